@@ -1,0 +1,7 @@
+// Lets `npm test` and `npm run demo` work on a fresh clone.
+import { execSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+
+if (!existsSync('node_modules/.package-lock.json')) {
+  execSync('npm ci --ignore-scripts --no-audit --no-fund', { stdio: ['ignore', 2, 2] });
+}

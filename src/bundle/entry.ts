@@ -1,0 +1,26 @@
+import type { Problem } from '../model/evidence.ts';
+import type { Limits } from '../model/limits.ts';
+import type { Origin } from '../model/origin.ts';
+
+/** One file of an input. It can be read until the next entry is asked for; what is left unread is skipped. */
+export interface Entry {
+  /** Relative to the input; `outer.tar.gz/inner` for a member of a nested archive, `-` for standard input. */
+  path: string;
+  origin: Origin;
+  /** Where it can be opened again: set for a plain, uncompressed file on disk. */
+  diskPath?: string;
+  /** Its length after decompression, where that is known beforehand. */
+  size?: number;
+  /** Fills `target` with the next decompressed bytes and returns their count. Fewer than fit means the end. */
+  read(target: Uint8Array): Promise<number>;
+}
+
+export interface ReadOptions {
+  limits?: Limits;
+  /** Called for each file or archive that cannot be read in full; reading goes on. */
+  onProblem(problem: Problem): void;
+  /** Entries that fail this are not opened. Archives are entered regardless. */
+  wanted?(origin: Origin, path: string): boolean;
+  /** Packed bytes consumed so far, and the input's size where that is known. */
+  onProgress?(done: number, total: number | undefined): void;
+}

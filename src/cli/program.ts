@@ -1,0 +1,37 @@
+// Files in commands/ only declare flags. Their actions load the code that does the work, so start-up stays short.
+import { Command } from 'commander';
+import { VERSION } from '../model/version.ts';
+import { addAnalyzeCommands } from './commands/analyze.ts';
+import { addBrowseCommands } from './commands/browse.ts';
+import { addCiCommands } from './commands/ci.ts';
+import { addDiffCommand } from './commands/diff.ts';
+import { addLabCommands } from './commands/lab.ts';
+import { addMcpCommand } from './commands/mcp.ts';
+import { addQueryCommand } from './commands/query.ts';
+import { addRedactCommand } from './commands/redact.ts';
+import { addServeCommand } from './commands/serve.ts';
+import { addTimelineCommands } from './commands/timeline.ts';
+import { withExamples } from './options.ts';
+
+export function createProgram(): Command {
+  const program = new Command('faultline')
+    .description('Says what failed first in an OpenShift or Kubernetes cluster, what followed, and what is noise.')
+    .version(VERSION)
+    .exitOverride();
+  addAnalyzeCommands(program);
+  addTimelineCommands(program);
+  addQueryCommand(program);
+  addDiffCommand(program);
+  addRedactCommand(program);
+  addServeCommand(program);
+  addMcpCommand(program);
+  addCiCommands(program);
+  addLabCommands(program);
+  addBrowseCommands(program);
+  return withExamples(
+    program,
+    'faultline analyze must-gather.tar.gz',
+    'oc describe pod my-pod | faultline analyze -',
+    'faultline use must-gather.tar.gz && faultline get pods -A -o wide',
+  );
+}

@@ -1,0 +1,35 @@
+import { printable } from '../model/words.ts';
+
+export interface Progress {
+  /** `total` is undefined where it is not known; only `label` is shown then. */
+  update(label: string, done: number, total?: number): void;
+  clear(): void;
+}
+
+const QUIET_START_MS = 700;
+const REDRAW_MS = 100;
+const BAR_WIDTH = 24;
+
+/** A one-line bar on standard error, drawn only on a terminal and only once a run proves long. */
+export function startProgress(): Progress {
+  let nextDraw = performance.now() + QUIET_START_MS;
+  let drawn = false;
+  return {
+    update(label, done, total) {
+      if (performance.now() < nextDraw || !process.stderr.isTTY) return;
+      nextDraw = performance.now() + REDRAW_MS;
+      drawn = true;
+      const line = `${total ? bar(Math.min(done / total, 1)) : ''}${printable(label)}`;
+      process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
+    },
+    clear() {
+      if (drawn) process.stderr.write('\r\x1b[K');
+      drawn = false;
+    },
+  };
+}
+
+function bar(share: number): string {
+  const filled = '█'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░');
+  return `${filled} ${String(Math.floor(share * 100)).padStart(3)}%  `;
+}

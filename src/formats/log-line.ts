@@ -1,0 +1,171 @@
+// Formats nest: the kubelet's or the journal's prefix, then the program's own. They are peeled in that order.
+import { clockOf, PLACEHOLDER_YEAR, type Time } from '../model/time.ts';
+import { civilTime, monthNumber, parseTime } from './time.ts';
+
+export type Level = 'debug' | 'info' | 'warning' | 'error' | 'fatal';
+
+export interface LogLine {
+  /** The outermost complete time, else a yearless one. */
+  time?: Time;
+  /** The innermost level. */
+  level?: Level;
+  /** A journal line's host and identifier. */
+  host?: string;
+  program?: string;
+  /** The line as the program wrote it: without the kubelet's, Docker's or the journal's wrapping. */
+  body: string;
+  /** Where the message begins in `body`, after the program's own time, level and source position. */
+  messageStart: number;
+}
+
+const STAMP = String.raw`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)`;
+const HOST_AND_PROGRAM = String.raw`([\w.-]+) ([\w.@()/-]+?)(\[\d+\])?: ?`;
+const KUBELET_PREFIX = new RegExp(`^${STAMP} (?:std(?:out|err) [FP] ?)?`);
+const JOURNAL_ISO = new RegExp(`^${STAMP} ${HOST_AND_PROGRAM}`);
+const JOURNAL_FULL = new RegExp(String.raw`^\w{3} (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) \S+ ${HOST_AND_PROGRAM}`);
+const JOURNAL_UNIX = new RegExp(String.raw`^(\d{10}\.\d{6}) ${HOST_AND_PROGRAM}`);
+const JOURNAL_MONOTONIC = new RegExp(String.raw`^\[ *\d+\.\d{6}\] ${HOST_AND_PROGRAM}`);
+const SYSLOG_TIME = /^([A-Z][a-z]{2}) +(\d\d?) (\d\d):(\d\d):(\d\d)(?:\.(\d+))?:? /;
+const SYSLOG_WRITER = new RegExp(`^${HOST_AND_PROGRAM}`);
+
+export function parseLogLine(text: string): LogLine {
+  const line: LogLine = {
+    time: undefined,
+    level: undefined,
+    host: undefined,
+    program: undefined,
+    body: text,
+    messageStart: 0,
+  };
+  peelWrapping(line);
+  readProgramPrefix(line);
+  return line;
+}
+
+function peelWrapping(line: LogLine): void {
+  const text = line.body;
+  if (text.startsWith('{')) return peelJson(line);
+  const stamped = KUBELET_PREFIX.exec(text);
+  if (stamped) {
+    line.time = parseTime(text);
+    const journal = JOURNAL_ISO.exec(text);
+    // Without a process id, `word word:` after a time is more likely the start of a message.
+    if (journal && (journal[3] || journal[2] === 'kernel')) peelJournal(line, journal, 1);
+    else line.body = text.slice(stamped[0].length);
+    return;
+  }
+  const syslog = SYSLOG_TIME.exec(text);
+  if (syslog) {
+    const [prefix, month = '', day, hour, minute, second, fraction] = syslog;
+    line.time = civilTime(PLACEHOLDER_YEAR, monthNumber(month), Number(day), hour, minute, second, fraction);
+    if (line.time === undefined) return;
+    line.body = text.slice(prefix.length);
+    const writer = SYSLOG_WRITER.exec(line.body);
+    // The CI monitor puts a level letter where a journal has its host.
+    if (writer && !/^(?:[IWE]|INFO|-)$/.test(writer[1]!)) peelJournal(line, writer, 1);
+    return;
+  }
+  const dated = JOURNAL_FULL.exec(text) ?? JOURNAL_UNIX.exec(text);
+  if (dated) {
+    line.time = parseTime(dated[1]!) ?? Math.floor(Number(dated[1]) * 1000);
+    return peelJournal(line, dated, 2);
+  }
+  const monotonic = JOURNAL_MONOTONIC.exec(text);
+  if (monotonic && (monotonic[3] || monotonic[2] === 'kernel')) peelJournal(line, monotonic, 1);
+}
+
+function peelJournal(line: LogLine, match: RegExpExecArray, hostGroup: number): void {
+  line.host = match[hostGroup];
+  line.program = match[hostGroup + 1];
+  line.body = line.body.slice(match[0].length);
+}
+
+// Docker's json-file driver, `journalctl -o json` and `logcli -o jsonl` each wrap the line in an object.
+function peelJson(line: LogLine): void {
+  if (!/^\{ ?"(?:log|labels|line)":|"__REALTIME_TIMESTAMP" ?:/.test(line.body)) return;
+  let record: Record<string, unknown>;
+  try {
+    record = JSON.parse(line.body) as Record<string, unknown>;
+  } catch {
+    return;
+  }
+  const message = record.log ?? record.line ?? record.MESSAGE;
+  if (typeof message === 'string') line.body = message.trimEnd();
+  else if (Array.isArray(message)) line.body = Buffer.from(message as number[]).toString();
+  else return;
+  const stamp = record.time ?? record.timestamp;
+  if (typeof stamp === 'string') line.time = parseTime(stamp);
+  else if (record.__REALTIME_TIMESTAMP) line.time = Math.floor(Number(record.__REALTIME_TIMESTAMP) / 1000);
+  if (typeof record._HOSTNAME === 'string') line.host = record._HOSTNAME;
+  if (typeof record.SYSLOG_IDENTIFIER === 'string') line.program = record.SYSLOG_IDENTIFIER;
+}
+
+const KLOG = /^([IWEF])(\d\d)(\d\d) (\d\d):(\d\d):(\d\d)\.(\d+) +(?:\d+ [^\]]*\] ?)?/;
+const VLOG = /^(?:\d{4}-[\d-]+T[\d:.]+Z|ovs)\|\d+\|[^|]+\|(\w+)\|/;
+const DATE_FIRST =
+  /^(?:raft|\[)?(\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?(?: UTC)?)\]?\s*/;
+const LEVEL_FIRST = /^(?:\x1b\[\d+m)?\[?([A-Za-z]{4,7})(?:\x1b\[0m)?(?:\[([^\]]*)\] |[\]:\t ]\s*)/;
+const LEVEL_LETTER = /^(?:- \S+ +)?([DINWEC]) (?:\| )?/;
+const TIME_FIELD = /(?:^|[\s{,])"?(?:ts|time|t|timestamp|@timestamp)"?(?:=|: ?)"?(\d[^",]*)/;
+const LEVEL_FIELD = /(?:^|[\s{,])"?(?:level|lvl|severity)"?(?:=|: ?)"?([A-Za-z]+)/;
+const DMESG_DATE = /^\[\w{3} (\w{3}) +(\d\d?) (\d\d):(\d\d):(\d\d) (\d{4})\] /;
+
+const LEVELS = new Map<string, Level>(
+  Object.entries({
+    debug: 'd dbg debu debug trace',
+    info: 'i n info notice',
+    warning: 'w warn warning',
+    error: 'e err erro eror error',
+    fatal: 'f c emer crit critical fata fatal pani panic dpanic',
+  }).flatMap(([level, names]) => names.split(' ').map((name): [string, Level] => [name, level as Level])),
+);
+
+function levelNamed(name: string | undefined): Level | undefined {
+  return name === undefined ? undefined : LEVELS.get(name.toLowerCase());
+}
+
+function readProgramPrefix(line: LogLine): void {
+  const { body } = line;
+  const klog = KLOG.exec(body);
+  if (klog) {
+    const [prefix, level, month, day, hour, minute, second, fraction] = klog;
+    line.level = levelNamed(level);
+    line.messageStart = prefix.length;
+    line.time ??= civilTime(PLACEHOLDER_YEAR, Number(month), Number(day), hour, minute, second, fraction);
+    return;
+  }
+  const vlog = VLOG.exec(body);
+  if (vlog) {
+    line.level = levelNamed(vlog[1]);
+    line.messageStart = vlog[0].length;
+    return offerTime(line, body);
+  }
+  if (/^(?:\{|\w+=)/.test(body)) {
+    line.level = levelNamed(LEVEL_FIELD.exec(body)?.[1]);
+    return offerTime(line, TIME_FIELD.exec(body)?.[1]);
+  }
+  const [dmesg, month = '', day, hour, minute, second, year] = DMESG_DATE.exec(body) ?? [];
+  if (dmesg) {
+    line.time ??= civilTime(Number(year), monthNumber(month), Number(day), hour, minute, second);
+    line.messageStart = dmesg.length;
+    return;
+  }
+  const dated = DATE_FIRST.exec(body);
+  if (dated) {
+    offerTime(line, dated[1]);
+    line.messageStart = dated[0].length;
+  }
+  const rest = body.slice(line.messageStart);
+  const levelled = (line.time === undefined ? null : LEVEL_LETTER.exec(rest)) ?? LEVEL_FIRST.exec(rest);
+  line.level = levelNamed(levelled?.[1]);
+  if (levelled && line.level) {
+    line.messageStart += levelled[0].length;
+    offerTime(line, levelled[2]);
+  }
+}
+
+function offerTime(line: LogLine, text: string | undefined): void {
+  if (text === undefined || (line.time !== undefined && clockOf(line.time) === 'absolute')) return;
+  const epoch = /^\d{10}(?:\.\d+)?(?!\d)|^\d\.\d+e\+?0?9/.exec(text);
+  line.time = (epoch ? Math.floor(Number(epoch[0]) * 1000) : parseTime(text)) ?? line.time;
+}

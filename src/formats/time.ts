@@ -1,0 +1,77 @@
+import { PLACEHOLDER_YEAR, type Time } from '../model/time.ts';
+
+const ISO =
+  /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)?(?: ?(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?))?/;
+const RFC_1123 = /^(?:\w{3}, )?(\d\d?) (\w{3}) (\d{4}) (\d\d):(\d\d):(\d\d)(?: ([+-])(\d\d)(\d\d))?/;
+const MONTHS = 'JanFebMarAprMayJunJulAugSepOctNovDec';
+
+/** Reads RFC 3339, Go's `2006-01-02 15:04:05.999 -0700 MST` or RFC 1123 from the start of `text`. No zone means UTC. */
+export function parseTime(text: string): Time | undefined {
+  const iso = ISO.exec(text);
+  if (iso) {
+    const [, year, month, day, hour, minute, second, fraction, sign, zoneHours, zoneMinutes] = iso;
+    const local = civilTime(Number(year), Number(month), Number(day), hour, minute, second, fraction);
+    return local === undefined ? undefined : local - zoneOffset(sign, zoneHours, zoneMinutes);
+  }
+  const [, day, month, year, hour, minute, second, sign, zoneHours, zoneMinutes] = RFC_1123.exec(text) ?? [];
+  const local = civilTime(Number(year), monthNumber(month ?? ''), Number(day), hour, minute, second);
+  return local === undefined ? undefined : local - zoneOffset(sign, zoneHours, zoneMinutes);
+}
+
+/** A time field of an object: text, or the Time itself in an object that was made from a paste. */
+export function toTime(value: unknown): Time | undefined {
+  if (typeof value === 'number') return value;
+  return typeof value === 'string' ? parseTime(value) : undefined;
+}
+
+/** 1 for `Jan`; 0 for what is no month. */
+export function monthNumber(name: string): number {
+  const index = name.length === 3 ? MONTHS.indexOf(name) : -1;
+  return index % 3 === 0 ? index / 3 + 1 : 0;
+}
+
+/** The time with these parts in UTC. Go's zero time and the epoch stand for "never", so early years are refused. */
+export function civilTime(
+  year: number,
+  month: number,
+  day: number,
+  hour = '0',
+  minute = '0',
+  second = '0',
+  fraction = '',
+): Time | undefined {
+  if (!(year >= PLACEHOLDER_YEAR && month >= 1 && month <= 12 && day >= 1 && day <= 31)) return undefined;
+  const ms = Number(fraction.slice(0, 3).padEnd(3, '0'));
+  return Date.UTC(year, month - 1, day, Number(hour), Number(minute), Number(second), ms);
+}
+
+function zoneOffset(sign: string | undefined, hours = '0', minutes = '0'): number {
+  return (Number(hours) * 60 + Number(minutes)) * (sign === '-' ? -60_000 : 60_000);
+}
+
+const UNIT_MS: Record<string, number> = {
+  ns: 1e-6,
+  us: 1e-3,
+  µs: 1e-3,
+  μs: 1e-3,
+  ms: 1,
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: 86_400_000,
+  w: 604_800_000,
+  y: 31_536_000_000,
+};
+const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|[uµμm]s|[smhdwy])/y;
+
+/** Milliseconds in a Go duration (`1m2.5s`) or one of `oc`'s ages (`3d4h`). */
+export function parseDuration(text: string): number | undefined {
+  let total = 0;
+  DURATION_PART.lastIndex = 0;
+  do {
+    const [, amount, unit] = DURATION_PART.exec(text) ?? [];
+    if (!unit) return undefined;
+    total += Number(amount) * UNIT_MS[unit]!;
+  } while (DURATION_PART.lastIndex < text.length);
+  return total;
+}

@@ -1,0 +1,51 @@
+export type NonEmpty<T> = [T, ...T[]];
+
+export function isNonEmpty<T>(items: T[]): items is NonEmpty<T> {
+  return items.length > 0;
+}
+
+export function lastOf<T>(items: NonEmpty<T>): T {
+  return items[items.length - 1] as T;
+}
+
+/** Groups in order of first appearance. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, NonEmpty<T>> {
+  const groups = new Map<K, NonEmpty<T>>();
+  for (const item of items) append(groups, keyOf(item), item);
+  return groups;
+}
+
+export function append<T, K>(groups: Map<K, NonEmpty<T>>, key: K, item: T): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
+/** The distinct values that are defined, in order of first appearance. */
+export function distinct<T>(items: Iterable<T | undefined>): T[] {
+  return [...new Set(items)].filter((item): item is T => item !== undefined);
+}
+
+export function sumBy<T>(items: Iterable<T>, valueOf: (item: T) => number): number {
+  let sum = 0;
+  for (const item of items) sum += valueOf(item);
+  return sum;
+}
+
+/** The first item with the greatest value. */
+export function maxBy<T>(items: NonEmpty<T>, valueOf: (item: T) => number): T;
+export function maxBy<T>(items: readonly T[], valueOf: (item: T) => number): T | undefined;
+export function maxBy<T>(items: readonly T[], valueOf: (item: T) => number): T | undefined {
+  let best: T | undefined;
+  let bestValue = -Infinity;
+  for (const item of items) {
+    const value = valueOf(item);
+    if (best === undefined || value > bestValue) [best, bestValue] = [item, value];
+  }
+  return best;
+}
+
+/** Orders by code unit, which unlike `localeCompare` is the same on every machine. */
+export function compareText(a: string, b: string): number {
+  return a === b ? 0 : Number(a > b) * 2 - 1;
+}

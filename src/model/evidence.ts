@@ -1,0 +1,18 @@
+/** A citation. `text` is a verbatim piece of physical line `line`, counted from 1 after decompression. */
+export interface Evidence {
+  /** Index into the report's `inputs`. */
+  input: number;
+  file: string;
+  line: number;
+  text: string;
+  /** The lines around it, where the analysis was asked to keep them. */
+  context?: { before: string[]; after: string[] };
+}
+
+export const MAX_EVIDENCE_LENGTH = 500;
+
+/** Something that could not be read or run. The rest is analysed regardless. */
+export interface Problem {
+  file: string;
+  reason: string;
+}

@@ -1,0 +1,40 @@
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json | undefined;
+}
+export type Path = readonly (string | number)[];
+
+// Users' files can hold anything at any path, so values are read through these instead of being cast.
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function valueAt(root: Json | undefined, ...path: Path): Json | undefined {
+  let value = root;
+  for (const step of path) {
+    if (typeof value !== 'object' || value === null) return undefined;
+    value = (value as JsonObject)[step];
+  }
+  return value;
+}
+
+export function stringAt(root: Json | undefined, ...path: Path): string | undefined {
+  const value = valueAt(root, ...path);
+  return typeof value === 'string' ? value : undefined;
+}
+
+export function numberAt(root: Json | undefined, ...path: Path): number | undefined {
+  const value = valueAt(root, ...path);
+  return typeof value === 'number' ? value : undefined;
+}
+
+export function arrayAt(root: Json | undefined, ...path: Path): Json[] {
+  const value = valueAt(root, ...path);
+  return Array.isArray(value) ? value : [];
+}
+
+export function objectAt(root: Json | undefined, ...path: Path): JsonObject {
+  const value = valueAt(root, ...path);
+  return isObject(value) ? value : {};
+}

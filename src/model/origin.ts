@@ -1,0 +1,60 @@
+/** Who wrote a piece of text, as far as its path, its prefix or the command before it tells. */
+export interface Writer {
+  namespace?: string;
+  pod?: string;
+  container?: string;
+  /** The log of the container's previous run. */
+  previous?: boolean;
+  /** A node or host: its name, which may be cut short, or its address. */
+  node?: string;
+  /** A systemd unit without `.service`, or a journal line's identifier: `kubelet`, `crio`, `kernel`. */
+  unit?: string;
+  /** What a loose file or a grep heading is called, without its suffix; the only name that its writer may have. */
+  label?: string;
+}
+
+/**
+ * How an entry is read:
+ * - `log`: lines written by programs.
+ * - `objects`: Kubernetes objects in YAML or JSON, single, in lists or back to back.
+ * - `document`: one JSON, YAML or plain-text file that is no Kubernetes object; `kind` names it.
+ * - `junit`: JUnit XML.
+ * - `text`: anything else that may be text: a paste, a command's output, a loose file. Its content decides.
+ * - `other`: known to hold nothing to analyse, such as `event-filter.html`.
+ */
+export type Content = 'log' | 'objects' | 'document' | 'junit' | 'text' | 'other';
+
+/** The `kind` of each `document`. */
+export type DocumentKind =
+  | 'GatherTimestamp' // must-gather's `timestamp`; plain text
+  | 'HostDate' // sosreport's `date`, which tells the zone of its journals; plain text
+  | 'KubernetesVersion'
+  | 'EtcdMemberList'
+  | 'EtcdEndpointStatus'
+  | 'EtcdEndpointHealth'
+  | 'EtcdAlarmList'
+  | 'PrometheusRules'
+  | 'AlertmanagerAlerts'
+  | 'InsightsGathers'
+  | 'ProwJob'
+  | 'ProwStarted'
+  | 'ProwFinished'
+  | 'MonitorIntervals';
+
+/** What a path says about a file. */
+export interface Origin extends Writer {
+  /** The layout that knew the path: `must-gather`, `prow`, `insights`…, or `loose`. */
+  layout: string;
+  content: Content;
+  /** For `document`, a DocumentKind. For `objects`, the kind of those that do not state theirs. */
+  kind?: string;
+  /** For `objects`, where the path tells: the resource's plural (`pods`) and API group (`` for core). */
+  plural?: string;
+  group?: string;
+  /** An older part of the same container's log. */
+  rotated?: boolean;
+  /** The gather's second try at a log, which matters only where the first is empty. */
+  retry?: boolean;
+  /** The CI step that wrote it. */
+  step?: string;
+}

@@ -1,0 +1,115 @@
+// The JSON contract. Fields may be added, never changed; schema/report.schema.json describes the same shape.
+import type { Entity } from './entity.ts';
+import type { Evidence, Problem } from './evidence.ts';
+
+export type Verdict = 'fault' | 'inconclusive' | 'recovered' | 'healthy' | 'no-evidence';
+export type Role = 'cause' | 'anomaly' | 'symptom' | 'benign';
+export type Status = 'active' | 'recovered' | 'unknown';
+export type Confidence = 'high' | 'medium' | 'low';
+
+export interface NextStep {
+  command: string;
+  why: string;
+}
+
+export interface KnownBug {
+  title: string;
+  url: string;
+  fixedIn?: string;
+  /** Whether this cluster's version has the fix; left out where that cannot be told. */
+  hasFix?: boolean;
+}
+
+export interface Finding {
+  key: string;
+  id: string;
+  role: Role;
+  status: Status;
+  confidence: Confidence;
+  title: string;
+  explanation: string;
+  component: string;
+  /** Which form of the fault this is, such as `not-found` for an image pull. */
+  variant?: string;
+  entities: Entity[];
+  start: string | null;
+  /** Null while it lasts, and where the input gives no complete time. */
+  end: string | null;
+  /** What is known of the start where that is no complete time: `May 21 05:01:35`, `5 min ago`. */
+  startText?: string;
+  causedBy: string[];
+  measurements: Record<string, number>;
+  evidence: Evidence[];
+  next: NextStep[];
+  /** How it is usually fixed. */
+  fix?: string;
+  /** Why a benign finding was set aside. */
+  benignBecause?: string;
+  knownBugs?: KnownBug[];
+}
+
+export interface NodeHealth {
+  name: string;
+  roles: string[];
+  /** Null where the input does not say. */
+  ready: boolean | null;
+  /** `SchedulingDisabled`, `DiskPressure` and the like. */
+  flags: string[];
+  pods: number;
+  unhealthyPods: number;
+}
+
+export interface ClusterSummary {
+  distribution?: string;
+  version?: string;
+  platform?: string;
+  networkType?: string;
+  installedAt?: string;
+  gatheredAt?: string;
+  nodes?: NodeHealth[];
+  operators?: { total: number; degraded: number; unavailable: number; progressing: number };
+  etcd?: { members: number; healthy: number };
+  alerts?: { firing: number; pending: number };
+  job?: { name?: string; buildId?: string; result?: string; failedTests: number; flakedTests: number };
+}
+
+/** A change of configuration or version shortly before the trouble. */
+export interface Change {
+  time: string;
+  entity: Entity;
+  description: string;
+  /** The field manager or user that made it. */
+  by?: string;
+  evidence: Evidence;
+}
+
+/** A state of an entity over time, for timelines. An instant has the same start and end; an open one has no end. */
+export interface ReportInterval {
+  lane: string;
+  entity: Entity;
+  state: string;
+  level: 'info' | 'planned' | 'warning' | 'error';
+  start: string;
+  end: string | null;
+  evidence?: Evidence;
+}
+
+export interface Coverage {
+  files: number;
+  bytes: number;
+  problems: Problem[];
+  /** Sources that would bear on the findings and are not in the input. */
+  notGathered: string[];
+}
+
+export interface Report {
+  schemaVersion: 1;
+  verdict: Verdict;
+  inputs: string[];
+  cluster: ClusterSummary;
+  findings: Finding[];
+  changes: Change[];
+  /** Present where the analysis was asked for it. */
+  timeline?: ReportInterval[];
+  coverage: Coverage;
+}

@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['{src,test,web}/**/*.test.ts'],
+    globalSetup: 'test/support/files.ts',
+    // Generous: suites start real programs, and no test measures speed.
+    testTimeout: 120_000,
+    hookTimeout: 180_000,
+    // Loading every diagnosis again for each file would take longer than the tests do.
+    isolate: false,
+  },
+});
