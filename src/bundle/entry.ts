@@ -21,6 +21,8 @@ export interface ReadOptions {
   onProblem(problem: Problem): void;
   /** Entries that fail this are not opened. Archives are entered regardless. */
   wanted?(origin: Origin, path: string): boolean;
+  /** Also enter archives whose origin is `other`, such as a gather's OVN databases and old Insights snapshots. */
+  enterEveryArchive?: boolean;
   /** Packed bytes consumed so far, and the input's size where that is known. */
   onProgress?(done: number, total: number | undefined): void;
 }

@@ -1,0 +1,42 @@
+import type { Origin } from '../../model/origin.ts';
+import { clusterInfo } from './cluster-info.ts';
+import { hypershift } from './hypershift.ts';
+import { insights } from './insights.ts';
+import { installer } from './installer.ts';
+import { matchLayout } from './layout.ts';
+import { isClutter, looseOrigin } from './loose.ts';
+import { mustGather } from './must-gather.ts';
+import { nodeLogs } from './node-logs.ts';
+import { prow, stepOf } from './prow.ts';
+import { hostOf, sosreport } from './sosreport.ts';
+import { supportBundle } from './support-bundle.ts';
+
+// Bundles that other bundles hold come before their holders, and those without a marker of their own come last.
+const LAYOUTS = [mustGather, hypershift, nodeLogs, supportBundle, installer, sosreport, prow, insights, clusterInfo];
+
+const COMPRESSION_SUFFIX = /\.(?:gz|xz|zst)$/;
+
+/**
+ * What a path says about a file. `path` lies within the input, and `above` is the input's own place, which matters
+ * when the input is only a part of a bundle.
+ */
+export function originOf(path: string, above = ''): Origin {
+  const inner = path.replace(COMPRESSION_SUFFIX, '');
+  if (isClutter(`/${inner}`)) return { layout: 'loose', content: 'other' };
+  const whole = `${above}/${inner}`;
+  const origin = knownOrigin(whole) ?? looseOrigin(inner);
+
+  const step = whole.includes('/artifacts/') ? stepOf(whole) : undefined;
+  if (step) origin.step = step;
+  const host = whole.includes('/sosreport-') ? hostOf(whole) : undefined;
+  if (host) origin.node = host;
+  return origin;
+}
+
+function knownOrigin(path: string): Origin | undefined {
+  for (const layout of LAYOUTS) {
+    const origin = matchLayout(layout, path);
+    if (origin) return origin;
+  }
+  return undefined;
+}
