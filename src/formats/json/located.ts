@@ -1,0 +1,101 @@
+// Positions are not kept while parsing. The few values that get cited are found again by scanning the text.
+import { MAX_EVIDENCE_LENGTH } from '../../model/evidence.ts';
+import type { Json, Path } from '../../model/json.ts';
+import type { Line, Located } from '../../model/records.ts';
+import type { Source } from './source.ts';
+
+/** Where a document, a map entry or a list item was written. */
+export interface Span {
+  /** Of its key or dash, if it has one. */
+  start: number;
+  valueStart: number;
+  end: number;
+  /** Written with brackets or inside them, as all of JSON is. */
+  flow: boolean;
+}
+
+export interface Child extends Span {
+  key: string | number;
+}
+
+/** Finds the entries or items of a span; undefined for a scalar. */
+export type ChildFinder = (text: string, parent: Span) => Child[] | undefined;
+
+// Smaller spans are scanned again more cheaply than they are remembered.
+const REMEMBERED_LENGTH = 16_384;
+
+export class Locator {
+  readonly source: Source;
+  private readonly findChildren: ChildFinder;
+  private readonly remembered = new Map<number, Child[] | undefined>();
+
+  constructor(source: Source, findChildren: ChildFinder) {
+    this.source = source;
+    this.findChildren = findChildren;
+  }
+
+  locate(value: Json, root: Span): Located {
+    return { value, linesAt: (path) => this.linesAt(root, path) };
+  }
+
+  childrenOf(span: Span): Child[] | undefined {
+    if (span.end - span.start < REMEMBERED_LENGTH) return this.findChildren(this.source.text, span);
+    if (!this.remembered.has(span.valueStart)) {
+      this.remembered.set(span.valueStart, this.findChildren(this.source.text, span));
+    }
+    return this.remembered.get(span.valueStart);
+  }
+
+  private linesAt(root: Span, path: Path): Line[] {
+    let span = root;
+    let children = this.childrenOf(span);
+    for (const step of path) {
+      const child = children && childAt(children, step);
+      if (!child) break;
+      span = child;
+      children = this.childrenOf(span);
+    }
+    return children ? [this.firstLineOf(span, span.start + MAX_EVIDENCE_LENGTH)] : this.linesOfScalar(span);
+  }
+
+  private linesOfScalar(span: Span): Line[] {
+    const { text } = this.source;
+    const first = this.firstLineOf(span, span.end);
+    const lines = text
+      .slice(span.start, span.end)
+      .split('\n')
+      .map((piece, index) => (index === 0 ? first : { line: first.line + index, text: withoutCr(piece) }));
+    // A key alone on its line, or with a block scalar's header, holds none of the text.
+    const skipped = this.source.lineAt(span.valueStart).line - first.line;
+    const hasHeader = /[|>]/.test(text.charAt(span.valueStart));
+    const holding = lines
+      .slice(skipped + Number(hasHeader))
+      .filter((line) => (hasHeader || /["']/.test(text.charAt(span.valueStart)) ? /\S/ : /^\s*[^\s#]/).test(line.text));
+    return holding.length > 0 ? holding : [first];
+  }
+
+  /** The whole line where the span has it to itself; else only from its key to `limit`. */
+  private firstLineOf(span: Span, limit: number): Line {
+    const { text } = this.source;
+    const { line, start, end } = this.source.lineAt(span.start);
+    const opensLine = span.start - start < MAX_EVIDENCE_LENGTH && /^[\s-]*$/.test(text.slice(start, span.start));
+    const last = Math.min(limit, span.end);
+    const closesLine = end <= last || (end - last < 4 && /^[\s,]*$/.test(text.slice(last, end)));
+    return { line, text: withoutCr(text.slice(opensLine ? start : span.start, closesLine ? end : last)) };
+  }
+}
+
+function childAt(children: Child[], step: string | number): Child | undefined {
+  if (typeof children[0]?.key === 'number') return children[Number(step)];
+  // Of two equal keys, the later one gives the value.
+  return children.findLast(({ key }) => key === String(step));
+}
+
+function withoutCr(text: string): string {
+  return text.endsWith('\r') ? text.slice(0, -1) : text;
+}
+
+/** The part of `parent` at `prefix`, which holds `value`. */
+export function partOf(parent: Located, prefix: Path, value: Json): Located {
+  return { value, linesAt: (path) => parent.linesAt([...prefix, ...path]) };
+}

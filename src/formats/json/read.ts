@@ -1,0 +1,124 @@
+import type { Located } from '../../model/records.ts';
+import { endOfValue, flowChildren, skipBlanks } from './flow.ts';
+import { Locator, type Span } from './located.ts';
+import { parseJson } from './parse.ts';
+import { reportStrayLine, salvage, withoutLines } from './salvage.ts';
+import { Damage, endOfLine, LimitExceeded, matchEnd, Source, type ReadSettings } from './source.ts';
+
+const OPENING = /(?:\[\s*){0,8}(?:\{\s*(?:["}]|$)|\[\s*(?:["[\]]|$|(?:-?\d[\d.eE+-]*|true|false|null)\s*[,\]]))/y;
+const STRAY_LINE = /^(?!(?:true|false|null)\b)[A-Za-z]/;
+
+/** Tells JSON from YAML's flow style and from a log line that begins with a bracket. */
+export function opensJson(text: string, at: number): boolean {
+  return matchEnd(OPENING, text, at) >= 0;
+}
+
+/** One document, several back to back, or one a line. */
+export function readJson(source: Source, settings: ReadSettings): Located[] {
+  const { text } = source;
+  const locator = new Locator(source, flowChildren);
+  const documents: Located[] = [];
+  for (let start = skipBlanks(text, 0); start < text.length;) {
+    let end = endOfLine(text, start);
+    if (opensJson(text, start)) {
+      const whole = documents.length === 0 ? readWhole(locator, start, settings) : undefined;
+      if (whole) return [whole];
+      end = endOfDocument(text, start);
+      const document = readDocument(locator, spanOf(start, end), settings);
+      if (document) documents.push(document);
+    } else if (!/^(?:---|,)\s*$/.test(text.slice(start, end))) {
+      reportStrayLine(text.slice(start, end), source.lineAt(start).line, settings);
+    }
+    start = skipBlanks(text, end);
+  }
+  return documents;
+}
+
+function spanOf(start: number, end: number): Span {
+  return { start, valueStart: start, end, flow: true };
+}
+
+// Nearly every file is one sound document, and needs no scan for its end.
+function readWhole(locator: Locator, start: number, settings: ReadSettings): Located | undefined {
+  const { text } = locator.source;
+  try {
+    return locator.locate(parseJson(text, start, text.length, 0, settings), spanOf(start, text.length));
+  } catch {
+    return undefined;
+  }
+}
+
+const NEXT_DOCUMENT = /[^\s,[]\s*?\n(?=\{)/g;
+
+// A brace that opens a line and follows no comma begins a new document, even if this one was never closed.
+function endOfDocument(text: string, start: number): number {
+  const lineEnd = endOfLine(text, start);
+  const end = endOfValue(text, start, lineEnd);
+  if (end < lineEnd) return end;
+  const next = matchEnd(NEXT_DOCUMENT, text, start);
+  return endOfLaidOutValue(text, start, next < 0 ? text.length : next - 1);
+}
+
+const OPENS_BLOCK = /[[{]\r?\n( +)/y;
+
+/** In indented JSON a collection ends where the indentation does, whatever became of the brackets inside it. */
+function endOfLaidOutValue(text: string, start: number, limit: number): number {
+  OPENS_BLOCK.lastIndex = start;
+  const inner = OPENS_BLOCK.exec(text)?.[1]?.length;
+  const end = endOfValue(text, start, limit);
+  if (inner === undefined) return end;
+  const outdent = new RegExp(String.raw`\n {0,${inner - 1}}(?:[\]}]|(?=\{))`).exec(text.slice(start, limit));
+  return outdent ? start + outdent.index + outdent[0].length : end;
+}
+
+function readDocument(locator: Locator, span: Span, settings: ReadSettings): Located | undefined {
+  const { source } = locator;
+  try {
+    return readOrSalvage(locator, span, settings);
+  } catch (error) {
+    if (!(error instanceof LimitExceeded)) throw error;
+    settings.onDamage(source.lineAt(span.start).line, error.message);
+    return undefined;
+  }
+}
+
+function readOrSalvage(locator: Locator, span: Span, settings: ReadSettings): Located | undefined {
+  const { source } = locator;
+  try {
+    return locator.locate(parseJson(source.text, span.start, span.end, 0, settings), span);
+  } catch (error) {
+    if (!(error instanceof Damage)) throw error;
+    const { line } = source.lineAt(span.start);
+    const written = source.text.slice(span.start, span.end).trimEnd();
+    const cleaned = withoutLines(written, line, STRAY_LINE, settings);
+    if (cleaned === written) return salvageJson(new Source(written, line), error.offset - span.start, settings);
+    return readOrSalvage(new Locator(new Source(cleaned, line), flowChildren), spanOf(0, cleaned.length), settings);
+  }
+}
+
+function salvageJson(source: Source, failedAt: number, settings: ReadSettings): Located | undefined {
+  const { text } = source;
+  let reported = false;
+  const report = (offset: number, reachesEnd: boolean): void => {
+    reported = true;
+    if (reachesEnd) settings.onDamage(source.lineAt(text.length).line, 'the JSON ends early');
+    else settings.onDamage(source.lineAt(offset).line, 'not valid JSON');
+  };
+  const document = salvage(
+    {
+      locator: new Locator(source, flowChildren),
+      settings,
+      childrenOf: (span) => flowChildren(text, span, endOfLaidOutValue),
+      read({ key, start, valueStart, end }, depth) {
+        const lacksValue = typeof key === 'string' && start === valueStart;
+        // A number at the very end may have lost digits.
+        if (lacksValue || (end === text.length && /\d$/.test(text.slice(-1)))) throw new Damage('cut', start);
+        return parseJson(text, valueStart, end, depth, settings);
+      },
+      onDamage: (damage, child) => report(damage.offset, child.end >= text.length),
+    },
+    spanOf(0, text.length),
+  );
+  if (!reported) report(failedAt, endOfValue(`${text} `, 0, text.length + 1) > text.length);
+  return document;
+}
