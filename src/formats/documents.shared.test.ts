@@ -21,7 +21,7 @@ describe.skipIf(lacksShared)('real documents (needs ../shared)', () => {
       // js-yaml takes a redaction for an alias.
       const content = Buffer.from(readFileSync(file, 'utf8').replaceAll('***HIDDEN***', 'HIDDEN'));
       const documents = readDocuments(content, { onProblem: (reason) => expect.fail(`${file}: ${reason}`) });
-      const expected = yaml.loadAll(content.toString(), null, { schema: yaml.CORE_SCHEMA });
+      const expected = yaml.loadAll(content.toString(), null, { schema: yaml.CORE_SCHEMA, json: true });
       return !isDeepStrictEqual(
         documents.map(({ value }) => value),
         expected.filter((value) => value !== null),

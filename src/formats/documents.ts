@@ -6,7 +6,7 @@ import { skipBlanks } from './json/flow.ts';
 import { partOf } from './json/located.ts';
 import { opensJson, readJson } from './json/read.ts';
 import { CLIENT_MESSAGE } from './json/salvage.ts';
-import { endOfLine, Source, type ReadSettings } from './json/source.ts';
+import { endOfLine, Source, tooLarge, type ReadSettings } from './json/source.ts';
 import { textOf } from './text.ts';
 import { readYaml } from './yaml/read.ts';
 
@@ -48,12 +48,7 @@ const NO_KEYS: ReadonlySet<string> = new Set();
 
 function read(content: Buffer | string, options: DocumentOptions): { documents: Located[]; damage?: string } {
   const { limits = DEFAULT_LIMITS, skipKeys = NO_KEYS, firstLine = 1 } = options;
-  if (content.length > limits.documentBytes) {
-    return {
-      documents: [],
-      damage: `larger than the limit of ${plural(limits.documentBytes, 'byte')} (documentBytes)`,
-    };
-  }
+  if (content.length > limits.documentBytes) return { documents: [], damage: tooLarge(limits) };
   let first: string | undefined;
   let more = 0;
   const settings: ReadSettings = {

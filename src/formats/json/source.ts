@@ -28,6 +28,10 @@ export function tooDeep({ documentDepth }: Limits): LimitExceeded {
   return new LimitExceeded(`nested deeper than the limit of ${formatCount(documentDepth)} levels (documentDepth)`);
 }
 
+export function tooLarge({ documentBytes }: Limits): string {
+  return `larger than the limit of ${formatCount(documentBytes)} bytes (documentBytes)`;
+}
+
 /** Text whose lines are counted only as far as somebody asks. */
 export class Source {
   readonly text: string;
