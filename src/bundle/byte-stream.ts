@@ -49,11 +49,6 @@ export class ByteStream {
     return this.#held.length > 0 ? this.#take(most) : undefined;
   }
 
-  /** Puts back the end of what was taken last. */
-  unread(bytes: Buffer): void {
-    this.#held = this.#held.length > 0 ? Buffer.concat([bytes, this.#held]) : bytes;
-  }
-
   async read(target: Uint8Array): Promise<number> {
     let filled = 0;
     while (filled < target.length) {

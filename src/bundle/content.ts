@@ -23,7 +23,7 @@ export async function readAll(entry: Entry, maxBytes: number): Promise<Buffer> {
 
 function tooLarge(maxBytes: number): Error {
   const way = `To include it, raise the limit with --limit documentBytes=${maxBytes * 2}.`;
-  return new Error(`is larger than ${formatCount(maxBytes)} bytes, and was not read. ${way}`);
+  return new Error(`the file is larger than ${formatCount(maxBytes)} bytes, and was not read. ${way}`);
 }
 
 export interface LineChunkOptions {

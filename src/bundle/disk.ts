@@ -1,6 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { messageOf } from '../model/errors.ts';
-import type { Reading } from './reading.ts';
 
 const CHUNK_BYTES = 2 ** 20;
 
@@ -15,15 +14,13 @@ export class DiskFile {
   /** How many bytes of `head` are this file's. */
   readonly headLength: number;
   readonly size: number;
-  failure: unknown;
+  failure: Error | undefined;
   readonly #head: Buffer;
-  readonly #reading: Reading;
   #descriptor: number | undefined;
   #position = 0;
 
-  constructor(path: string, head: Buffer, reading: Reading) {
+  constructor(path: string, head: Buffer) {
     this.#head = head;
-    this.#reading = reading;
     this.#descriptor = openSync(path, 'r');
     try {
       this.headLength = readSync(this.#descriptor, head, 0, head.length, 0);
@@ -47,7 +44,7 @@ export class DiskFile {
         filled += count;
       }
     } catch (error) {
-      this.failure = error;
+      this.failure = new Error(causeOf(error));
       this.close();
     }
     this.#position += filled;
@@ -58,9 +55,8 @@ export class DiskFile {
     while (this.#position < this.size) {
       const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, this.size - this.#position));
       const count = this.read(chunk);
-      this.#reading.countPacked(count);
       yield chunk.subarray(0, count);
-      if (this.failure) throw new Error(causeOf(this.failure));
+      if (this.failure) throw this.failure;
       if (count === 0) return;
     }
   }

@@ -23,6 +23,17 @@ export interface ReadOptions {
   wanted?(origin: Origin, path: string): boolean;
   /** Also enter archives whose origin is `other`, such as a gather's OVN databases and old Insights snapshots. */
   enterEveryArchive?: boolean;
+  /** For a URL: how long to keep trying. */
+  patience?: Partial<Patience>;
   /** Packed bytes consumed so far, and the input's size where that is known. */
   onProgress?(done: number, total: number | undefined): void;
+}
+
+export interface Patience {
+  /** Tries of one request. A try that brought some bytes starts the count again. */
+  attempts: number;
+  /** The wait after the first failure; each later one doubles it. */
+  firstDelayMs: number;
+  /** How long a server may stay silent. */
+  timeoutMs: number;
 }

@@ -1,20 +1,22 @@
 // Peels compression off a file and walks into archives, until only entries are left.
 import type { Origin } from '../model/origin.ts';
 import { plural } from '../model/words.ts';
+import { decompress } from './archives/decompress.ts';
 import { safeName, type Member } from './archives/member.ts';
 import { ByteStream, EndsEarly, HolderBroke } from './byte-stream.ts';
+import { describeBrokenArchive, describeBrokenFile } from './damage.ts';
 import type { Entry } from './entry.ts';
 import { originOf } from './layouts/index.ts';
+import { ArchiveLinks } from './links.ts';
 import type { Reading } from './reading.ts';
-import { packingOf, SNIFF_BYTES, type Compression } from './sniff.ts';
+import { packingOf, SNIFF_BYTES } from './sniff.ts';
 
 /** A file that may be compressed, or an archive. */
-export interface Packed {
+interface Packed {
   path: string;
   origin: Origin;
   stream: ByteStream;
   size?: number;
-  diskPath?: string;
   /** How many archives are around it. */
   depth: number;
   /** It is the input itself, so its name is no part of its members' paths. */
@@ -31,18 +33,20 @@ export async function* expand(file: Packed, reading: Reading): AsyncGenerator<En
     let packing = packingOf(await stream.peek(SNIFF_BYTES));
     while (packing && packing !== 'tar' && packing !== 'zip') {
       if (layers.length > MAX_COMPRESSION_LAYERS) {
-        return reading.report(path, `is compressed more than ${MAX_COMPRESSION_LAYERS} times over, and was not read.`);
+        return reading.report(
+          path,
+          `the file is compressed more than ${MAX_COMPRESSION_LAYERS} times over, and was not read.`,
+        );
       }
       stream = new ByteStream(decompress(packing, stream, reading));
       layers.push(stream);
       packing = packingOf(await stream.peek(SNIFF_BYTES));
     }
-    const { size, diskPath } = layers.length === 1 ? file : { size: undefined, diskPath: undefined };
 
     if (packing && (file.isInput || reading.enters(origin))) {
-      yield* archiveEntries(file, membersOf(packing, stream, diskPath, reading), layers, reading);
+      yield* archiveEntries(file, await membersOf(packing, stream, reading), layers, reading);
     } else if (reading.wants(origin, path)) {
-      yield { path, origin, size, diskPath, read: (target) => stream.read(target) };
+      yield { path, origin, size: layers.length === 1 ? file.size : undefined, read: (target) => stream.read(target) };
       const failure = firstFailure(layers);
       if (failure && !(failure instanceof HolderBroke)) reading.report(path, describeBrokenFile(failure));
     }
@@ -51,23 +55,9 @@ export async function* expand(file: Packed, reading: Reading): AsyncGenerator<En
   }
 }
 
-async function* decompress(compression: Compression, packed: ByteStream, reading: Reading): AsyncGenerator<Buffer> {
-  const { gunzip } = await import('./archives/gzip.ts');
-  if (compression !== 'gzip') throw new Error(`${compression} is not supported`);
-  for await (const chunk of gunzip(packed)) {
-    reading.countExpanded(chunk.length);
-    yield chunk;
-  }
-}
-
-async function* membersOf(
-  packing: 'tar' | 'zip',
-  stream: ByteStream,
-  _diskPath: string | undefined,
-  _reading: Reading,
-): AsyncGenerator<Member> {
-  if (packing === 'zip') throw new Error('zip is not supported');
-  yield* (await import('./archives/tar.ts')).tarMembers(stream);
+async function membersOf(packing: 'tar' | 'zip', stream: ByteStream, reading: Reading): Promise<AsyncIterable<Member>> {
+  if (packing === 'zip') return (await import('./archives/zip.ts')).zipMembers(stream, reading);
+  return (await import('./archives/tar.ts')).tarMembers(stream);
 }
 
 async function* archiveEntries(
@@ -79,33 +69,41 @@ async function* archiveEntries(
   const depth = archive.depth + 1;
   if (depth > reading.limits.archiveDepth) {
     const way = `To include it, raise the limit with --limit archiveDepth=${depth}.`;
-    return reading.report(
-      archive.path,
-      `is an archive inside ${plural(archive.depth, 'other')}, and was not opened. ${way}`,
-    );
+    const what = `the archive lies inside ${plural(archive.depth, 'other')}, and was not opened.`;
+    return reading.report(archive.path, `${what} ${way}`);
   }
   const prefix = archive.isInput ? '' : `${archive.path}/`;
+  const links = new ArchiveLinks();
   let files = 0;
   let broken: Error | undefined;
-  try {
-    for await (const member of members) {
-      const name = safeName(member.name);
-      if (name === '') continue;
-      reading.countEntry();
-      const path = prefix + name;
-      const origin = originOf(name, prefix && `/${archive.path}`);
-      if (member.type === 'file') files++;
-      if (!reading.opens(origin, path)) continue;
-      if (member.type === 'file')
-        yield* expand({ path, origin, stream: member.open(), size: member.size, depth }, reading);
-      else if (member.type === 'unreadable') reading.report(path, member.reason);
+  // Only the archive's own failures are damage; what the caller's callbacks throw passes through.
+  async function* untilBroken(): AsyncGenerator<Member> {
+    try {
+      yield* members;
+    } catch (error) {
+      broken = error as Error;
     }
-  } catch (error) {
-    reading.throwIfRefused();
-    broken = error as Error;
   }
+
+  for await (const member of untilBroken()) {
+    const name = safeName(member.name);
+    links.addName(name);
+    if (name === '' || member.type === 'folder') continue;
+    reading.countEntry();
+    const path = prefix + name;
+    const origin = originOf(name, prefix && `/${archive.path}`);
+    const opens = reading.opens(origin, path);
+    if (member.type === 'file') {
+      files++;
+      if (opens) yield* expand({ path, origin, stream: member.open(), size: member.size, depth }, reading);
+    } else if (member.type !== 'unreadable') links.addLink({ ...member, name }, opens && origin.content !== 'other');
+    else if (opens) reading.report(path, member.reason);
+  }
+
   const failure = firstFailure(layers) ?? broken;
-  if (failure && !(failure instanceof HolderBroke)) {
+  if (!failure) {
+    for (const { name, reason } of links.faults()) reading.report(prefix + name, reason);
+  } else if (!(failure instanceof HolderBroke)) {
     const inside = broken instanceof EndsEarly ? safeName(broken.message) : '';
     reading.report(archive.path, describeBrokenArchive(failure, inside, inside ? files - 1 : files));
   }
@@ -114,15 +112,4 @@ async function* archiveEntries(
 /** The outermost failure is the cause of those within. */
 function firstFailure(layers: ByteStream[]): Error | undefined {
   return layers.find((layer) => layer.failure)?.failure;
-}
-
-function describeBrokenFile(failure: Error): string {
-  const what = failure instanceof EndsEarly ? 'ends early' : `cannot be read to its end (${failure.message})`;
-  return `the file ${what}. What comes before the break was read.`;
-}
-
-function describeBrokenArchive(failure: Error, inside: string, files: number): string {
-  const what = failure instanceof EndsEarly ? 'ends early' : `is damaged (${failure.message})`;
-  const kept = `The ${plural(files, 'file')} before ${inside ? 'it' : 'the break'} ${files === 1 ? 'was' : 'were'} read.`;
-  return `the archive ${what}${inside && `, inside ${inside}`}. ${files > 0 ? `${kept} ` : ''}Download it again to include the rest.`;
 }

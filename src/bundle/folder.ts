@@ -1,9 +1,10 @@
-import { readdirSync, realpathSync, type Dirent } from 'node:fs';
+import { readdirSync, type Dirent } from 'node:fs';
 import { sep } from 'node:path';
 import { compareText } from '../model/collections.ts';
 import type { Origin } from '../model/origin.ts';
 import { causeOf } from './disk.ts';
 import { originOf } from './layouts/index.ts';
+import { faultOfLink } from './links.ts';
 import type { Reading } from './reading.ts';
 
 export interface FoundFile {
@@ -32,7 +33,8 @@ export function* walk(root: string, reading: Reading): Generator<FoundFile> {
     const origin = originOf(path, above);
     if (!reading.opens(origin, path)) continue;
     if (child.isFile()) yield { path, origin, diskPath: base + path };
-    else if (child.isSymbolicLink() && origin.content !== 'other') checkLink(base, path, reading);
+    const fault = child.isSymbolicLink() && origin.content !== 'other' && faultOfLink(base, path);
+    if (fault) reading.report(path, fault);
   }
 }
 
@@ -43,24 +45,5 @@ function list(base: string, folder: string, reading: Reading): Dirent[] {
   } catch (error) {
     reading.report(folder || '.', `the folder cannot be listed (${causeOf(error)}).`);
     return [];
-  }
-}
-
-// No link is followed: what it leads to is either met under its real name, or not part of the input.
-function checkLink(base: string, path: string, reading: Reading): void {
-  let target: string;
-  try {
-    target = realpathSync.native(base + path);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ELOOP')
-      reading.report(path, 'is a link to a file that is not there.');
-    return;
-  }
-  const isLoop = base.startsWith(target.endsWith(sep) ? target : target + sep);
-  if (!isLoop && !target.startsWith(base)) {
-    reading.report(
-      path,
-      'is a link that leads out of the input, and was not followed. Give it as an input to include it.',
-    );
   }
 }

@@ -1,21 +1,23 @@
 import { createReadStream, realpathSync, statSync, type Stats } from 'node:fs';
-import { basename, dirname, sep } from 'node:path';
+import { basename, sep } from 'node:path';
 import type { Readable } from 'node:stream';
 import { UsageError } from '../model/errors.ts';
 import { ByteStream } from './byte-stream.ts';
+import { describeBrokenFile } from './damage.ts';
 import { causeOf, DiskFile } from './disk.ts';
 import type { Entry, ReadOptions } from './entry.ts';
 import { expand } from './expand.ts';
 import { walk, type FoundFile } from './folder.ts';
-import { originOf } from './layouts/index.ts';
+import { originOfInput } from './layouts/index.ts';
 import { looseOrigin } from './layouts/loose.ts';
 import { Reading } from './reading.ts';
+import { isRemote } from './remote/location.ts';
 import { packingOf } from './sniff.ts';
 
 const HEAD_BYTES = 64 * 2 ** 10;
 
 /**
- * The files of a folder, an archive, a single file, a pipe or `-`. Damage goes to `onProblem`; an input that is not
+ * The files of a folder, an archive, a single file, a pipe, `-` or a URL. Damage goes to `onProblem`; an input that is not
  * there or passes a limit throws a UsageError.
  */
 export function readEntries(input: string, options: ReadOptions): AsyncGenerator<Entry> {
@@ -24,6 +26,7 @@ export function readEntries(input: string, options: ReadOptions): AsyncGenerator
 
 async function* readInput(input: string, reading: Reading): AsyncGenerator<Entry> {
   if (input === '-') return yield* readPipe('-', process.stdin, reading);
+  if (isRemote(input)) return yield* (await import('./remote/entries.ts')).remoteEntries(input, reading);
   const stats = statInput(input);
   const isInput = !stats.isDirectory();
   if (isInput && !stats.isFile()) return yield* readPipe(basename(input), createReadStream(input), reading);
@@ -37,12 +40,12 @@ async function* readInput(input: string, reading: Reading): AsyncGenerator<Entry
     if (!file) continue;
     try {
       if (packingOf(head, file.headLength)) {
-        const stream = new ByteStream(file.chunks());
-        yield* expand({ ...found, stream, size: file.size, depth: 0, isInput }, reading);
+        const stream = new ByteStream(reading.counted(file.chunks()));
+        yield* expand({ path, origin, stream, size: file.size, depth: 0, isInput }, reading);
       } else if (reading.wants(origin, path)) {
         reading.countPacked(file.size);
         yield { path, origin, diskPath, size: file.size, read: (target) => Promise.resolve(file.read(target)) };
-        if (file.failure) reading.report(path, `the file cannot be read to its end (${causeOf(file.failure)}).`);
+        if (file.failure) reading.report(path, describeBrokenFile(file.failure));
       }
     } finally {
       file.close();
@@ -61,7 +64,7 @@ function statInput(input: string): Stats {
 
 function openFile({ path, diskPath }: FoundFile, head: Buffer, reading: Reading): DiskFile | undefined {
   try {
-    return new DiskFile(diskPath, head, reading);
+    return new DiskFile(diskPath, head);
   } catch (error) {
     reading.report(path, `the file cannot be read (${causeOf(error)}).`);
     return undefined;
@@ -70,10 +73,7 @@ function openFile({ path, diskPath }: FoundFile, head: Buffer, reading: Reading)
 
 function loneFile(input: string): FoundFile {
   const diskPath = realpathOf(input);
-  const path = basename(input);
-  const origin = originOf(basename(diskPath), dirname(diskPath).replaceAll(sep, '/'));
-  // Whoever names a file wants it read, even one that would be passed over in its bundle.
-  return { path, diskPath, origin: origin.content === 'other' ? looseOrigin(path) : origin };
+  return { path: basename(input), diskPath, origin: originOfInput(diskPath.replaceAll(sep, '/')) };
 }
 
 // `/dev/stdin` may stand for a file that was deleted, as a shell's here-document is.
@@ -86,15 +86,7 @@ function realpathOf(input: string): string {
 }
 
 async function* readPipe(path: string, pipe: Readable, reading: Reading): AsyncGenerator<Entry> {
-  async function* chunks(): AsyncGenerator<Buffer> {
-    for await (const chunk of pipe as AsyncIterable<Buffer>) {
-      reading.countPacked(chunk.length);
-      yield chunk;
-    }
-  }
-  yield* expand(
-    { path, origin: looseOrigin(path), stream: new ByteStream(chunks()), depth: 0, isInput: true },
-    reading,
-  );
+  const stream = new ByteStream(reading.counted(pipe));
+  yield* expand({ path, origin: looseOrigin(path), stream, depth: 0, isInput: true }, reading);
   reading.throwIfRefused();
 }

@@ -10,6 +10,7 @@ const ARCHIVE_NAME = /\.(?:tar(?:\.\w+)?|tgz|txz|tzst|zip)$/i;
 /** The state of one pass over one input: what the caller asked for, and how much of each limit is spent. */
 export class Reading {
   readonly limits: Limits;
+  readonly patience: ReadOptions['patience'];
   /** The input's packed size, where that is known. */
   total: number | undefined;
   readonly #input: string;
@@ -23,6 +24,7 @@ export class Reading {
     this.#input = input;
     this.#options = options;
     this.limits = options.limits ?? DEFAULT_LIMITS;
+    this.patience = options.patience;
   }
 
   wants(origin: Origin, path: string): boolean {
@@ -42,6 +44,13 @@ export class Reading {
   report(file: string, reason: string): void {
     this.throwIfRefused();
     this.#options.onProblem({ file, reason });
+  }
+
+  async *counted(packed: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const chunk of packed) {
+      this.countPacked(chunk.length);
+      yield chunk;
+    }
   }
 
   countPacked(bytes: number): void {

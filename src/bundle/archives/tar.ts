@@ -1,5 +1,6 @@
 import { Header } from 'tar/header';
-import { ByteStream, EndsEarly, HolderBroke } from '../byte-stream.ts';
+import { EndsEarly, type ByteStream } from '../byte-stream.ts';
+import { SizedBody } from './body.ts';
 import type { Member } from './member.ts';
 
 const BLOCK = 512;
@@ -43,16 +44,16 @@ export async function* tarMembers(stream: ByteStream): AsyncGenerator<Member> {
     }
     const size = header.type === 'Directory' ? 0 : Number(overrides.get('size') ?? header.size ?? 0);
     if (!Number.isSafeInteger(size) || size < 0) throw new Error('a header has an impossible size');
-    const body = new Body(stream, size);
-    const member = memberOf(header, overrides, body);
+    const body = new SizedBody(stream, size);
+    const member = memberOf(header, overrides, size, body);
     if (overrides.size > 0) overrides.clear();
     if (member) yield member;
-    const rest = body.left + paddingOf(size);
-    if (!stream.takeHeld(rest) && (await stream.skip(rest)) < body.left) throw new EndsEarly(member?.name);
+    if (!(await body.finish())) throw new EndsEarly(member?.type === 'file' ? member.name : '');
+    if (!stream.takeHeld(paddingOf(size))) await stream.skip(paddingOf(size));
   }
 }
 
-function memberOf(header: Header, overrides: Overrides, body: Body): Member | undefined {
+function memberOf(header: Header, overrides: Overrides, size: number, body: SizedBody): Member | undefined {
   const name = overrides.get('GNU.sparse.name') ?? overrides.get('path') ?? header.path ?? '';
   const target = overrides.get('linkpath') ?? header.linkpath ?? '';
   if (header.type === 'SymbolicLink') return { type: 'symlink', name, target };
@@ -61,11 +62,11 @@ function memberOf(header: Header, overrides: Overrides, body: Body): Member | un
     return {
       type: 'unreadable',
       name,
-      reason: 'is stored as a sparse file. Unpack the archive with tar to include it.',
+      reason: 'the file is stored sparse, and was not read. Unpack the archive with tar to include it.',
     };
   }
-  if (!FILE_TYPES.has(header.type) || name.endsWith('/')) return undefined;
-  return { type: 'file', name, size: body.left, open: () => body.open() };
+  if (header.type === 'Directory' || name.endsWith('/')) return { type: 'folder', name };
+  return FILE_TYPES.has(header.type) ? { type: 'file', name, size, open: () => body.open() } : undefined;
 }
 
 async function readOverrides(stream: ByteStream, { type, size = 0 }: Header, overrides: Overrides): Promise<void> {
@@ -96,30 +97,4 @@ function textOf(data: Buffer): string {
 
 function paddingOf(size: number): number {
   return (BLOCK - (size % BLOCK)) % BLOCK;
-}
-
-/** The next `left` bytes of a stream. */
-class Body {
-  left: number;
-  readonly #stream: ByteStream;
-
-  constructor(stream: ByteStream, size: number) {
-    this.#stream = stream;
-    this.left = size;
-  }
-
-  open(): ByteStream {
-    const whole = this.#stream.takeHeld(this.left);
-    if (whole) this.left = 0;
-    return new ByteStream(whole ?? this.#chunks());
-  }
-
-  async *#chunks(): AsyncGenerator<Buffer> {
-    while (this.left > 0) {
-      const chunk = await this.#stream.next(this.left);
-      if (!chunk) throw new HolderBroke();
-      this.left -= chunk.length;
-      yield chunk;
-    }
-  }
 }

@@ -33,6 +33,14 @@ export function originOf(path: string, above = ''): Origin {
   return origin;
 }
 
+/** For a file that is itself the input. Whoever names a file wants it read, even one that its bundle passes over. */
+export function originOfInput(fullPath: string): Origin {
+  const slash = fullPath.lastIndexOf('/');
+  const name = fullPath.slice(slash + 1);
+  const origin = originOf(name, fullPath.slice(0, Math.max(slash, 0)));
+  return origin.content === 'other' ? looseOrigin(name.replace(COMPRESSION_SUFFIX, '')) : origin;
+}
+
 function knownOrigin(path: string): Origin | undefined {
   for (const layout of LAYOUTS) {
     const origin = matchLayout(layout, path);

@@ -16,7 +16,7 @@ export const installer: Layout = {
       /\/(?:control-plane\/|(?=bootstrap\/))(?<node>[^/]+)\/(?:failed-units\.txt|(?:unit-status|network)\/[^/]+\.txt)$/,
       TEXT,
     ],
-    [/\/(?:control-plane\/[^/]+|bootstrap)\/(?:containers|pods|services|unit-status|rpm-ostree)\//, OTHER],
+    [/\/(?:control-plane\/[^/]+|bootstrap)\/(?:containers|pods|services|mcs|network|unit-status|rpm-ostree)\//, OTHER],
     [/\/log-bundle[^/]*\/(?:failed-units\.txt|unit-status\/[^/]+\.txt)$/, { ...TEXT, node: 'bootstrap' }],
     [/\/log-bundle[^/]*\/(?:unit-status\/|gather\.log$|resources\/(?:openapi|secrets|[^/]*-secrets)[^/]*$)/, OTHER],
     [/\/serial\/(?<node>[^/]+)-serial\.log$/, LOG],

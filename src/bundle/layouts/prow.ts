@@ -24,7 +24,7 @@ export const prow: Layout = {
     [/\/machine-journal-logs\/(?<node>[^/]+?)(?:-journal)?\.log$/, LOG],
     [/\/(?<node>\d+\.\d+\.\d+\.\d+)-journal\.log$/, LOG],
     [/\/\.?openshift_install[^/]*\.log$/, { ...LOG, unit: 'openshift-install' }],
-    [/\/nodes\/(?<node>[^/]+)\/journal$/, LOG],
+    [/\/nodes\/(?<node>[^/]+)\/journal(?:-previous)?$/, LOG],
     [/\/pods\/(?<namespace>[a-z\d-]+)_(?<pod>[a-z\d.-]+)_(?<container>[a-z\d-]+)(?<previous>_previous)?\.log$/, LOG],
     [/\/oc_cmds\/(?<label>[^/]+)$/, TEXT],
     [

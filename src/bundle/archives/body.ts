@@ -1,0 +1,39 @@
+import { ByteStream, HolderBroke } from '../byte-stream.ts';
+
+/** The bytes of one member, within its archive's stream. */
+export interface Body {
+  open(): ByteStream;
+  /** Moves past what is left. False if the archive ends first. */
+  finish(): Promise<boolean> | boolean;
+}
+
+export class SizedBody implements Body {
+  readonly #archive: ByteStream;
+  #left: number;
+
+  constructor(archive: ByteStream, size: number) {
+    this.#archive = archive;
+    this.#left = size;
+  }
+
+  open(): ByteStream {
+    const whole = this.#archive.takeHeld(this.#left);
+    if (whole) this.#left = 0;
+    return new ByteStream(whole ?? this.#chunks());
+  }
+
+  finish(): Promise<boolean> | boolean {
+    const left = this.#left;
+    this.#left = 0;
+    return left === 0 || this.#archive.skip(left).then((skipped) => skipped === left);
+  }
+
+  async *#chunks(): AsyncGenerator<Buffer> {
+    while (this.#left > 0) {
+      const chunk = await this.#archive.next(this.#left);
+      if (!chunk) throw new HolderBroke();
+      this.#left -= chunk.length;
+      yield chunk;
+    }
+  }
+}
