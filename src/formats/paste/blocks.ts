@@ -1,0 +1,129 @@
+// Finds YAML and JSON in a paste, and reads it if it is a Kubernetes object or a part of one.
+import type { Line, Located } from '../../model/records.ts';
+import { readDocuments, readObjects } from '../documents.ts';
+import { isWholeObject, objectAround } from './fragments.ts';
+import { readPrompt } from './prompt.ts';
+import { indentOf, isBlank, isElision, isFence, linesOf, type Row } from './rows.ts';
+import type { Shown } from './session.ts';
+
+/** With no objects, the rows are data of some other sort. */
+export interface Block {
+  objects: Located[];
+  count: number;
+}
+
+const OBJECT_KEYS =
+  'apiVersion|kind|items|metadata|spec|status|conditions|(?:initC|c)ontainerStatuses|containerID|lastState|state|terminated|waiting|last[A-Z]\\w+Time|message|reason|type|phase|history|taints|containers|annotations|involvedObject|errorMessage|providerStatus|nodeStatuses|data|count|action|eventTime|name|image';
+const YAML_START = new RegExp(String.raw`^\s*(?:- )?(?:${OBJECT_KEYS}):(?: |$)`);
+const YAML_MEMBER = /^(?:- |-$|(?!error:|warning:|panic:|fatal:)[a-z][\w./-]*:(?: |$))/;
+const JSON_START = /^\s*(?:[[{]\s*$|\[ ?\{|\{ ?"(?:apiVersion|kind|metadata|conditions|lastTransitionTime)")/;
+const JSON_MEMBER = new RegExp(String.raw`^\s*"(?:${OBJECT_KEYS})": [[{]\s*$`);
+
+export function readBlock(
+  rows: readonly Row[],
+  start: number,
+  shown: Shown | undefined,
+  onProblem: (reason: string) => void,
+): Block | undefined {
+  const first = rows[start]!;
+  const isMember = JSON_MEMBER.test(first.text);
+  const isJson = isMember || JSON_START.test(first.text);
+  const isAskedYaml = shown?.output === 'yaml' && YAML_MEMBER.test(first.text.trimStart());
+  if (first.inline || !(isJson || isAskedYaml || YAML_START.test(first.text))) return undefined;
+  const block = rows.slice(start, isJson ? endOfJson(rows, start) : endOfYaml(rows, start));
+  const margin = indentOf(first.text);
+  const text = block.map((row) => dataOf(row, margin)).join('\n');
+  const json = text.replace(/,\s{0,80}$/, '');
+  const source = isMember ? `{${json}}` : json;
+  const objects = objectsIn(isJson ? source : text, block, shown, onProblem);
+  // A lone `key: value` is left to the other readers.
+  return objects.length > 0 || block.length > 1 ? { objects, count: block.length } : undefined;
+}
+
+function dataOf({ text, lines }: Row, margin: number): string {
+  if (isElision(text)) return '';
+  // Curly quotes between straight ones belong to the value.
+  const piece = lines[0]!.text;
+  const keepsQuotes = piece !== text && piece.length === text.length && piece.includes('"') && /[“”]/.test(piece);
+  return (keepsQuotes ? piece.replaceAll('\u00a0', ' ') : text).slice(Math.min(margin, indentOf(text)));
+}
+
+function endOfYaml(rows: readonly Row[], start: number): number {
+  const margin = indentOf(rows[start]!.text);
+  const isList = rows[start]!.text[margin] === '-';
+  const keys = new Set<string>();
+  let end = start + 1;
+  for (let at = start; at < rows.length && !isFence(rows[at]!); at++) {
+    const { text } = rows[at]!;
+    if (isBlank(rows[at]!) || (isElision(text) && !text.startsWith('--'))) continue;
+    const indent = indentOf(text);
+    const own = text.slice(indent);
+    if (indent === margin && own.startsWith('#') && !readPrompt(own)) continue;
+    if (indent < margin || (indent === margin && (!YAML_MEMBER.test(own) || (isList && own[0] !== '-')))) break;
+    if (indent === margin && own[0] !== '-') {
+      // A key that comes again begins the next object.
+      const key = own.slice(0, own.indexOf(':'));
+      if (keys.has(key)) break;
+      keys.add(key);
+    }
+    end = at + 1;
+  }
+  return end;
+}
+
+function endOfJson(rows: readonly Row[], start: number): number {
+  let depth = 0;
+  for (let at = start; at < rows.length; at++) {
+    const { text } = rows[at]!;
+    const isData = /^\s*(?:["{}[\]]|[\d.-]+,?\s*$|true|false|null|$)/.test(text) || isElision(text);
+    if (isFence(rows[at]!) || !isData || (at > start && /^(?:\{ ?"|\[[^\s{"\]])/.test(text))) return at;
+    depth += nesting(text);
+    if (depth <= 0) return at + 1;
+  }
+  return rows.length;
+}
+
+function nesting(text: string): number {
+  let depth = 0;
+  let isInString = false;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '\\') at++;
+    else if (character === '"') isInString = !isInString;
+    else if (!isInString && (character === '{' || character === '[')) depth++;
+    else if (!isInString && (character === '}' || character === ']')) depth--;
+  }
+  return depth;
+}
+
+function objectsIn(
+  source: string,
+  block: readonly Row[],
+  shown: Shown | undefined,
+  onProblem: (reason: string) => void,
+): Located[] {
+  const firstLine = block[0]!.lines[0]!.line;
+  const problems: string[] = [];
+  const options = { firstLine, onProblem: (reason: string) => problems.push(reason) };
+  const isWhole =
+    /^(?:- | {0,8}"?|\{ ?"|.*,")(?:kind|items)"?: ?/m.test(source.slice(0, 1000)) ||
+    /^ {0,4}"?(?:kind|items)"?:/m.test(source);
+  const kind = shown?.kinds?.length === 1 ? shown.kinds[0] : undefined;
+  let objects = isWhole ? readObjects(source, { ...options, kind }).filter(({ value }) => isWholeObject(value)) : [];
+  if (objects.length === 0) {
+    problems.length = 0;
+    objects = readDocuments(source, options).flatMap((document) => objectAround(document, shown) ?? []);
+  }
+  if (objects.length > 0 || /^\W*apiVersion/.test(source)) problems.forEach((reason) => onProblem(reason));
+  return objects.map((object) => ({
+    value: object.value,
+    linesAt: (path) =>
+      object.linesAt(path).flatMap((line) => verbatim(line, block[line.line - firstLine] ?? block.at(-1)!)),
+  }));
+}
+
+// The documents' reader saw the rows as cleaned, and numbered one after another.
+function verbatim({ text }: Line, row: Row): Line[] {
+  const holder = row.lines.find((line) => line.text.includes(text));
+  return holder ? [{ line: holder.line, text }] : linesOf([row]);
+}

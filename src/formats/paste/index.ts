@@ -1,0 +1,27 @@
+// Reads whatever text a person has saved: a scrollback, a bug report, a log, manifests, or a mixture.
+import type { Located, Statement } from '../../model/records.ts';
+import { type PasteOptions, PasteReader, withoutPrefix } from './reader.ts';
+import { startsRecord } from './record-start.ts';
+import { isBlank, readRows, type Row } from './rows.ts';
+import { joinTerminalWraps } from './wraps.ts';
+
+export { peelLinePrefix } from './prefix.ts';
+
+export interface Paste {
+  statements: Statement[];
+  objects: Located[];
+}
+
+export function readPaste(text: string, options: PasteOptions): Paste {
+  const rows = joinTerminalWraps(readRows(text)).map((row) => withoutPrefix(row, options.writerOfPath));
+  const reader = new PasteReader(options, isMostlyRecords(rows));
+  reader.read(rows);
+  return { statements: reader.statements, objects: reader.objects };
+}
+
+// People introduce what they paste, so a file that opens with anything else is not taken for a plain log.
+function isMostlyRecords(rows: readonly Row[]): boolean {
+  const filled = rows.filter((row) => !isBlank(row));
+  const records = filled.filter((row) => startsRecord(row.text)).length;
+  return records >= 3 && records >= filled.length * (startsRecord(filled[0]!.text) ? 0.5 : 0.95);
+}

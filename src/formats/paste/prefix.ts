@@ -1,0 +1,90 @@
+// What grep, rg, `oc logs --prefix`, stern and log viewers put before a line, and the headings they put above lines.
+import type { Writer } from '../../model/origin.ts';
+import { DISPLAY_TIME, JSON_RECORD, KLOG, LOGFMT, STAMP, startsRecord } from './record-start.ts';
+
+export type WriterOfPath = (path: string) => Writer | undefined;
+
+interface Peeled {
+  text: string;
+  writer?: Writer;
+}
+
+const SUFFIX = String.raw`\.(?:log|txt|out|ya?ml|json)(?:\.[\d-]{1,20})?(?:\.gz)?`;
+const PATH = String.raw`(?:[A-Z]:)?[\w.~/\\@+-]{1,600}?`;
+const LOG_FILE_PREFIX = new RegExp(String.raw`^(${PATH}${SUFFIX})(:\d+:(?!\d\d:\d\d\b)|-\d+-(?!\d\d-\d\d)|:|-)`);
+const ANY_FILE_PREFIX = /^([\w.~/@+-]{1,600}):(\d+:)?/;
+const NUMBER_PREFIX = /^\d{1,9}[:-]/;
+const POD_PREFIX = /^\[pod\/([^/\]\s]+)\/([^/\]\s]+)\] ?/;
+const STERN_PREFIX = /^(?:([a-z][a-z\d-]{0,62}) )?([a-z][a-z\d.-]{0,252}) ([a-z][a-z\d-]{0,62}) (?![a-z]+ )/;
+const GENERATED_NAME = /-(?:[b-df-hj-np-tv-z\d]{5}$|[a-z]*\d)/;
+const VIEWER_PREFIX = new RegExp(`^${DISPLAY_TIME}(?=${KLOG}|${STAMP}|${JSON_RECORD}|${LOGFMT})`);
+
+/** Takes off one tool's prefix. `text` is always the end of `line`. */
+export function peelLinePrefix(line: string, writerOfPath: WriterOfPath): Peeled {
+  if (startsRecord(line)) return { text: line.replace(VIEWER_PREFIX, '') };
+  const grepped = peelFile(line, writerOfPath) ?? peelNumber(line);
+  return peelPod(grepped?.text ?? line) ?? grepped ?? peelStern(line) ?? { text: line };
+}
+
+function peelFile(line: string, writerOfPath: WriterOfPath): Peeled | undefined {
+  const [prefix, path = '', separator] = LOG_FILE_PREFIX.exec(line) ?? [];
+  if (prefix) {
+    const text = line.slice(prefix.length);
+    // `pod.yaml: No such file` is a program's complaint, and `a.log-old` is another file's name.
+    const isOwnText = (separator === ':' && /^ \S/.test(text)) || (separator === '-' && !/^\s/.test(text));
+    if (!isOwnText || startsRecord(text)) return { text, writer: writerOfFile(path, writerOfPath) };
+  }
+  const [anyPrefix, anyPath = ''] = ANY_FILE_PREFIX.exec(line) ?? [];
+  if (!anyPrefix || !/[a-z]/.test(anyPath)) return undefined;
+  const text = line.slice(anyPrefix.length);
+  return startsRecord(text) ? { text, writer: writerOfFile(anyPath, writerOfPath) } : undefined;
+}
+
+function peelNumber(line: string): Peeled | undefined {
+  const text = withoutLineNumber(line);
+  return text !== line && startsRecord(text) ? { text } : undefined;
+}
+
+/** For lines that are known to be numbered, whatever follows the number. */
+export function withoutLineNumber(line: string): string {
+  return line.replace(NUMBER_PREFIX, '');
+}
+
+function peelPod(line: string): Peeled | undefined {
+  const [prefix, pod, container] = POD_PREFIX.exec(line) ?? [];
+  return prefix ? { text: line.slice(prefix.length), writer: { pod, container } } : undefined;
+}
+
+function peelStern(line: string): Peeled | undefined {
+  const [prefix, namespace, pod = '', container] = STERN_PREFIX.exec(line) ?? [];
+  if (!prefix || !GENERATED_NAME.test(pod)) return undefined;
+  const text = line.slice(prefix.length);
+  return startsRecord(text) ? { text, writer: { ...(namespace && { namespace }), pod, container } } : undefined;
+}
+
+const ENDS_IN_SUFFIX = new RegExp(`${SUFFIX}$`);
+
+export function writerOfFile(path: string, writerOfPath: WriterOfPath): Writer {
+  const slashed = path.replaceAll('\\', '/');
+  return writerOfPath(slashed) ?? { label: slashed.slice(slashed.lastIndexOf('/') + 1).replace(ENDS_IN_SUFFIX, '') };
+}
+
+const TAIL_HEADING = /^==> (.{1,600}) <==$/;
+const DUMP_HEADING = /^==== (START|END) logs for container (\S+) of pod ([^/\s]+)\/(\S+) ====$/;
+const STERN_HEADING = /^[+-] (?:\S+ )?\S+ › \S+$/;
+const LONE_PATH = /^([\w.~/@+-]{3,600}):?$/;
+
+/** Whose lines follow, if `text` is a heading. A heading that ends a section gives an empty writer. */
+export function readHeading(text: string, next: string, writerOfPath: WriterOfPath): Writer | undefined {
+  const [, tailed] = TAIL_HEADING.exec(text) ?? [];
+  if (tailed) return writerOfFile(tailed, writerOfPath);
+  const [, edge, container, namespace, pod] = DUMP_HEADING.exec(text) ?? [];
+  if (edge) return edge === 'START' ? { namespace, pod, container } : {};
+  if (STERN_HEADING.test(text)) return {};
+  const [, path] = LONE_PATH.exec(text) ?? [];
+  if (!path) return undefined;
+  const isFile = ENDS_IN_SUFFIX.test(path);
+  const isNumbered = !startsRecord(next) && /^\d+(?::(?! )|-)/.test(next);
+  const heads = isFile ? isNumbered || startsRecord(next) || path.includes('/') : isNumbered && /[/_]/.test(path);
+  return heads ? writerOfFile(path, writerOfPath) : undefined;
+}

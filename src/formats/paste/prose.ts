@@ -1,0 +1,60 @@
+// Tells people's sentences from programs' messages, many of which are English too.
+import { startsRecord } from './record-start.ts';
+
+/**
+ * - `program`: shaped like output.
+ * - `doubtful`: a sentence that either might have written.
+ * - `sentence`: plain English that reports no trouble.
+ * - `person`: has a speaker, an opinion or a question in it.
+ */
+export type Voice = 'program' | 'doubtful' | 'sentence' | 'person';
+
+const wordSet = (words: string): Set<string> => new Set(words.split(' '));
+const FUNCTION_WORDS = wordSet(
+  'a an the this that these those it its is are was were be been being has have had do does did will would can could should may might of to in on at for from with by about after before and or but so if when while then than as there here which what why how all some any also just still only again very they them not no up out into since because',
+);
+const PERSONAL =
+  /(?:^|[\s(])(?:I(?:'[a-z]+| [a-z]{2,})|i(?:'m|'ve| (?:am|have|think|see|tried))\b|[Ww]e(?:'[a-z]+)? |(?:[Mm]y|[Oo]ur) [a-z]|me[ .,]|[Ll]et'?s |[Hh](?:i|ello|ey)\b[ ,!]|[Tt]hanks?\b|[Rr]egards|[Mm]aybe |[Pp]robably |[Pp]erhaps |[Ss]eems |[Ll]ooks like |[Aa]ny(?:one|body| ideas?)\b|[Ss]ome(?:one|body) |[Cc]ustomer |[Cc]olleague|[Yy]esterday|[Ll]ast (?:night|week)|[Tt]his morning|FYI|IMO|afaik|[Ss]uspects? |guess |wrote:$|red herring)/;
+const PROGRAM_OPENER =
+  /^(?:\[[\w/ .:-]{1,40}\]:? |[\w./-]{1,80}(?:\[\d+\])?: (?:error|fatal|cannot|can't|failed|unable|line \d|\()|(?:[Ee]rror|[Ff]atal(?: error)?|panic|[Ww]arning|Exception|Caused by)(?: from server| execution phase)?(?: \(\w+\))?:|Error from server|Unable to connect to the server|The connection to the server|Traceback \(|goroutine \d|No resources found|\++ |-- [A-Z])/;
+const MESSAGE_OPENER =
+  /^(?:\(combined from|\d+\/\d+ nodes |(?:[Ff]ailed|[Uu]nable) to |[Ee]rror (?:[a-z]+ing|while|from) |[Cc]ould not |[Cc]annot |[Bb]ack-off |(?:Readiness|Liveness|Startup) probe |[A-Z][a-z]+(?:[A-Z][A-Za-z]+)+(?:\.\w+)?(?::| failed))/;
+const TROUBLE =
+  /\b(?:err|fail|unable|cannot|can't|could ?n[o']t|not |no |denied|refus|forbid|invalid|time[ds]? ?out|exceed|unavail|unreach|unhealthy|unauthor|degrad|expired|missing|lost|stopped|killed|evict|insufficient|waiting|too |back-off|corrupt|reject|abort|crash|panic|must |already|low on|out of)/i;
+const ERROR_CHAIN = /[a-z"\d)\]]: [^:]{2,200}: \S|\b(?:dial (?:tcp|udp|unix)|rpc error|x509|etcdserver|tls|mvcc)[: ]/;
+const ANNOTATION = /^(?:-+>|=+>|\^{2,}|<-+|\/\/|#+) /;
+
+export function isErrorChain(text: string): boolean {
+  return ERROR_CHAIN.test(text) || PROGRAM_OPENER.test(text) || MESSAGE_OPENER.test(text);
+}
+
+/** Begins as only a program's message does, so it continues no other line. */
+export function opensMessage(text: string): boolean {
+  return startsRecord(text) || PROGRAM_OPENER.test(text);
+}
+
+export function isComment(text: string): boolean {
+  return ANNOTATION.test(text) || /^#{3,}/.test(text);
+}
+
+export function voiceOf(line: string): Voice {
+  const text = line.trim();
+  if (opensMessage(text)) return 'program';
+  const own = text.replace(/"(?:[^"\\]|\\.){0,2000}"|`[^`]{0,2000}`/g, '""');
+  const isMessage = MESSAGE_OPENER.test(own);
+  const isAligned = /\S(?: {3,}|\t)\S/.test(own);
+  if (!isAligned && (PERSONAL.test(own) || /[a-z]\?$/.test(own))) return isMessage ? 'doubtful' : 'person';
+  if (isMessage || isAligned || !readsAsEnglish(own)) return 'program';
+  return TROUBLE.test(text) || ERROR_CHAIN.test(text) ? 'doubtful' : 'sentence';
+}
+
+export function readsAsEnglish(text: string): boolean {
+  // `Status: disconnected from the cluster` is a field, and `doing this: doing that: reason` an error.
+  if (/^[A-Za-z][\w./-]*(?: [\w./-]+){0,3}: \S/.test(text) && text.length < 100) return false;
+  if (/^[a-z]/.test(text) && ERROR_CHAIN.test(text) && !/[a-z]\. [A-Z]/.test(text)) return false;
+  const words = text.slice(0, 2000).toLowerCase().split(/\s+/);
+  const plain = words.filter((word) => /^\(?[a-z][a-z']*[).,:;!?]*$/.test(word));
+  const functional = plain.filter((word) => FUNCTION_WORDS.has(word)).length;
+  if (words.length < 3 || plain.length < words.length * 0.55) return false;
+  return functional >= Math.max(words.length * 0.15, /[.:!]$/.test(text) ? 1 : 2);
+}

@@ -1,0 +1,107 @@
+// Cuts a row into cells: at the header's columns while alignment survives, else by what each cell may hold.
+import type { Header } from './header.ts';
+import { cellPattern, type Column, type Layout, LAYOUTS, rowSource, wholly } from './layouts.ts';
+import { isPlaceholder, type Table } from './table.ts';
+
+export interface Cut {
+  kind?: string;
+  table?: Table;
+  /** Every cell that is not blank, as shown. */
+  columns: Record<string, string>;
+}
+
+const LONGEST_ROW = 20_000;
+
+export function cutUnderHeader(text: string, header: Header): Cut | undefined {
+  const { kind, table } = header;
+  const columns =
+    cutAligned(text, header) ?? (table ? cutByPatterns(text, table, header.columns) : cutEvenly(text, header));
+  if (columns) return { kind, table, columns };
+  // Blank cells can leave a row in the shape of another layout of the same kind.
+  return table && cutWithoutHeader(text, [table.kind]);
+}
+
+function cutAligned(text: string, { starts, columns, table }: Header): Record<string, string> | undefined {
+  if (!starts || text.includes('\t') || /\S/.test(text.slice(0, starts[0]))) return undefined;
+  const cells = starts.map((start, index) => text.slice(start, starts[index + 1]));
+  const isAligned = cells.every((cell, index) => {
+    const endsInGap = index === cells.length - 1 || cells[index + 1] === '' || cell.endsWith('  ');
+    return endsInGap && (cell.trim() === '' || !cell.startsWith(' '));
+  });
+  const values = cells.map((cell) => cell.trim());
+  const isValid = ({ name }: Column, index: number): boolean =>
+    isPlaceholder(values[index]!) || wholly(cellPattern(table, name)).test(values[index]!);
+  if (!isAligned || values[0] === '' || !isValid(columns[0]!, 0)) return undefined;
+  // Some cells may be in a form that no pattern foresaw, but a line of other output would break most of them.
+  const filled = columns.filter((_, index) => values[index] !== '');
+  const valid = columns.filter((column, index) => values[index] !== '' && isValid(column, index));
+  const isLoneName = filled.length === 1 && table?.kind !== 'ClusterOperator';
+  return isLoneName || (table && valid.length < filled.length * 0.7) ? undefined : named(columns, values);
+}
+
+function cutEvenly(text: string, { columns }: Header): Record<string, string> | undefined {
+  const candidates = [text.trim().split(/\s{2,}|\t/), text.trim().split(/\s+/)];
+  const values = candidates.find((cells) => cells.length === columns.length);
+  const isValid =
+    values &&
+    columns.every(({ name }, index) => wholly(cellPattern(undefined, name)).test(values[index]!.replaceAll(' ', '_')));
+  return isValid ? named(columns, values) : undefined;
+}
+
+function cutByPatterns(text: string, table: Table, columns: Column[]): Record<string, string> | undefined {
+  const match = text.length <= LONGEST_ROW && wholly(rowSource(table, columns)).exec(collapsed(text));
+  return match ? named(columns, match.slice(1)) : undefined;
+}
+
+function collapsed(text: string): string {
+  return `${text.trim().replace(/\s+/g, ' ')} `;
+}
+
+function named(columns: readonly Column[], values: readonly (string | undefined)[]): Record<string, string> {
+  return Object.fromEntries(columns.flatMap(({ name }, index) => (values[index] ? [[name, values[index]]] : [])));
+}
+
+const NAMESPACE: Column = { name: 'NAMESPACE', isOptional: true };
+const LABELS: Column = { name: 'LABELS', isOptional: true };
+
+/** The layouts as their rows look with `-A` and `--show-labels`, or without. */
+export const HEADLESS: Layout[] = LAYOUTS.map(({ table, columns }) => ({
+  table,
+  columns: [NAMESPACE, ...columns, LABELS],
+}));
+const DISTINCTIVE = HEADLESS.filter(({ table }) => table.isDistinctive);
+// Lazy, so that a first cell is the name unless another follows it.
+const headlessSources = new Map(
+  HEADLESS.map((layout) => [layout, rowSource(layout.table, layout.columns).replace(' )?', ' )??')]),
+);
+
+/** A row after `| grep` or `--no-headers`. `asked` are the kinds that the command or the row itself named. */
+export function cutWithoutHeader(text: string, asked: readonly string[]): Cut | undefined {
+  if (text.length > LONGEST_ROW) return undefined;
+  const row = collapsed(text);
+  const ofAsked = HEADLESS.filter(({ table }) => asked.includes(table.kind));
+  for (const layout of asked.length > 0 ? [...ofAsked, ...DISTINCTIVE] : DISTINCTIVE) {
+    const match = wholly(headlessSources.get(layout)!).exec(row);
+    const columns = match && named(layout.columns, match.slice(1));
+    if (columns && isConvincing(columns, layout.table, asked))
+      return { kind: layout.table.kind, table: layout.table, columns };
+  }
+  return undefined;
+}
+
+// A layout whose cells are all just words fits any short sentence; and `True False False` alone fits two kinds.
+function isConvincing(columns: Record<string, string>, table: Table, asked: readonly string[]): boolean {
+  if (table.kind === 'ClusterOperator')
+    return columns.NAMESPACE === undefined && !/^\d+ \d+ /.test(columns.MESSAGE ?? '');
+  if (table.kind === 'MachineConfigPool') return columns.CONFIG !== undefined || columns.MACHINECOUNT !== undefined;
+  if (table.kind === 'ClusterServiceVersion') return columns.VERSION !== undefined;
+  if (table.kind === 'Subscription' || table.kind === 'Route')
+    return /[.-]/.test(columns.SOURCE ?? columns['HOST/PORT'] ?? '');
+  return (
+    asked.length === 0 ||
+    asked.includes(table.kind) ||
+    table.kind === 'Event' ||
+    table.kind === 'Pod' ||
+    table.kind === 'Node'
+  );
+}

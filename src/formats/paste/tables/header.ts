@@ -1,0 +1,76 @@
+// Recognises a table's header, and the kind that it lists.
+import { maxBy } from '../../../model/collections.ts';
+import { type Column, type Layout, LAYOUTS } from './layouts.ts';
+import type { Table } from './table.ts';
+
+export interface Header {
+  columns: Column[];
+  /** Where each column starts, if the header has kept its alignment. */
+  starts?: number[];
+  kind?: string;
+  table?: Table;
+}
+
+const HEADER = /^\s*(?:NAMESPACE|NAME|LAST ?SEEN|FIRST ?SEEN)(?:\s+[A-Z(%][A-Z\d()/%_.:-]*){1,40}\s*$/;
+const DESCRIBE_HEADER =
+  /^\s*(?:Type\s+Reason\s+Age\s+From|FirstSeen\s+LastSeen\s+Count\s+From\s+Sub[oO]bjectPath\s+Type\s+Reason)\s+Message\s*$/;
+const SPACED_NAMES = [...new Set(LAYOUTS.flatMap(({ columns }) => columns.map(({ name }) => name)))].filter((name) =>
+  name.includes(' '),
+);
+// Older versions wrote ACCESSMODES, MIN-AVAILABLE and NODE-SELECTOR.
+const RESPELLED = new Map(
+  SPACED_NAMES.flatMap((name) => [name.replace(' ', '-'), name.replace(' ', '')].map((old) => [old, name] as const)),
+);
+const COLLAPSED_NAME = new RegExp(String.raw`(?:${SPACED_NAMES.join('|')})(?!\S)|\S+`, 'g');
+const ALIGNED_NAME = /\S+(?: \S+)*/g;
+// A header with fewer known columns than this, as `NAME READY AGE`, is shared with custom resources.
+const TELLING_COLUMNS = 4;
+
+export function isHeader(text: string): boolean {
+  return HEADER.test(text) || DESCRIBE_HEADER.test(text);
+}
+
+/** `asked` are the kinds that the command named. */
+export function readHeader(text: string, asked: readonly string[]): Header | undefined {
+  if (!isHeader(text)) return undefined;
+  const isAligned = /\S {2}/.test(text.trimEnd()) && !text.includes('\t');
+  const found = [...text.toUpperCase().matchAll(isAligned ? ALIGNED_NAME : COLLAPSED_NAME)];
+  const shown = found.map(([name]) => name);
+  if (new Set(shown).size < shown.length) return undefined;
+  const starts = isAligned ? found.map(({ index }) => index) : undefined;
+  const layout = layoutOf(shown, asked);
+  const kind = layout?.table.kind ?? (asked.length === 1 ? asked[0] : undefined);
+  return { columns: columnsOf(shown, layout), starts, kind, table: layout?.table };
+}
+
+function layoutOf(shown: string[], asked: readonly string[]): Layout | undefined {
+  const fitting = LAYOUTS.filter((layout) => fits(layout, shown));
+  const best = (layouts: Layout[]): Layout | undefined =>
+    // Of two that know as many columns, the one with fewer others; so DESIRED CURRENT READY is no MachineSet.
+    maxBy(layouts, (layout) => knownColumns(layout, shown) * 100 - layout.columns.length);
+  const ofAsked = best(fitting.filter(({ table }) => asked.includes(table.kind)));
+  const layout = ofAsked ?? best(fitting);
+  if (!layout || ofAsked) return layout;
+  const known = knownColumns(layout, shown);
+  const unknown = shown.filter((name) => name !== 'NAMESPACE' && name !== 'LABELS').length - known;
+  if (asked.length === 1)
+    return layout.table.isDistinctive && known > TELLING_COLUMNS && unknown === 0 ? layout : undefined;
+  return unknown === 0 || (known > TELLING_COLUMNS && unknown <= 3) ? layout : undefined;
+}
+
+function find(layout: Layout | undefined, shown: string): Column | undefined {
+  return layout?.columns.find(({ name }) => name === shown || name === RESPELLED.get(shown));
+}
+
+function fits(layout: Layout, shown: string[]): boolean {
+  const present = new Set(shown.map((name) => find(layout, name)));
+  return layout.columns.every((column) => column.isOptional || present.has(column));
+}
+
+function knownColumns(layout: Layout, shown: string[]): number {
+  return shown.filter((name) => find(layout, name)).length;
+}
+
+function columnsOf(shown: string[], layout: Layout | undefined): Column[] {
+  return shown.map((name) => find(layout, name) ?? { name, isOptional: false });
+}

@@ -1,0 +1,106 @@
+// Turns the rows of `oc get` tables into partial objects.
+import type { Entity } from '../../../model/entity.ts';
+import { type JsonObject, objectAt, stringAt } from '../../../model/json.ts';
+import type { Located } from '../../../model/records.ts';
+import { partialObject } from '../partial.ts';
+import { opensMessage, voiceOf } from '../prose.ts';
+import { readPrompt } from '../prompt.ts';
+import { kindNamed, namespaceFor } from '../resources.ts';
+import { indentOf, isBlank, isElision, linesOf, type Row } from '../rows.ts';
+import type { Shown } from '../session.ts';
+import { type Cut, cutUnderHeader, cutWithoutHeader } from './cut.ts';
+import { type Header, isHeader } from './header.ts';
+import { isPlaceholder, labels, timeOf } from './table.ts';
+
+export interface TableContext {
+  header?: Header;
+  shown?: Shown;
+  /** The object whose description these rows end. */
+  described?: Partial<Entity>;
+}
+
+const QUALIFIED_NAME = /^\s*(?:[a-z\d-]{1,63}\s+)?([a-z][a-z\d.]{1,100})\/[a-z\d]\S*\s/;
+// Every row that can stand without a header has an age or a status in it; this spares the rest the layouts' patterns.
+const MAY_BE_ROW =
+  /(?:^|\s)(?:\d+[smhdy](?:\d+[smhd])?|True|False|Unknown|<unknown>|<invalid>|true|false|Normal|Warning)(?:\s|$)/;
+const MOST_MESSAGE_ROWS = 60;
+
+/** The object in the row at `start`, and the number of rows that it takes. */
+export function readTableRow(
+  rows: readonly Row[],
+  start: number,
+  context: TableContext,
+): { object: Located; count: number } | undefined {
+  const cut = cutRow(rows[start]!.text, context);
+  const [, resource] = /^([^/]+)\//.exec(cut?.columns.NAME ?? '') ?? [];
+  const kind = resource && cut?.kind !== 'Event' ? kindNamed(resource) : cut?.kind;
+  if (!cut || !kind || (kind !== 'Event' && cut.columns.NAME === undefined)) return undefined;
+  const more = cut.columns.MESSAGE === undefined ? [] : messageRows(rows, start, context);
+  if (more.length > 0) cut.columns.MESSAGE = [cut.columns.MESSAGE, ...more.map(({ text }) => text.trim())].join(' ');
+  const lines = linesOf([rows[start]!, ...more]);
+  const value = objectOf(kind, cut, context);
+  return {
+    object: {
+      value,
+      linesAt: (path) => (path.at(-1) === 'message' ? lines : lines.slice(0, rows[start]!.lines.length)),
+    },
+    count: 1 + more.length,
+  };
+}
+
+function cutRow(text: string, { header, shown }: TableContext): Cut | undefined {
+  const underHeader = header && cutUnderHeader(text, header);
+  if (underHeader) return underHeader;
+  const asked = shown?.verb === 'get' ? (shown.kinds ?? []) : [];
+  if (asked.length === 0 && !MAY_BE_ROW.test(text)) return undefined;
+  const [, resource] = QUALIFIED_NAME.exec(text) ?? [];
+  return cutWithoutHeader(text, resource ? [kindNamed(resource), ...asked] : asked);
+}
+
+// A message may hold line breaks, or have been wrapped.
+function messageRows(rows: readonly Row[], start: number, context: TableContext): Row[] {
+  const more: Row[] = [];
+  for (const row of rows.slice(start + 1, start + 1 + MOST_MESSAGE_ROWS)) {
+    const text = row.text.trim();
+    if (
+      isBlank(row) ||
+      row.inline ||
+      isElision(text) ||
+      isHeader(text) ||
+      readPrompt(text) ||
+      cutRow(row.text, context)
+    )
+      break;
+    const isHanging = indentOf(row.text) > indentOf(rows[start]!.text) + 4;
+    if (!isHanging && (opensMessage(text) || /^(?:Name|Events|apiVersion):|^#/.test(text) || isRemark(text))) break;
+    more.push(row);
+  }
+  return more;
+}
+
+function isRemark(text: string): boolean {
+  const voice = voiceOf(text);
+  return voice === 'person' || (voice !== 'program' && /^[A-Z].*[.:]$/.test(text));
+}
+
+function objectOf(kind: string, { table, columns }: Cut, { shown, described }: TableContext): JsonObject {
+  const cells = Object.fromEntries(Object.entries(columns).filter(([, cell]) => !isPlaceholder(cell)));
+  const fields = table?.build(cells) ?? {};
+  const given = objectAt(fields, 'metadata');
+  const namespace = cells.NAMESPACE ?? described?.namespace ?? shown?.namespace;
+  const metadata = {
+    ...given,
+    name: cells.NAME?.replace(/^[^/]+\/| \(default\)$/g, ''),
+    namespace: namespaceFor(kind, namespace),
+    creationTimestamp: kind === 'Event' ? undefined : (timeOf(cells.AGE) ?? given.creationTimestamp),
+    labels: { ...objectAt(given, 'labels'), ...labels(cells.LABELS) },
+  };
+  if (kind === 'Event') {
+    const involved = objectAt(fields, 'involvedObject');
+    const about = stringAt(involved, 'kind') ? involved : { ...involved, kind: described?.kind, name: described?.name };
+    fields.involvedObject = { ...about, namespace: namespaceFor(stringAt(about, 'kind') ?? '', namespace) };
+    // Before 1.8 NAME was the object's, which several events share.
+    if (metadata.name === stringAt(about, 'name')) metadata.name = undefined;
+  }
+  return partialObject(kind, { ...fields, metadata, columns });
+}

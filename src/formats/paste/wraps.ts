@@ -1,0 +1,120 @@
+// Puts back together the lines that a terminal, a mail program or the journal broke.
+import { opensMessage, voiceOf } from './prose.ts';
+import { readPrompt } from './prompt.ts';
+import { startsJournalRecord, startsRecord } from './record-start.ts';
+import { indentOf, isBlank, type Row } from './rows.ts';
+
+const NARROWEST = 60;
+const WIDEST_TERMINAL = 320;
+const WIDEST_MAIL = 125;
+const USUAL_TERMINALS = [80, 100, 120, 132];
+const JOURNAL_INDENT = 16;
+
+export function joinRows(rows: readonly Row[], text: string): Row {
+  return { ...rows[0], text, lines: rows.flatMap((row) => row.lines) };
+}
+
+/** For each row, the length of the longest row in its run of non-blank rows, not counting rows that could not be broken. */
+export function paragraphWidths(rows: readonly Row[]): number[] {
+  const widths = rows.map(() => 0);
+  let start = 0;
+  let width = 0;
+  for (let at = 0; at <= rows.length; at++) {
+    const row = rows[at];
+    if (row && !isBlank(row)) {
+      if (row.text.length > width && row.text.includes(' ')) width = row.text.length;
+      continue;
+    }
+    widths.fill(width, start, at);
+    [start, width] = [at + 1, 0];
+  }
+  return widths;
+}
+
+/** A terminal breaks every long line at one column, in mid-word. */
+export function joinTerminalWraps(rows: Row[]): Row[] {
+  const widths = paragraphWidths(rows);
+  const isBroken = rows.map((row, at) => row.text.length === widths[at] && mayRunOn(row, rows[at + 1]));
+  const proven = provenWidths(rows, isBroken);
+  if (proven.size === 0) return rows;
+  const joined: Row[] = [];
+  for (let at = 0; at < rows.length; at++) {
+    const first = at;
+    const width = widths[at]!;
+    // Copying drops a space in the last column.
+    const lostSpace = (): boolean => rows[at]!.text.length === width - 1 && mayRunOn(rows[at]!, rows[at + 1]);
+    while (proven.has(width) && (isBroken[at] || lostSpace())) at++;
+    const parts = rows.slice(first, at + 1);
+    const text = parts.map((part, index) => (first + index < at ? part.text.padEnd(width) : part.text)).join('');
+    joined.push(at === first ? rows[at]! : joinRows(parts, text));
+  }
+  return joined;
+}
+
+function mayRunOn({ text }: Row, next: Row | undefined): boolean {
+  if (!next || text.length < NARROWEST || text.length > WIDEST_TERMINAL || isBlank(next) || next.writer) return false;
+  if (startsRecord(next.text) || /^(?:\||\+-)/.test(next.text) || readPrompt(next.text)) return false;
+  return !sharesColumns(text, next.text);
+}
+
+function sharesColumns(text: string, next: string): boolean {
+  const starts = [...text.matchAll(/ {2}(?=\S)/g)].map((gap) => gap.index + 2);
+  const shared = starts.filter(
+    (start) => next[start - 1] === ' ' && next[start - 2] === ' ' && /\S/.test(next[start] ?? ''),
+  );
+  return shared.length >= Math.min(starts.length, 2) && shared.length > 0;
+}
+
+// Word wrapping also fills some lines exactly, and so may lines of one shape. Only a terminal fills all that it breaks.
+function provenWidths(rows: readonly Row[], isBroken: readonly boolean[]): Set<number> {
+  const votes = new Map<number, number>();
+  const widths = paragraphWidths(rows);
+  for (const [at, { text }] of rows.entries()) {
+    const width = widths[at]!;
+    if (width > WIDEST_TERMINAL) continue;
+    const next = rows[at + 1];
+    const isOutput = startsRecord(text) || /\S {2,}\S/.test(text) || opensMessage(text) || isBroken[at - 1] === true;
+    if (!next || !isOutput || /^\s{2}/.test(next.text)) continue;
+    const isWordWrap = text.length < width - 1 && mayRunOn(rows[at]!, next) && wouldOverflow(text, next.text, width);
+    if (isBroken[at] || isWordWrap) votes.set(width, (votes.get(width) ?? 0) + (isWordWrap ? -2 : 1));
+  }
+  const isProven = ([width, count]: [number, number]): boolean => count >= (USUAL_TERMINALS.includes(width) ? 1 : 2);
+  return new Set([...votes].filter(isProven).map(([width]) => width));
+}
+
+function wouldOverflow(text: string, next: string, width: number): boolean {
+  return text.length + 1 + /^\S*/.exec(next.trimStart())![0].length > width - 2;
+}
+
+/** The row at `start` with those that continue it, and how many rows that makes. */
+export function takeWrapped(rows: readonly Row[], start: number, width: number): { row: Row; count: number } {
+  const first = rows[start]!;
+  const isJournal = startsJournalRecord(first.text);
+  const mayBeMailed = width >= NARROWEST && width <= WIDEST_MAIL && !first.inline && isFlowing(first.text);
+  let text = first.text.trimEnd();
+  let end = start + 1;
+  for (; end < rows.length && !isBlank(rows[end]!) && !rows[end]!.writer; end++) {
+    const [last, next] = [rows[end - 1]!.text.trimEnd(), rows[end]!.text];
+    const isIndented = isJournal && indentOf(next) >= JOURNAL_INDENT + indentOf(first.text);
+    if (!isIndented && !(mayBeMailed && isWordWrapped(first.text, last, next, width))) break;
+    // Bugzilla breaks a long host name or path after a dot, a dash or a slash.
+    const isMidWord = /\S{25}[./-]$/.test(last.slice(-26)) && /^[a-z\d]/.test(next);
+    text += (isMidWord ? '' : ' ') + next.trim();
+  }
+  return { row: end === start + 1 ? first : joinRows(rows.slice(start, end), text), count: end - start };
+}
+
+function isFlowing(text: string): boolean {
+  const trimmed = text.trimStart();
+  return opensMessage(trimmed)
+    ? !/^(?:\+|goroutine|-- )/.test(trimmed)
+    : voiceOf(text) !== 'program' || /^\S.*[a-z]: [a-z]+ [a-z]/.test(text);
+}
+
+function isWordWrapped(first: string, last: string, next: string, width: number): boolean {
+  if (!wouldOverflow(last, next, width) || opensMessage(next.trimStart()) || readPrompt(next)) return false;
+  if (indentOf(next) > indentOf(first) + 1 || /\S {3,}\S/.test(next) || /^(?:[-*]|\d+[.)]) /.test(next)) return false;
+  // A person's remark below a log line, or a message below the sentence that announces it.
+  if (opensMessage(first)) return !(/^[A-Z]/.test(next) && voiceOf(next) === 'person');
+  return !last.endsWith(':') || voiceOf(first) === 'program';
+}
