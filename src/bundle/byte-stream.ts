@@ -24,6 +24,11 @@ export class ByteStream {
     return this.#held.length >= length ? this.#take(length) : undefined;
   }
 
+  /** All that is left, if the stream has nothing more to pull and has not failed. It stays unread. */
+  get whole(): Buffer | undefined {
+    return this.#source || this.failure ? undefined : this.#held;
+  }
+
   /** At least the next `length` bytes, unless the stream ends first. They stay unread. */
   async peek(length: number): Promise<Buffer> {
     const chunks = this.#held.length > 0 ? [this.#held] : [];

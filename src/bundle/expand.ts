@@ -95,7 +95,12 @@ async function* archiveEntries(
     const opens = reading.opens(origin, path);
     if (member.type === 'file') {
       files++;
-      if (opens) yield* expand({ path, origin, stream: member.open(), size: member.size, depth }, reading);
+      if (!opens) continue;
+      const stream = member.open();
+      const { size } = member;
+      // Most members are small and plain, and `expand` would cost more than reading them.
+      if (!stream.whole || packingOf(stream.whole)) yield* expand({ path, origin, stream, size, depth }, reading);
+      else if (reading.wants(origin, path)) yield { path, origin, size, read: (target) => stream.read(target) };
     } else if (member.type !== 'unreadable') links.addLink({ ...member, name }, opens && origin.content !== 'other');
     else if (opens) reading.report(path, member.reason);
   }

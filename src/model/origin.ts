@@ -57,4 +57,6 @@ export interface Origin extends Writer {
   retry?: boolean;
   /** The CI step that wrote it. */
   step?: string;
+  /** In a HyperShift dump: it is of this hosted cluster, not of the management cluster that runs its control plane. */
+  hostedCluster?: string;
 }

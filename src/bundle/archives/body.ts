@@ -4,7 +4,7 @@ import { ByteStream, HolderBroke } from '../byte-stream.ts';
 export interface Body {
   open(): ByteStream;
   /** Moves past what is left. False if the archive ends first. */
-  finish(): Promise<boolean> | boolean;
+  finish(): Promise<boolean>;
 }
 
 export class SizedBody implements Body {
@@ -22,10 +22,13 @@ export class SizedBody implements Body {
     return new ByteStream(whole ?? this.#chunks());
   }
 
-  finish(): Promise<boolean> | boolean {
-    const left = this.#left;
-    this.#left = 0;
-    return left === 0 || this.#archive.skip(left).then((skipped) => skipped === left);
+  get isFinished(): boolean {
+    return this.#left === 0;
+  }
+
+  async finish(): Promise<boolean> {
+    this.#left -= await this.#archive.skip(this.#left);
+    return this.isFinished;
   }
 
   async *#chunks(): AsyncGenerator<Buffer> {

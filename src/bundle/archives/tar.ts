@@ -1,98 +1,92 @@
-import { Header } from 'tar/header';
 import { EndsEarly, type ByteStream } from '../byte-stream.ts';
 import { SizedBody } from './body.ts';
 import type { Member } from './member.ts';
+import { BLOCK, decodeHeader, textAt, type TarHeader } from './tar-header.ts';
 
-const BLOCK = 512;
 const MAX_METADATA_BYTES = 2 ** 20;
-const FILE_TYPES = new Set(['File', 'OldFile', 'ContiguousFile']);
-const METADATA_TYPES = new Set([
-  'ExtendedHeader',
-  'OldExtendedHeader',
-  'NextFileHasLongPath',
-  'NextFileHasLongLinkpath',
-]);
+const TYPE = {
+  file: '0',
+  hardlink: '1',
+  symlink: '2',
+  folder: '5',
+  contiguousFile: '7',
+  sparseFile: 'S',
+  longName: 'L',
+  longTarget: 'K',
+  pax: 'x',
+};
 
 /** What long-name and pax headers say about the member that follows them, under pax's keys. */
-type Overrides = Map<string, string>;
+type Overrides = Record<string, string | undefined>;
 
 /** The members of a tar stream. Throws where the stream is cut short or stops making sense. */
 export async function* tarMembers(stream: ByteStream): AsyncGenerator<Member> {
-  const overrides: Overrides = new Map();
+  let overrides: Overrides = {};
   let closed = false;
   for (;;) {
     const block = stream.takeHeld(BLOCK) ?? (await stream.take(BLOCK));
-    if (block.length < BLOCK) {
+    const header = block.length === BLOCK ? decodeHeader(block) : undefined;
+    if (!header) {
       if (closed) return;
-      throw new EndsEarly();
+      throw block.length < BLOCK ? new EndsEarly() : new Error('a header has a wrong checksum');
     }
-    const header = new Header(block);
     // Reading goes on past the closing blocks: archives get concatenated, and gzip's checksum comes last.
-    if (header.nullBlock) {
-      closed = true;
-      continue;
-    }
-    if (!header.cksumValid) {
-      if (closed) return;
-      throw new Error('a header has a wrong checksum');
-    }
-    closed = false;
+    closed = header === 'blank';
+    if (header === 'blank') continue;
 
-    if (METADATA_TYPES.has(header.type)) {
-      await readOverrides(stream, header, overrides);
+    if (header.type === TYPE.longName || header.type === TYPE.longTarget || header.type === TYPE.pax) {
+      const length = checkedSize(header.size, MAX_METADATA_BYTES) + paddingOf(header.size);
+      readOverrides(header, stream.takeHeld(length) ?? (await stream.take(length)), overrides);
       continue;
     }
-    const size = header.type === 'Directory' ? 0 : Number(overrides.get('size') ?? header.size ?? 0);
-    if (!Number.isSafeInteger(size) || size < 0) throw new Error('a header has an impossible size');
+    const size = header.type === TYPE.folder ? 0 : checkedSize(Number(overrides.size ?? header.size));
     const body = new SizedBody(stream, size);
     const member = memberOf(header, overrides, size, body);
-    if (overrides.size > 0) overrides.clear();
+    overrides = {};
     if (member) yield member;
-    if (!(await body.finish())) throw new EndsEarly(member?.type === 'file' ? member.name : '');
+    if (!body.isFinished && !(await body.finish())) throw new EndsEarly(member?.type === 'file' ? member.name : '');
     if (!stream.takeHeld(paddingOf(size))) await stream.skip(paddingOf(size));
   }
 }
 
-function memberOf(header: Header, overrides: Overrides, size: number, body: SizedBody): Member | undefined {
-  const name = overrides.get('GNU.sparse.name') ?? overrides.get('path') ?? header.path ?? '';
-  const target = overrides.get('linkpath') ?? header.linkpath ?? '';
-  if (header.type === 'SymbolicLink') return { type: 'symlink', name, target };
-  if (header.type === 'Link') return { type: 'hardlink', name, target };
-  if (header.type === 'SparseFile' || overrides.has('GNU.sparse.name')) {
-    return {
-      type: 'unreadable',
-      name,
-      reason: 'the file is stored sparse, and was not read. Unpack the archive with tar to include it.',
-    };
+/** Nothing for a FIFO, a device or a header about the whole archive. */
+function memberOf(header: TarHeader, overrides: Overrides, size: number, body: SizedBody): Member | undefined {
+  const sparseName = overrides['GNU.sparse.name'];
+  const name = sparseName ?? overrides.path ?? header.name;
+  const { type } = header;
+  if (type === TYPE.symlink || type === TYPE.hardlink) {
+    return { type: type === TYPE.symlink ? 'symlink' : 'hardlink', name, target: overrides.linkpath ?? header.target };
   }
-  if (header.type === 'Directory' || name.endsWith('/')) return { type: 'folder', name };
-  return FILE_TYPES.has(header.type) ? { type: 'file', name, size, open: () => body.open() } : undefined;
+  if (type === TYPE.sparseFile || sparseName) {
+    const reason = 'the file is stored sparse, and was not read. Unpack the archive with tar to include it.';
+    return { type: 'unreadable', name, reason };
+  }
+  if (type === TYPE.folder || name.endsWith('/')) return { type: 'folder', name };
+  return type === TYPE.file || type === TYPE.contiguousFile
+    ? { type: 'file', name, size, open: () => body.open() }
+    : undefined;
 }
 
-async function readOverrides(stream: ByteStream, { type, size = 0 }: Header, overrides: Overrides): Promise<void> {
-  if (size < 0 || size > MAX_METADATA_BYTES) throw new Error('a header has an impossible size');
-  const length = size + paddingOf(size);
-  const data = (stream.takeHeld(length) ?? (await stream.take(length))).subarray(0, size);
-  if (type === 'NextFileHasLongPath') overrides.set('path', textOf(data));
-  else if (type === 'NextFileHasLongLinkpath') overrides.set('linkpath', textOf(data));
-  else readPaxRecords(data, overrides);
-}
-
-// Each record is `LENGTH key=value\n`. The library's Pax turns a name such as `007` into a number.
-function readPaxRecords(data: Buffer, overrides: Overrides): void {
-  for (let start = 0; start < data.length;) {
+function readOverrides({ type, size }: TarHeader, data: Buffer, overrides: Overrides): void {
+  const length = Math.min(size, data.length);
+  if (type !== TYPE.pax) {
+    overrides[type === TYPE.longName ? 'path' : 'linkpath'] = textAt(data, 0, length);
+    return;
+  }
+  // Each record is `LENGTH key=value\n`.
+  for (let start = 0; start < length;) {
     const space = data.indexOf(0x20, start);
     const end = start + Number(data.toString('latin1', start, space));
     const equals = data.indexOf(0x3d, space);
     if (!(space > start && equals > space && end > equals)) return;
-    overrides.set(data.toString('utf8', space + 1, equals), data.toString('utf8', equals + 1, end - 1));
+    overrides[data.toString('utf8', space + 1, equals)] = data.toString('utf8', equals + 1, end - 1);
     start = end;
   }
 }
 
-function textOf(data: Buffer): string {
-  const end = data.indexOf(0);
-  return data.toString('utf8', 0, end < 0 ? data.length : end);
+function checkedSize(size: number, most = Number.MAX_SAFE_INTEGER): number {
+  if (!Number.isInteger(size) || size < 0 || size > most) throw new Error('a header has an impossible size');
+  return size;
 }
 
 function paddingOf(size: number): number {

@@ -1,18 +1,24 @@
 import { LOG, OBJECTS, type Layout } from './layout.ts';
 import { objectsCalled } from './resources.ts';
 
-/** `kubectl cluster-info dump --output-directory`. It has no marker, so only the names that it writes are taken. */
+const SYSTEM_NAMESPACE = String.raw`default|(?:kube|openshift)-[a-z\d-]+|[a-z\d-]+-system`;
+const DUMP_FOLDER = String.raw`[^/]*(?:cluster-?(?:info|state|dump))[^/]*`;
+const GENERATED_POD = String.raw`[a-z\d.-]+-[b-df-hj-np-tv-xz24-9]{5}`;
+const LISTS = 'events|pods|services|deployments|daemonsets|replicasets|replication-controllers';
+
+/**
+ * `kubectl cluster-info dump --output-directory`. It has no marker, and `tuesday/crash/logs.txt` or `pods.json` may be
+ * somebody's own file, so the folder, the namespace or the pod has to look the part. What is missed is read as loose
+ * text, where a list's `kind` and a log's `==== START logs` line say the same.
+ */
 export const clusterInfo: Layout = {
   name: 'cluster-info',
   rules: [
-    // A pod's name has to look generated, or be a static pod's; `tuesday/crash/logs.txt` is somebody's own file.
+    [new RegExp(String.raw`/(?<namespace>[a-z\d-]+)/(?<pod>${GENERATED_POD})/logs\.txt$`), LOG],
+    [new RegExp(String.raw`/(?<namespace>${SYSTEM_NAMESPACE})/(?<pod>[a-z\d.-]+)/logs\.txt$`), LOG],
+    [new RegExp(String.raw`/${DUMP_FOLDER}/(?<namespace>[a-z\d-]+)/(?<pod>[a-z\d.-]+)/logs\.txt$`), LOG],
     [
-      /\/(?<namespace>[a-z\d-]+)\/(?<pod>[a-z\d.-]+-(?:[b-df-hj-np-tv-xz24-9]{5})|(?:etcd|kube)-[a-z\d.-]+)\/logs\.txt$/,
-      LOG,
-    ],
-    [/\/(?<namespace>default|(?:kube|openshift)-[a-z\d-]+|[a-z\d-]+-system)\/(?<pod>[a-z\d.-]+)\/logs\.txt$/, LOG],
-    [
-      /\/(?<name>nodes|events|pods|services|deployments|daemonsets|replicasets|replication-controllers)\.json$/,
+      new RegExp(String.raw`/(?:${SYSTEM_NAMESPACE}|${DUMP_FOLDER}(?:/[a-z\d-]+)?)/(?<name>nodes|${LISTS})\.json$`),
       ({ name }) => objectsCalled(name) ?? OBJECTS,
     ],
   ],

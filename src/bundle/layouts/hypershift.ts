@@ -8,6 +8,11 @@ const POD_ENDS = [
   /^(.+?-[b-df-hj-np-tv-xz24-9]{5})-(.+)$/,
 ];
 
+/** The hosted cluster whose own objects and logs lie under `hostedcluster-NAME/`, beside its management cluster's. */
+export function hostedClusterOf(path: string): string | undefined {
+  return /\/hostedcluster-([^/]+)\/(?:namespaces|cluster-scoped-resources)\//.exec(path)?.[1];
+}
+
 /** `hypershift dump cluster`. Its objects lie as in a must-gather; only the control plane's logs differ. */
 export const hypershift: Layout = {
   name: 'hypershift',

@@ -1,11 +1,11 @@
 import type { Origin } from '../../model/origin.ts';
 import { clusterInfo } from './cluster-info.ts';
-import { hypershift } from './hypershift.ts';
+import { hostedClusterOf, hypershift } from './hypershift.ts';
 import { insights } from './insights.ts';
 import { installer } from './installer.ts';
 import { matchLayout } from './layout.ts';
 import { isClutter, looseOrigin } from './loose.ts';
-import { mustGather } from './must-gather.ts';
+import { commonGatherOrigin, mustGather } from './must-gather.ts';
 import { nodeLogs } from './node-logs.ts';
 import { prow, stepOf } from './prow.ts';
 import { hostOf, sosreport } from './sosreport.ts';
@@ -14,22 +14,22 @@ import { supportBundle } from './support-bundle.ts';
 // Bundles that other bundles hold come before their holders, and those without a marker of their own come last.
 const LAYOUTS = [mustGather, hypershift, nodeLogs, supportBundle, installer, sosreport, prow, insights, clusterInfo];
 
-const COMPRESSION_SUFFIX = /\.(?:gz|xz|zst)$/;
-
 /**
  * What a path says about a file. `path` lies within the input, and `above` is the input's own place, which matters
  * when the input is only a part of a bundle.
  */
 export function originOf(path: string, above = ''): Origin {
-  const inner = path.replace(COMPRESSION_SUFFIX, '');
-  if (isClutter(`/${inner}`)) return { layout: 'loose', content: 'other' };
+  const inner = withoutCompression(path);
+  if (isClutter(inner)) return { layout: 'loose', content: 'other' };
   const whole = `${above}/${inner}`;
-  const origin = knownOrigin(whole) ?? looseOrigin(inner);
+  const origin = commonGatherOrigin(whole) ?? knownOrigin(whole) ?? looseOrigin(inner);
 
   const step = whole.includes('/artifacts/') ? stepOf(whole) : undefined;
   if (step) origin.step = step;
   const host = whole.includes('/sosreport-') ? hostOf(whole) : undefined;
   if (host) origin.node = host;
+  const hostedCluster = whole.includes('/hostedcluster-') ? hostedClusterOf(whole) : undefined;
+  if (hostedCluster) origin.hostedCluster = hostedCluster;
   return origin;
 }
 
@@ -38,7 +38,7 @@ export function originOfInput(fullPath: string): Origin {
   const slash = fullPath.lastIndexOf('/');
   const name = fullPath.slice(slash + 1);
   const origin = originOf(name, fullPath.slice(0, Math.max(slash, 0)));
-  return origin.content === 'other' ? looseOrigin(name.replace(COMPRESSION_SUFFIX, '')) : origin;
+  return origin.content === 'other' ? looseOrigin(withoutCompression(name)) : origin;
 }
 
 function knownOrigin(path: string): Origin | undefined {
@@ -47,4 +47,8 @@ function knownOrigin(path: string): Origin | undefined {
     if (origin) return origin;
   }
   return undefined;
+}
+
+function withoutCompression(path: string): string {
+  return path.endsWith('z') || path.endsWith('.zst') ? path.replace(/\.(?:gz|xz|zst)$/, '') : path;
 }

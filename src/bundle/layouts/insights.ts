@@ -41,8 +41,19 @@ export const insights: Layout = {
     [/\/insights-operator\/gathers\.json$/, document('InsightsGathers')],
     [/\/cluster-scoped-resources\/(?<group>[^/]+)\/(?<plural>[^/]+)\/[^/]+\.json$/, OBJECTS],
     [/\/namespaces\/(?<namespace>[^/]+)\/(?<group>[^/]+\.[^/]+|core|apps)\/(?<plural>[^/]+)\/[^/]+\.json$/, OBJECTS],
-    [/\/config\/(?:id|metrics|dvo_metrics|(?:configmaps|secrets)\/.+|(?:[^/]+\/){0,4}[^/]+\.json)$/, OTHER],
-    [/\/(?:insights-operator|aggregated|conditional\/(?:alerts|namespaces)|customresources)\/.+\.json$/, OTHER],
+    [
+      /\/config\/(?:id|(?:dvo_)?metrics|(?:\w+_\w+|serviceaccounts|tsdb|installplans|podnetworkconnectivitychecks)\.json)$/,
+      OTHER,
+    ],
+    [/\/config\/(?:configmaps|secrets)\/(?:openshift|kube)-/, OTHER],
+    [
+      /\/config\/(?:storage|logging|opentelemetry|securitycontextconstraint|hostsubnet|cost_\w+|[^/]+\.io)\/.+\.json$/,
+      OTHER,
+    ],
+    [
+      /\/(?:insights-operator\/[^/]+|aggregated\/\w+_\w+|(?:conditional\/(?:alerts|namespaces)|customresources)\/.+)\.json$/,
+      OTHER,
+    ],
     [/\/namespaces\/[^/]+\/.+\.json$/, OBJECTS],
   ],
 };

@@ -5,11 +5,11 @@ const DAEMON =
 const GENERIC_FOLDER =
   /^(?:logs?|var|tmp|temp|run|inputs?|outputs?|out|data|files|artifacts|attachments|downloads|journals?|services|units|nodes?|hosts?|pods|containers|openvswitch|ovn|ovs|ovn-kubernetes|kubernetes|current|previous|old|new|before|after|good|bad)$/i;
 const SUFFIXES = /(?:\.(?:log|txt|out|err|json|ya?ml|xml|md|journal|service)|_service)*(?:(?<=\.log)[.-]\d[\d-]*)?$/;
-const CLUTTER = /\/(?:\.git\/|__MACOSX\/|\._[^/]*$|\.DS_Store$)/;
+const CLUTTER = /(?:^|\/)(?:\.git\/|__MACOSX\/|\._[^/]*$|\.DS_Store$)/;
 
 /** What version control and macOS leave beside the files of any layout. */
 export function isClutter(path: string): boolean {
-  return CLUTTER.test(path);
+  return (path.startsWith('.') || path.includes('/.') || path.includes('__')) && CLUTTER.test(path);
 }
 
 /** A file that no layout knows. `path` is the part within the input: folders above that say nothing of nodes. */

@@ -1,20 +1,43 @@
+import type { Origin } from '../../model/origin.ts';
 import { document, LOG, OBJECTS, OTHER, TEXT, type Layout } from './layout.ts';
+
+const layout = 'must-gather';
+const OBJECT_FILE = /\/(?:namespaces\/([^/]+)|cluster-scoped-resources)\/([^/]+)(?:\/([^/]+)(?:\/([^/]+))?)?\.yaml$/;
+const CONTAINER_LOG =
+  /\/namespaces\/([^/]+)\/pods\/([^/]+)\/([^/]+)\/\3\/logs\/(?:(?:current|(previous))(\.insecure)?\.log|(rotated)\/[^/]+)$/;
+
+/** Objects and container logs are 97% of a gather's files. Spelled out, they cost less than through rules. */
+export function commonGatherOrigin(path: string): Origin | undefined {
+  return path.endsWith('.yaml') ? objectsOrigin(path) : containerLogOrigin(path);
+}
+
+function objectsOrigin(path: string): Origin | undefined {
+  const match = OBJECT_FILE.exec(path);
+  if (!match) return undefined;
+  const { 1: namespace, 2: first, 3: second } = match;
+  const content = 'objects';
+  if (second === undefined) {
+    return first === namespace ? { layout, content, namespace, plural: 'namespaces', group: '' } : undefined;
+  }
+  if (namespace && first === 'pods') return { layout, content, namespace, pod: second, plural: 'pods', group: '' };
+  const group = first === 'core' ? '' : first;
+  return namespace ? { layout, content, namespace, plural: second, group } : { layout, content, plural: second, group };
+}
+
+function containerLogOrigin(path: string): Origin | undefined {
+  const match = CONTAINER_LOG.exec(path);
+  if (!match) return undefined;
+  const origin: Origin = { layout, content: 'log', namespace: match[1], pod: match[2], container: match[3] };
+  if (match[4]) origin.previous = true;
+  if (match[5]) origin.retry = true;
+  if (match[6]) origin.rotated = true;
+  return origin;
+}
 
 /** `oc adm must-gather` and `oc adm inspect`. Nothing is anchored: each gather image adds a folder above these. */
 export const mustGather: Layout = {
-  name: 'must-gather',
+  name: layout,
   rules: [
-    [
-      /\/namespaces\/(?<namespace>[^/]+)\/pods\/(?<pod>[^/]+)\/\k<pod>\.yaml$/,
-      { ...OBJECTS, plural: 'pods', group: '' },
-    ],
-    [/\/namespaces\/(?<namespace>[^/]+)\/(?<group>[^/]+)\/(?<plural>[^/]+)(?:\/[^/]+)?\.yaml$/, OBJECTS],
-    [
-      /\/namespaces\/(?<namespace>[^/]+)\/pods\/(?<pod>[^/]+)\/(?<container>[^/]+)\/\k<container>\/logs\/(?:(?:current|(?<previous>previous))(?<retry>\.insecure)?\.log|(?<rotated>rotated)\/[^/]+)$/,
-      LOG,
-    ],
-    [/\/cluster-scoped-resources\/(?<group>[^/]+)\/(?<plural>[^/]+)(?:\/[^/]+)?\.yaml$/, OBJECTS],
-    [/\/namespaces\/(?<namespace>[^/]+)\/\k<namespace>\.yaml$/, { ...OBJECTS, plural: 'namespaces', group: '' }],
     [/\/(?:namespaces\/[^/]+|cluster-scoped-resources)\/.+\.yaml$/, OBJECTS],
     // Beside a container's logs lie its metrics, profiles and priority-and-fairness dumps.
     [/\/namespaces\/[^/]+\/pods\/[^/]+\/([^/]+)\/\1\/(?!logs\/)/, OTHER],
@@ -58,6 +81,7 @@ export const mustGather: Layout = {
       /\/nodes\/(?:debug|[^/]+\/(?:sysinfo\.(?:tgz|log)|lscpu|lspci|proc_cmdline|ethtool_\w+|(?:\w+_affinities|pods_info|podresources)\.json))$/,
       OTHER,
     ],
-    [/\/(?:event-filter\.html|aggregated-discovery-apis?\.yaml|(?:must-)?gather\.logs|version)$/, OTHER],
+    [/\/(?:event-filter\.html|aggregated-discovery-apis?\.yaml|(?:must-)?gather\.logs)$/, OTHER],
+    [/(?:must-gather|sha256)[^/]*\/version$/, OTHER],
   ],
 };
