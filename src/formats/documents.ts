@@ -25,14 +25,14 @@ export interface DocumentOptions {
 /** The YAML or JSON documents in `content`. Damage gives what can be read and a problem, never an exception. */
 export function readDocuments(content: Buffer | string, options: DocumentOptions): Located[] {
   const { documents, damage } = read(content, options);
-  if (damage) options.onProblem(describe(damage, documents.flatMap((each) => objectsIn(each, undefined)).length));
+  if (damage) options.onProblem(describe(damage, objectsIn(documents, undefined).length));
   return documents;
 }
 
 /** The objects in `content`, with lists flattened. Each gets the kind and API version of its list, if it has none. */
 export function readObjects(content: Buffer | string, options: DocumentOptions): Located[] {
   const { documents, damage } = read(content, options);
-  const objects = documents.flatMap((document) => objectsIn(document, options.kind));
+  const objects = objectsIn(documents, options.kind);
   const text = documents.find(({ value }) => typeof value !== 'object');
   if (damage) options.onProblem(describe(damage, objects.length));
   else if (text) options.onProblem(describe(`line ${text.linesAt([])[0]!.line}: text, not an object`, objects.length));
@@ -72,7 +72,7 @@ const MOST_LINES_BEFORE_JSON = 50;
 function isJson(text: string): boolean {
   let at = skipBlanks(text, 0);
   for (let skipped = 0; skipped < MOST_LINES_BEFORE_JSON && at < text.length; skipped++) {
-    if (opensJson(text, at)) return true;
+    if (opensJson(text, at)) return skipped === 0 || text[at - 1] === '\n';
     const end = endOfLine(text, at);
     const line = text.slice(at, end);
     if (/^(?:\{|\[\s*(?:\{|$))/.test(line) || (YAML_LINE.test(line) && !CLIENT_MESSAGE.test(line))) return false;
@@ -81,20 +81,26 @@ function isJson(text: string): boolean {
   return false;
 }
 
-function objectsIn(located: Located, kind: string | undefined, apiVersion?: Json): Located[] {
+function objectsIn(documents: Located[], kind: string | undefined): Located[] {
+  const objects: Located[] = [];
+  for (const document of documents) collect(document, kind, undefined, objects);
+  return objects;
+}
+
+function collect(located: Located, kind: string | undefined, apiVersion: Json | undefined, objects: Located[]): void {
   const { value } = located;
-  if (Array.isArray(value))
-    return value.flatMap((item, at) => objectsIn(partOf(located, [at], item), kind, apiVersion));
-  if (!isObject(value)) return [];
-  if (isList(value)) {
+  if (Array.isArray(value)) {
+    for (let at = 0; at < value.length; at++) collect(partOf(located, at, value[at]!), kind, apiVersion, objects);
+  } else if (isObject(value) && isList(value)) {
     const itemKind = typeof value.kind === 'string' ? value.kind.slice(0, -'List'.length) : '';
-    const items = partOf(located, ['items'], value.items ?? null);
     // The version of a plain List says nothing of its items.
-    return objectsIn(items, itemKind || kind, value.kind === 'List' ? undefined : value.apiVersion);
+    const itemVersion = value.kind === 'List' ? undefined : value.apiVersion;
+    collect(partOf(located, 'items', value.items ?? null), itemKind || kind, itemVersion, objects);
+  } else if (isObject(value)) {
+    if (!value.kind && kind) value.kind = kind;
+    if (!value.apiVersion && apiVersion) value.apiVersion = apiVersion;
+    objects.push(located);
   }
-  if (!value.kind && kind) value.kind = kind;
-  if (!value.apiVersion && apiVersion) value.apiVersion = apiVersion;
-  return [located];
 }
 
 function isList({ kind, items, metadata }: JsonObject): boolean {

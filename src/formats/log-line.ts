@@ -22,7 +22,7 @@ const STAMP = String.raw`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?
 const HOST_AND_PROGRAM = String.raw`([\w.-]+) ([\w.@()/-]+?)(\[\d+\])?: ?`;
 const KUBELET_PREFIX = new RegExp(`^${STAMP} (?:std(?:out|err) [FP] ?)?`);
 const JOURNAL_ISO = new RegExp(`^${STAMP} ${HOST_AND_PROGRAM}`);
-const JOURNAL_FULL = new RegExp(String.raw`^\w{3} (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) \S+ ${HOST_AND_PROGRAM}`);
+const JOURNAL_FULL = new RegExp(String.raw`^\w{3} (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d \S+) ${HOST_AND_PROGRAM}`);
 const JOURNAL_UNIX = new RegExp(String.raw`^(\d{10}\.\d{6}) ${HOST_AND_PROGRAM}`);
 const JOURNAL_MONOTONIC = new RegExp(String.raw`^\[ *\d+\.\d{6}\] ${HOST_AND_PROGRAM}`);
 const SYSLOG_TIME = /^([A-Z][a-z]{2}) +(\d\d?) (\d\d):(\d\d):(\d\d)(?:\.(\d+))?:? /;
@@ -67,7 +67,7 @@ function peelWrapping(line: LogLine): void {
   }
   const dated = JOURNAL_FULL.exec(text) ?? JOURNAL_UNIX.exec(text);
   if (dated) {
-    line.time = parseTime(dated[1]!) ?? Math.floor(Number(dated[1]) * 1000);
+    line.time = parseTime(dated[1]!) ?? (Math.floor(Number(dated[1]) * 1000) || undefined);
     return peelJournal(line, dated, 2);
   }
   const monotonic = JOURNAL_MONOTONIC.exec(text);
@@ -95,7 +95,7 @@ function peelJson(line: LogLine): void {
   else return;
   const stamp = record.time ?? record.timestamp;
   if (typeof stamp === 'string') line.time = parseTime(stamp);
-  else if (record.__REALTIME_TIMESTAMP) line.time = Math.floor(Number(record.__REALTIME_TIMESTAMP) / 1000);
+  else if (Number(record.__REALTIME_TIMESTAMP) > 0) line.time = Math.floor(Number(record.__REALTIME_TIMESTAMP) / 1000);
   if (typeof record._HOSTNAME === 'string') line.host = record._HOSTNAME;
   if (typeof record.SYSLOG_IDENTIFIER === 'string') line.program = record.SYSLOG_IDENTIFIER;
 }
@@ -166,6 +166,10 @@ function readProgramPrefix(line: LogLine): void {
 
 function offerTime(line: LogLine, text: string | undefined): void {
   if (text === undefined || (line.time !== undefined && clockOf(line.time) === 'absolute')) return;
+  if (/^\d{13}(?![\d.])/.test(text)) {
+    line.time = Number(text.slice(0, 13));
+    return;
+  }
   const epoch = /^\d{10}(?:\.\d+)?(?!\d)|^\d\.\d+e\+?0?9/.exec(text);
   line.time = (epoch ? Math.floor(Number(epoch[0]) * 1000) : parseTime(text)) ?? line.time;
 }

@@ -41,6 +41,9 @@ export function civilTime(
   fraction = '',
 ): Time | undefined {
   if (!(year >= PLACEHOLDER_YEAR && month >= 1 && month <= 12 && day >= 1 && day <= 31)) return undefined;
+  // Date.UTC would carry the excess over into another day.
+  if (Number(hour) > 23 || Number(minute) > 59 || Number(second) > 60) return undefined;
+  if (day > 28 && Date.UTC(year, month - 1, day) >= Date.UTC(year, month, 1)) return undefined;
   const ms = Number(fraction.slice(0, 3).padEnd(3, '0'));
   return Date.UTC(year, month - 1, day, Number(hour), Number(minute), Number(second), ms);
 }

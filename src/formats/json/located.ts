@@ -95,7 +95,7 @@ function withoutCr(text: string): string {
   return text.endsWith('\r') ? text.slice(0, -1) : text;
 }
 
-/** The part of `parent` at `prefix`, which holds `value`. */
-export function partOf(parent: Located, prefix: Path, value: Json): Located {
-  return { value, linesAt: (path) => parent.linesAt([...prefix, ...path]) };
+/** The part of `parent` at `step`, which holds `value`. */
+export function partOf(parent: Located, step: string | number, value: Json): Located {
+  return { value, linesAt: (path) => parent.linesAt([step, ...path]) };
 }

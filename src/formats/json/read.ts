@@ -3,7 +3,7 @@ import { endOfValue, flowChildren, skipBlanks } from './flow.ts';
 import { Locator, type Span } from './located.ts';
 import { parseJson } from './parse.ts';
 import { reportStrayLine, salvage, withoutLines } from './salvage.ts';
-import { Damage, endOfLine, LimitExceeded, matchEnd, Source, type ReadSettings } from './source.ts';
+import { Damage, LimitExceeded, matchEnd, Source, withinLimits, type ReadSettings } from './source.ts';
 
 const OPENING = /(?:\[\s*){0,8}(?:\{\s*(?:["}]|$)|\[\s*(?:["[\]]|$|(?:-?\d[\d.eE+-]*|true|false|null)\s*[,\]]))/y;
 const STRAY_LINE = /^(?!(?:true|false|null)\b)[A-Za-z]/;
@@ -13,23 +13,32 @@ export function opensJson(text: string, at: number): boolean {
   return matchEnd(OPENING, text, at) >= 0;
 }
 
+// A brace that opens a line and follows no comma begins a new document, even if the one before was never closed.
+const NEXT_DOCUMENT = /[^\s,[]\s*?\n(?=\{)/g;
+
 /** One document, several back to back, or one a line. */
 export function readJson(source: Source, settings: ReadSettings): Located[] {
   const { text } = source;
   const locator = new Locator(source, flowChildren);
+  // Nearly every file is one sound document, and needs no scan for its end.
+  const whole = readSound(locator, spanOf(skipBlanks(text, 0), text.length), settings);
+  if (whole) return [whole];
   const documents: Located[] = [];
+  let limit = 0;
   for (let start = skipBlanks(text, 0); start < text.length;) {
-    let end = endOfLine(text, start);
-    if (opensJson(text, start)) {
-      const whole = documents.length === 0 ? readWhole(locator, start, settings) : undefined;
-      if (whole) return [whole];
-      end = endOfDocument(text, start);
-      const document = readDocument(locator, spanOf(start, end), settings);
-      if (document) documents.push(document);
-    } else if (!/^(?:---|,)\s*$/.test(text.slice(start, end))) {
-      reportStrayLine(text.slice(start, end), source.lineAt(start).line, settings);
+    if (!opensJson(text, start)) {
+      start = skipStrayLine(source, start, settings);
+      continue;
     }
-    start = skipBlanks(text, end);
+    if (start >= limit) limit = startOfNextDocument(text, start);
+    let span = spanOf(start, endOfValue(text, start, limit));
+    let document = readSound(locator, span, settings);
+    if (!document) {
+      span = spanOf(start, endOfLaidOutValue(text, start, limit));
+      document = withinLimits(source, start, settings, () => readOrSalvage(locator, span, settings));
+    }
+    if (document) documents.push(document);
+    start = skipBlanks(text, span.end);
   }
   return documents;
 }
@@ -38,25 +47,25 @@ function spanOf(start: number, end: number): Span {
   return { start, valueStart: start, end, flow: true };
 }
 
-// Nearly every file is one sound document, and needs no scan for its end.
-function readWhole(locator: Locator, start: number, settings: ReadSettings): Located | undefined {
-  const { text } = locator.source;
+function readSound(locator: Locator, span: Span, settings: ReadSettings): Located | undefined {
   try {
-    return locator.locate(parseJson(text, start, text.length, 0, settings), spanOf(start, text.length));
-  } catch {
-    return undefined;
+    return locator.locate(parseJson(locator.source.text, span.start, span.end, 0, settings), span);
+  } catch (error) {
+    if (error instanceof Damage || error instanceof LimitExceeded) return undefined;
+    throw error;
   }
 }
 
-const NEXT_DOCUMENT = /[^\s,[]\s*?\n(?=\{)/g;
+function skipStrayLine(source: Source, start: number, settings: ReadSettings): number {
+  const { line, end } = source.lineAt(start);
+  const stray = source.text.slice(start, end);
+  if (!/^(?:---|,)\s*$/.test(stray)) reportStrayLine(stray, line, settings);
+  return skipBlanks(source.text, end);
+}
 
-// A brace that opens a line and follows no comma begins a new document, even if this one was never closed.
-function endOfDocument(text: string, start: number): number {
-  const lineEnd = endOfLine(text, start);
-  const end = endOfValue(text, start, lineEnd);
-  if (end < lineEnd) return end;
-  const next = matchEnd(NEXT_DOCUMENT, text, start);
-  return endOfLaidOutValue(text, start, next < 0 ? text.length : next - 1);
+function startOfNextDocument(text: string, from: number): number {
+  const next = matchEnd(NEXT_DOCUMENT, text, from);
+  return next < 0 ? text.length : next;
 }
 
 const OPENS_BLOCK = /[[{]\r?\n( +)/y;
@@ -69,17 +78,6 @@ function endOfLaidOutValue(text: string, start: number, limit: number): number {
   if (inner === undefined) return end;
   const outdent = new RegExp(String.raw`\n {0,${inner - 1}}(?:[\]}]|(?=\{))`).exec(text.slice(start, limit));
   return outdent ? start + outdent.index + outdent[0].length : end;
-}
-
-function readDocument(locator: Locator, span: Span, settings: ReadSettings): Located | undefined {
-  const { source } = locator;
-  try {
-    return readOrSalvage(locator, span, settings);
-  } catch (error) {
-    if (!(error instanceof LimitExceeded)) throw error;
-    settings.onDamage(source.lineAt(span.start).line, error.message);
-    return undefined;
-  }
 }
 
 function readOrSalvage(locator: Locator, span: Span, settings: ReadSettings): Located | undefined {

@@ -24,6 +24,17 @@ export class Damage extends Error {
 /** The document is refused whole; no other way of reading it is tried. */
 export class LimitExceeded extends Error {}
 
+/** What `read` gives for the document at `start`; past a limit, nothing but a report of that. */
+export function withinLimits<T>(source: Source, start: number, settings: ReadSettings, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof LimitExceeded)) throw error;
+    settings.onDamage(source.lineAt(start).line, error.message);
+    return undefined;
+  }
+}
+
 export function tooDeep({ documentDepth }: Limits): LimitExceeded {
   return new LimitExceeded(`nested deeper than the limit of ${formatCount(documentDepth)} levels (documentDepth)`);
 }

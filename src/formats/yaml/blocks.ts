@@ -7,7 +7,7 @@ import { endOfLine, matchEnd } from '../json/source.ts';
 function outdentFinder(exceptions: (column: number) => string): (text: string, from: number, column: number) => number {
   const patterns: RegExp[] = [];
   return (text, from, column) => {
-    patterns[column] ??= new RegExp(String.raw`\n(?= {0,${column}}[^ \n])${exceptions(column)}`, 'g');
+    patterns[column] ??= new RegExp(String.raw`\n(?! {${column + 1}}| *\n)${exceptions(column)}`, 'g');
     const end = matchEnd(patterns[column], text, from);
     return end < 0 ? text.length : end;
   };

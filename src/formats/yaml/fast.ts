@@ -1,38 +1,55 @@
 // Reads just the YAML that Go's emitters write, several times faster than a general parser. On anything else it throws
 // `Unusual` and never guesses.
 import type { Json, JsonObject } from '../../model/json.ts';
-import { endOfQuoted } from '../json/flow.ts';
 import { isSkipped } from '../json/parse.ts';
-import { matchEnd, tooDeep, type ReadSettings } from '../json/source.ts';
-import { endOfEntry, endOfItem, endOfScalar } from './blocks.ts';
-import { doubleQuotedValue, literalValue, plainValue, singleQuotedValue, unfold } from './scalars.ts';
+import { tooDeep, type ReadSettings } from '../json/source.ts';
+import { endOfEntry, endOfItem } from './blocks.ts';
+import { Cursor, keyOf, SIMPLE_SCALAR, Unusual } from './cursor.ts';
+import { plainValue } from './scalars.ts';
 
-export class Unusual extends Error {}
-
-/** Reads the list, `depth` collections deep, that has only the item between these line starts. */
+/** Reads the item between two line starts, of a list that is `depth` collections deep. */
 type ItemFallback = (start: number, end: number, depth: number) => Json;
 
-const LINE_FEED = 0x0a;
-const SPACE = 0x20;
 const DOUBLE_QUOTE = 0x22;
-const SINGLE_QUOTE = 0x27;
 const DASH = 0x2d;
-const COLON = 0x3a;
-const QUESTION_MARK = 0x3f;
-const BAR = 0x7c;
-
-// Redaction leaves `***HIDDEN***` unquoted, though a star is not allowed to begin a scalar.
-const PLAIN_START = String.raw`(?:[^\s\-?:,[\]{}#&*!|>'"%@\x60]|[-?:](?=\S)|\*(?=\*\*))`;
-const PLAIN_LINE = String.raw`${PLAIN_START}[^\n\t:#]*(?:(?::(?![ \t\n])|(?<! )#)[^\n\t:#]*){0,999}(?<! )`;
-const SIMPLE_KEY = /[a-z][\w./-]*(?=:[ \n])/y;
-const PLAIN_KEY = new RegExp(String.raw`${PLAIN_LINE}(?=:[ \n])`, 'y');
-const PLAIN_VALUE = new RegExp(String.raw`${PLAIN_LINE}(?=\n)`, 'y');
-const NOT_IN_PLAIN = /:\s|\s#|\t/;
-const LITERAL_HEADER = /\|([1-9]?)([+-]?)(?=\n+( *))/y;
+const SPACE = 0x20;
 // The items of a bare list and of a List are the deepest that fall back alone.
 const ITEM_DEPTH = 2;
 
-/** Reads the document between two line starts. `text` must end with a line feed, and hold no carriage return. */
+/**
+ * A key at one place in a document's structure. The objects of a list have much the same keys, order and values, so
+ * comparing the text with what came last time spares most of the scanning, hashing and allocating.
+ */
+interface Field {
+  key: string;
+  /** As it is written, through the blank after its colon. */
+  label: string;
+  skipped: boolean;
+  /** Its value begins on the next line. */
+  opensBlock: boolean;
+  /** Its last one-line scalar, as written with the line feed, and decoded. */
+  written: string;
+  value: Json;
+  next: Field | undefined;
+  first: Field | undefined;
+  children: Map<string, Field> | undefined;
+}
+
+function newField(key: string, label: string, skipped: boolean): Field {
+  return {
+    key,
+    label,
+    skipped,
+    opensBlock: label.endsWith('\n'),
+    written: '\n',
+    value: null,
+    next: undefined,
+    first: undefined,
+    children: undefined,
+  };
+}
+
+/** Reads the document between two line starts. `text` must end with a line feed. */
 export function parseGoYaml(
   text: string,
   start: number,
@@ -43,137 +60,131 @@ export function parseGoYaml(
 ): Json {
   const reader = new Reader(text, end, settings, fallback);
   reader.enterLine(start);
-  if (reader.column < 0) return null;
-  const value = reader.collection(depth + 1);
-  if (value === undefined || reader.column >= 0) throw new Unusual();
+  const value = reader.block(newField('', '', false), -1, depth + 1);
+  if (reader.column >= 0) throw new Unusual();
   return value;
 }
 
-class Reader {
-  /** The next character to read, and its column: -1 at the end. */
-  at = 0;
-  column = 0;
-  private readonly text: string;
-  private readonly end: number;
+class Reader extends Cursor {
   private readonly settings: ReadSettings;
+  private readonly maxDepth: number;
   private readonly fallback: ItemFallback | undefined;
 
   constructor(text: string, end: number, settings: ReadSettings, fallback: ItemFallback | undefined) {
-    this.text = text;
-    this.end = end;
+    super(text, end);
     this.settings = settings;
+    this.maxDepth = settings.limits.documentDepth;
     this.fallback = fallback;
   }
 
-  /** Goes to the first character that is not blank, from the line that begins at `start`. */
-  enterLine(start: number): void {
-    const { text, end } = this;
-    let lineStart = start;
-    for (let at = start; at < end; at++) {
-      const code = text.charCodeAt(at);
-      if (code === SPACE) continue;
-      if (code !== LINE_FEED) {
-        this.at = at;
-        this.column = at - lineStart;
-        return;
-      }
-      lineStart = at + 1;
-    }
-    this.at = end;
-    this.column = -1;
-  }
-
-  /** The map or list that begins here, if one does. */
-  collection(depth: number): Json | undefined {
-    if (this.isAtDash()) return this.list(depth);
-    const key = this.key();
-    return key === undefined ? undefined : this.map(key, depth);
+  /** What stands under a key at `column` that has nothing after it on its line. */
+  block(owner: Field, column: number, depth: number): Json {
+    if (this.column >= column && this.isAtDash()) return this.list(owner, depth);
+    if (this.column <= column) return null;
+    const map = this.map(owner, depth);
+    if (map === undefined) throw new Unusual();
+    return map;
   }
 
   private isAtDash(): boolean {
-    return this.text.charCodeAt(this.at) === DASH && this.text.charCodeAt(this.at + 1) === SPACE;
+    return this.column >= 0 && this.text.charCodeAt(this.at) === DASH && this.text.charCodeAt(this.at + 1) === SPACE;
   }
 
-  private map(firstKey: string, depth: number): JsonObject {
-    const { column, settings } = this;
-    if (depth > settings.limits.documentDepth) throw tooDeep(settings.limits);
+  // One function on purpose: V8 does not inline one this long, so it is compiled once instead of into each caller.
+  private map(owner: Field, depth: number): JsonObject | undefined {
+    const { text, column } = this;
     const map: JsonObject = {};
-    for (let key: string | undefined = firstKey; key !== undefined; key = this.key()) {
-      if (isSkipped(key, settings)) this.enterLine(endOfEntry(this.text, this.at, column));
-      else map[key] = this.entryValue(column, depth + 1);
-      if (this.column < column) return map;
-      if (this.column > column) break;
+    let previous: Field | undefined;
+    let field = owner.first;
+    do {
+      if (field !== undefined && text.startsWith(field.label, this.at)) this.at += field.label.length;
+      else field = this.learnField(owner, previous);
+      if (field === undefined) return undefined;
+      if (depth > this.maxDepth) throw tooDeep(this.settings.limits);
+      const start = this.at;
+      if (field.skipped) this.enterLine(Math.min(endOfEntry(text, start - 1, column), this.end));
+      else if (field.opensBlock) {
+        this.enterLine(start);
+        map[field.key] = this.block(field, column, depth + 1);
+      } else {
+        const isSimple = text.startsWith(field.written, start) || this.learnValue(field, start);
+        if (isSimple) this.enterLine(start + field.written.length);
+        map[field.key] = isSimple && this.column <= column ? field.value : this.rareValue(start, column, depth + 1);
+      }
+      previous = field;
+      field = field.next;
+    } while (this.column === column);
+    if (this.column > column) throw new Unusual();
+    return map;
+  }
+
+  /** Reads a key that was not foreseen. Only a map's first may be missing, and then it is no map. */
+  private learnField(owner: Field, previous: Field | undefined): Field | undefined {
+    const label = this.label();
+    if (label === undefined) return this.longField(previous);
+    this.at += label.length;
+    owner.children ??= new Map();
+    let field = owner.children.get(label);
+    if (field === undefined) {
+      const key = keyOf(label);
+      field = newField(key, label, isSkipped(key, this.settings));
+      owner.children.set(label, field);
     }
-    throw new Unusual();
+    if (previous === undefined) owner.first = field;
+    else previous.next = field;
+    return field;
   }
 
-  /** Reads a key and its colon, or stays where it is. */
-  private key(): string | undefined {
-    const { text, at } = this;
-    SIMPLE_KEY.lastIndex = at;
-    if (!SIMPLE_KEY.test(text)) return this.rareKey();
-    const end = SIMPLE_KEY.lastIndex;
-    this.at = end + 1;
-    return text.slice(at, end);
+  private learnValue(field: Field, start: number): boolean {
+    const { text } = this;
+    SIMPLE_SCALAR.lastIndex = start;
+    if (!SIMPLE_SCALAR.test(text)) return false;
+    const end = SIMPLE_SCALAR.lastIndex;
+    const isQuoted = text.charCodeAt(start) === DOUBLE_QUOTE;
+    field.written = text.slice(start, end);
+    field.value = isQuoted ? text.slice(start + 1, end - 2) : plainValue(text.slice(start, end - 1));
+    return true;
   }
 
-  private rareKey(): string | undefined {
-    const { text, at } = this;
-    const first = text.charCodeAt(at);
-    if (first === QUESTION_MARK && text.charCodeAt(at + 1) === SPACE) return this.longKey();
-    const isQuoted = first === DOUBLE_QUOTE || first === SINGLE_QUOTE;
-    const end = isQuoted ? endOfQuoted(text, at) : matchEnd(PLAIN_KEY, text, at);
-    if (end < 0 || text.charCodeAt(end) !== COLON) return undefined;
-    const written = text.slice(at, end);
-    if (written === '<<' || written.includes('\n')) throw new Unusual();
-    this.at = end + 1;
-    return isQuoted ? this.quoted(at, end) : String(plainValue(written) as string);
+  private longField(previous: Field | undefined): Field | undefined {
+    if (this.text.startsWith('? ', this.at)) {
+      const key = this.longKey();
+      return newField(key, '', isSkipped(key, this.settings));
+    }
+    if (previous !== undefined) throw new Unusual();
+    return undefined;
   }
 
-  // A key of over 128 characters is written `? KEY`, with `: VALUE` on a later line.
-  private longKey(): string {
-    const { column } = this;
-    this.at += 2;
-    const key = this.scalar(column, 0);
-    if (typeof key !== 'string' || this.column !== column || !this.text.startsWith(': ', this.at)) throw new Unusual();
-    this.at++;
-    return key;
-  }
-
-  private entryValue(column: number, depth: number): Json {
-    const next = this.text.charCodeAt(this.at++);
-    if (next === SPACE) return this.scalar(column, depth);
-    if (next !== LINE_FEED) throw new Unusual();
-    this.enterLine(this.at);
-    if (this.column <= column) return this.column === column && this.isAtDash() ? this.list(depth) : null;
-    const value = this.collection(depth);
-    if (value === undefined) throw new Unusual();
+  private rareValue(start: number, column: number, depth: number): Json {
+    const value = this.scalar(start, column);
+    if (depth > this.maxDepth && value !== null && typeof value === 'object') throw tooDeep(this.settings.limits);
     return value;
   }
 
-  private list(depth: number): Json[] {
-    const { column, settings } = this;
-    if (depth > settings.limits.documentDepth) throw tooDeep(settings.limits);
+  private list(owner: Field, depth: number): Json[] {
+    const { column } = this;
+    if (depth > this.maxDepth) throw tooDeep(this.settings.limits);
     const list: Json[] = [];
     do {
-      list.push(depth <= ITEM_DEPTH ? this.itemOrFallback(column, depth) : this.item(column, depth + 1));
+      list.push(depth <= ITEM_DEPTH ? this.itemOrFallback(owner, column, depth) : this.item(owner, column, depth + 1));
     } while (this.column === column && this.isAtDash());
-    if (this.column > column) throw new Unusual();
     return list;
   }
 
-  private item(column: number, depth: number): Json {
+  private item(owner: Field, column: number, depth: number): Json {
     this.at += 2;
     this.column = column + 2;
-    return this.collection(depth) ?? this.scalar(column, depth);
+    const value = this.isAtDash()
+      ? this.list(owner, depth)
+      : (this.map(owner, depth) ?? this.rareValue(this.at, column, depth));
+    if (this.column > column) throw new Unusual();
+    return value;
   }
 
-  private itemOrFallback(column: number, depth: number): Json {
+  private itemOrFallback(owner: Field, column: number, depth: number): Json {
     const start = this.at - column;
     try {
-      const item = this.item(column, depth + 1);
-      if (this.column > column) throw new Unusual();
-      return item;
+      return this.item(owner, column, depth + 1);
     } catch (error) {
       const opensLine = this.text.slice(start, start + column).trim() === '';
       if (!(error instanceof Unusual) || !this.fallback || !opensLine) throw error;
@@ -181,67 +192,5 @@ class Reader {
       this.enterLine(end);
       return this.fallback(start, end, depth);
     }
-  }
-
-  /** Reads a value that begins on the line of its key or dash, which is at `column`. */
-  private scalar(column: number, depth: number): Json {
-    const { text, at } = this;
-    PLAIN_VALUE.lastIndex = at;
-    if (!PLAIN_VALUE.test(text)) return this.markedScalar(column, depth);
-    const end = PLAIN_VALUE.lastIndex;
-    this.enterLine(end + 1);
-    return this.column > column ? this.foldedPlain(at, column) : plainValue(text.slice(at, end));
-  }
-
-  private foldedPlain(start: number, column: number): string {
-    const end = Math.min(endOfScalar(this.text, start, column), this.end);
-    const written = this.text.slice(start, end);
-    if (NOT_IN_PLAIN.test(written) || /[^!-~]/.test(written.at(-2)!)) throw new Unusual();
-    this.enterLine(end);
-    return unfold(written.slice(0, -1));
-  }
-
-  private markedScalar(column: number, depth: number): Json {
-    const { text, at, settings } = this;
-    const first = text.charCodeAt(at);
-    if (first === BAR) return this.literal(column);
-    const isQuoted = first === DOUBLE_QUOTE || first === SINGLE_QUOTE;
-    const end = isQuoted ? endOfQuoted(text, at) : at + 2;
-    if (end < 0 || end >= this.end || text.charCodeAt(end) !== LINE_FEED) throw new Unusual();
-    this.enterLine(end + 1);
-    if (isQuoted) return this.quoted(at, end, column);
-    if (depth > settings.limits.documentDepth) throw tooDeep(settings.limits);
-    if (text.startsWith('{}', at)) return {};
-    if (text.startsWith('[]', at)) return [];
-    throw new Unusual();
-  }
-
-  private quoted(start: number, end: number, column = 0): string {
-    const inner = this.text.slice(start + 1, end - 1);
-    if (inner.includes('\n')) this.requireIndented(start, end, column);
-    const value = this.text.charCodeAt(start) === SINGLE_QUOTE ? singleQuotedValue(inner) : doubleQuotedValue(inner);
-    if (value === undefined) throw new Unusual();
-    return value;
-  }
-
-  // A lost closing quote must not swallow the entries after it. Go puts only the quote itself at the margin.
-  private requireIndented(start: number, end: number, column: number): void {
-    if (endOfScalar(this.text, start, column) < end - 1) throw new Unusual();
-  }
-
-  private literal(column: number): string {
-    const { text } = this;
-    LITERAL_HEADER.lastIndex = this.at;
-    const header = LITERAL_HEADER.exec(text);
-    if (!header) throw new Unusual();
-    const start = LITERAL_HEADER.lastIndex + 1;
-    const end = Math.min(endOfScalar(text, start - 1, column), this.end);
-    const body = text.slice(start, end);
-    const indent = header[1] ? column + Number(header[1]) : header[3]!.length;
-    const isPlainlyIndented = header[1] || (indent > column && /^\n* +[^ \n]/.test(body));
-    const value = isPlainlyIndented ? literalValue(body, indent, header[2]!) : undefined;
-    if (value === undefined) throw new Unusual();
-    this.enterLine(end);
-    return value;
   }
 }

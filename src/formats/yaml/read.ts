@@ -3,9 +3,10 @@ import type { Located } from '../../model/records.ts';
 import { startOfValue } from '../json/flow.ts';
 import { Locator, type Child, type Span } from '../json/located.ts';
 import { CLIENT_MESSAGE, salvage, withoutLines } from '../json/salvage.ts';
-import { Damage, LimitExceeded, matchEnd, Source, type ReadSettings } from '../json/source.ts';
+import { Damage, matchEnd, Source, withinLimits, type ReadSettings } from '../json/source.ts';
 import { blockChildren } from './blocks.ts';
-import { parseGoYaml, Unusual } from './fast.ts';
+import { Unusual } from './cursor.ts';
+import { parseGoYaml } from './fast.ts';
 import { parseAnyYaml } from './general.ts';
 
 const MARKER = /(?:---|\.\.\.)(?:[ \t]*\n|[ \t]+)|%(?:YAML|TAG) .*\n/y;
@@ -15,7 +16,7 @@ const CUT_SHORT = 'the list ends early, without its kind';
 const STRAY_LINE = new RegExp(String.raw`${CLIENT_MESSAGE.source}|^(?![\w./-]+:(?:\s|$))[^\s#'"?:[\]{}-]`);
 
 export function readYaml(original: Source, settings: ReadSettings): Located[] {
-  const lineFed = original.text.includes('\r') ? original.text.replace(/\r+\n|\r+$/g, '\n') : original.text;
+  const lineFed = original.text.includes('\r') ? original.text.replace(/\r\r?(?:\n|$)/g, '\n') : original.text;
   const text = lineFed.endsWith('\n') ? lineFed : `${lineFed}\n`;
   const locator = new Locator(new Source(text, original.firstLine), blockChildren);
   const documents: Located[] = [];
@@ -27,21 +28,11 @@ export function readYaml(original: Source, settings: ReadSettings): Located[] {
     }
     const marker = matchEnd(BEFORE_MARKER, text, start);
     const end = marker < 0 ? text.length : marker - 4;
-    const document = readDocument(locator, start, end, settings);
+    const document = withinLimits(locator.source, start, settings, () => readOrSalvage(locator, start, end, settings));
     if (document && document.value !== null) documents.push(document);
     start = end;
   }
   return documents;
-}
-
-function readDocument(locator: Locator, start: number, end: number, settings: ReadSettings): Located | undefined {
-  try {
-    return readOrSalvage(locator, start, end, settings);
-  } catch (error) {
-    if (!(error instanceof LimitExceeded)) throw error;
-    settings.onDamage(locator.source.lineAt(start).line, error.message);
-    return undefined;
-  }
 }
 
 function readOrSalvage(locator: Locator, start: number, end: number, settings: ReadSettings): Located | undefined {
