@@ -94,3 +94,22 @@ function twoUnits(small: number, ratio: number, bigUnit: string, smallUnit: stri
   const big = `${Math.floor(small / ratio)} ${bigUnit}`;
   return small % ratio === 0 ? big : `${big} ${small % ratio} ${smallUnit}`;
 }
+
+/** From first to last. Either may be unknown. */
+export interface Span {
+  start?: Time;
+  end?: Time;
+}
+
+/** Whether two spans come within `slackMs` of each other; undefined where their times cannot be compared. */
+export function overlap(a: Span, b: Span, slackMs = 0): boolean | undefined {
+  const gapAfterA = elapsed(a.end ?? a.start, b.start ?? b.end);
+  const gapAfterB = elapsed(b.end ?? b.start, a.start ?? a.end);
+  if (gapAfterA === undefined || gapAfterB === undefined) return undefined;
+  return gapAfterA <= slackMs && gapAfterB <= slackMs;
+}
+
+/** Sorts by start; what has none comes last. */
+export function byStart(a: Span, b: Span): number {
+  return (a.start ?? Number.MAX_SAFE_INTEGER) - (b.start ?? Number.MAX_SAFE_INTEGER);
+}

@@ -1,0 +1,57 @@
+import type { Entity } from './entity.ts';
+import type { Activity, ActivityKind } from './interval.ts';
+import type { Log, Observation, PastedLine, Source } from './observation.ts';
+import type { TestCase } from './records.ts';
+import type { ClusterEvent, Resource } from './resource.ts';
+import type { Fields, Signal } from './signal.ts';
+import type { Time } from './time.ts';
+import type { Evidence } from './evidence.ts';
+
+export interface TestResult extends Pick<TestCase, 'suite' | 'name' | 'outcome' | 'durationSeconds'> {
+  source: Source;
+  cite(): Evidence;
+  /** Its failure text; empty unless it failed. */
+  output: PastedLine[];
+}
+
+/** Everything that was read, joined. Lists are in a fixed order, whatever the order of the input. */
+export interface Cluster {
+  /** The moment of gathering, where the input states it. */
+  gatheredAt?: Time;
+  /** `gatheredAt`, else the latest time in the input. */
+  now?: Time;
+  /** The layouts that were recognised; `loose` stands for pastes and loose files. */
+  layouts: ReadonlySet<string>;
+  /** How long before `now` this was. Without `gatheredAt` it is a lower bound, except for an age from a paste. */
+  age(time: Time | undefined): number | undefined;
+
+  /** By start. The signal must be declared by a diagnosis or a subsystem. */
+  observations<F extends Fields>(signal: Signal<F>): Observation<F>[];
+  /** Objects of a kind, or documents of a DocumentKind. The kind's plural must be in some subsystem's `reads`. */
+  all(kind: string): Resource[];
+  get(entity: Entity): Resource | undefined;
+  /** Whether a bundle holds the whole list of a resource (`machines`), so that what it lacks does not exist. */
+  hasList(plural: string, namespace?: string): boolean;
+  /** By start; all of them, or those about one entity. */
+  events(about?: Entity): ClusterEvent[];
+  logs: Log[];
+  /** The lines of each paste or small loose file. */
+  pastes: PastedLine[][];
+  tests: TestResult[];
+
+  /** The full name of the node with this name, short host name or address; else of such a Machine; else `host`. */
+  nodeNamed(host: string): string;
+  /** The node of a Pod, Machine or Node. A Machine without a Node stands for itself. */
+  nodeOf(entity: Entity): string | undefined;
+  podsOn(node: string): Resource[];
+  /** The Deployment, StatefulSet, DaemonSet or Job behind a pod or ReplicaSet, guessed from its name if need be. */
+  workloadOf(entity: Entity): Entity;
+  /** The pods that a Service or PodDisruptionBudget selects, or that a workload owns. */
+  podsOf(entity: Entity): Resource[];
+  /** The Service, Node, Machine or Pod that has this IP address or cluster DNS name. */
+  resolve(host: string): Entity | undefined;
+
+  activities(...kinds: ActivityKind[]): Activity[];
+  /** Calls `compute` once per cluster, for facts that several diagnoses share. */
+  derive<T>(compute: (cluster: Cluster) => T): T;
+}

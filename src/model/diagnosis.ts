@@ -1,0 +1,145 @@
+import type { Cluster } from './cluster.ts';
+import type { Entity } from './entity.ts';
+import type { Evidence } from './evidence.ts';
+import type { Activity, ActivityKind, Interval } from './interval.ts';
+import type { Observation } from './observation.ts';
+import type { Change, ClusterSummary, Confidence, KnownBug, NextStep, Role, Status } from './report.ts';
+import type { Signal } from './signal.ts';
+import type { Span, Time } from './time.ts';
+
+/** What a diagnosis found. It says what happened; the engine assigns the role. */
+export interface Draft extends Span {
+  title: string;
+  explanation: string;
+  confidence: Confidence;
+  /**
+   * The observations that it rests on. They supply `start`, `end`, `status`, `evidence`, `entities` and the
+   * measurement `count` where those are left out, and they decide `quoted` links.
+   */
+  basis?: Observation[];
+  /** The objects whose state it rests on are not in `basis`; set this if they came from a paste. */
+  excerpt?: boolean;
+  status?: Status;
+  /** The most telling first. */
+  evidence?: Evidence[];
+  entities?: (Entity | undefined)[];
+  /** Further entities for `pod` and `node` scope, not shown. A Namespace stands for everything in it. */
+  related?: (Entity | undefined)[];
+  /** Its own texts besides those of `basis`, such as a condition's message; a cause quoted there can explain it. */
+  messages?: string[];
+  variant?: string;
+  /** The unit is in the name. Undefined ones are dropped. */
+  measurements?: Record<string, number | undefined>;
+  next?: NextStep[];
+  /** Sources that would settle it and are not in the input: `OVS flows of worker-1`. */
+  missing?: string[];
+  knownBugs?: KnownBug[];
+  /**
+   * Makes it benign, for the reason given. With `unless`, that is withdrawn if a finding that is not benign follows
+   * from it (`harm`), explains it (`explained`), or does either (`linked`).
+   */
+  harmless?: { why: string; unless?: 'harm' | 'explained' | 'linked' };
+  /** These override the diagnosis's. */
+  canBeRoot?: boolean;
+  component?: string;
+  fix?: string;
+}
+
+/** A draft with its defaults filled in. */
+export interface Candidate extends Draft {
+  id: string;
+  basis: Observation[];
+  excerpt: boolean;
+  status: Status;
+  /** The status only says whether its messages still appear; the diagnosis did not know better. */
+  statusFromSilence: boolean;
+  evidence: Evidence[];
+  entities: Entity[];
+  related: Entity[];
+  canBeRoot: boolean;
+  component: string;
+}
+
+/**
+ * - `pod`: the same pod or workload, or an object that it uses or backs (claim, Service, budget, namespace).
+ * - `node`: the same node or machine.
+ * - `quoted`: the effect's own message holds the text that the cause matched.
+ * In a paste that does not say whose lines they are, `pod` and `node` are assumed to fit, at lower confidence.
+ */
+export type Scope = 'pod' | 'node' | 'cluster' | 'quoted';
+
+/** A possible causal link. The cause must begin first; in `pod` and `quoted` scope, overlapping is enough. */
+export interface Edge {
+  /** The diagnosis at the other end, or `*` for any. */
+  id: string;
+  scope: Scope;
+  /** How long after the cause is over the effect may still begin. 5 minutes if left out. */
+  maxLagMs?: number;
+  /** How long before the cause's first sign the effect may begin, as signs can lag. 1 minute if left out. */
+  maxLeadMs?: number;
+  when?(cause: Candidate, effect: Candidate, cluster: Cluster): boolean;
+}
+
+/** A finding is benign if it began in such an activity, or a run of them, and did not outlast it. */
+export interface Excuse {
+  activity: ActivityKind;
+  scope: Exclude<Scope, 'quoted'>;
+  /** How long it may outlast the activity. 1 minute if left out. */
+  graceMs?: number;
+  when?(activity: Activity, finding: Candidate, cluster: Cluster): boolean;
+}
+
+export interface Diagnosis {
+  id: string;
+  /** One sentence. */
+  summary: string;
+  /** Who owns it: `Networking / ovn-kubernetes`. */
+  component: string;
+  /** How it is usually fixed. */
+  fix: string;
+  /** What tells it from its look-alikes, and when it is harmless; for `explain` and the reference page. */
+  details: string;
+  signals: readonly Signal[];
+  canBeRoot: boolean;
+  explains?: readonly Edge[];
+  explainedBy?: readonly Edge[];
+  excusedBy?: readonly Excuse[];
+  find(cluster: Cluster): Draft[];
+}
+
+export function defineDiagnosis(diagnosis: Diagnosis): Diagnosis {
+  return diagnosis;
+}
+
+/** A candidate with its place among the others. */
+export interface Judged extends Candidate {
+  role: Role;
+  causes: Judged[];
+  effects: Judged[];
+  benignBecause?: string;
+}
+
+/** Looks for what no diagnosis knows, once the others' findings have their roles. Its id starts with `anomaly/`. */
+export interface AnomalyDetector extends Pick<Diagnosis, 'id' | 'summary' | 'component' | 'fix' | 'details'> {
+  find(cluster: Cluster, findings: readonly Judged[]): Draft[];
+}
+
+export interface TimedChange extends Omit<Change, 'time'> {
+  time: Time;
+}
+
+/** What one folder of `knowledge/` contributes. */
+export interface Subsystem {
+  diagnoses: readonly Diagnosis[];
+  anomalies?: readonly AnomalyDetector[];
+  /** Signals that no diagnosis declares: those of activities, intervals and traces. */
+  signals?: readonly Signal[];
+  /** Resources to parse, as `plural` or `plural.group`. A bundle's other YAML is not even opened. */
+  reads?: readonly string[];
+  /** Those among them whose `managedFields` are needed. */
+  readsManagers?: readonly string[];
+  activities?: readonly ((cluster: Cluster) => Activity[])[];
+  intervals?: readonly ((cluster: Cluster) => Interval[])[];
+  changes?(cluster: Cluster): TimedChange[];
+  summary?(cluster: Cluster): ClusterSummary;
+}
