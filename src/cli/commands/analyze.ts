@@ -1,3 +1,30 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import type { AnalyzeFlags } from '../analyze/analyze.ts';
+import { countArgument, formatOption, limitOption, timeArgument, withExamples } from '../options.ts';
 
-export function addAnalyzeCommands(_program: Command): void {}
+export function addAnalyzeCommands(program: Command): void {
+  const analyze = program
+    .command('analyze')
+    .description('say what failed first, what followed, what is noise and what to collect next')
+    .argument('<input...>', 'folders, archives, files, a Prow URL, or - for standard input; together one incident')
+    .addOption(formatOption('text', 'json', 'markdown', 'junit', 'html'))
+    .option('--output <file>', 'write the report to a file')
+    .option('--all', 'show every finding in full')
+    .addOption(new Option('--fail-on <role>', 'exit with 1 on a cause, or on any harm').choices(['cause', 'symptom']))
+    .option('--since <time>', 'leave out what was over before this time', timeArgument)
+    .option('--until <time>', 'leave out what began after this time', timeArgument)
+    .option('--node <name>', 'only findings on this node, and their causes')
+    .option('--namespace <name>', 'only findings in this namespace, and their causes')
+    .option('--workers <count>', 'threads besides the main one (default: as many as the input repays)', countArgument)
+    .addOption(limitOption())
+    .action(async (inputs: string[], flags: AnalyzeFlags) =>
+      (await import('../analyze/analyze.ts')).runAnalyze(inputs, flags),
+    );
+  withExamples(
+    analyze,
+    'faultline analyze must-gather.tar.gz',
+    'faultline analyze must-gather/ worker-journal.log --format markdown',
+    'journalctl -u kubelet | faultline analyze -',
+    'faultline analyze artifacts/ --format junit --output junit_faultline.xml --fail-on cause',
+  );
+}

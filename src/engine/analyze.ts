@@ -1,0 +1,50 @@
+import { readEntries } from '../bundle/read.ts';
+import { UsageError } from '../model/errors.ts';
+import type { Report } from '../model/report.ts';
+import { JoinedCluster } from './cluster/cluster.ts';
+import { judge } from './judge/judge.ts';
+import { loadKnowledge, type Knowledge, type RuleSource } from './knowledge.ts';
+import { buildReport, type ReportOptions } from './report.ts';
+import { scanInputs, type ScanInput, type ScanOptions } from './scan/scan.ts';
+
+export interface AnalyzeOptions extends ScanOptions, ReportOptions {
+  /** A user's own rule files. */
+  rules?: readonly RuleSource[];
+}
+
+/** Analyses folders, archives, files, Prow URLs or `-` as one incident. Throws a UsageError if nothing can be read. */
+export function analyze(inputs: readonly string[], options: AnalyzeOptions = {}): Promise<Report> {
+  return analyzeEntries(inputs.map(inputAt), options);
+}
+
+/** The same, for a caller that has the entries already. */
+export async function analyzeEntries(inputs: readonly ScanInput[], options: AnalyzeOptions = {}): Promise<Report> {
+  const cluster = await joinInputs(inputs, await loadKnowledge(options.rules), options);
+  const names = inputs.map(({ name }) => name);
+  return buildReport(cluster, judge(cluster), names, options);
+}
+
+/** Reads the inputs and joins them, without diagnosing. */
+export async function readCluster(inputs: readonly string[], options: AnalyzeOptions = {}): Promise<JoinedCluster> {
+  return joinInputs(inputs.map(inputAt), await loadKnowledge(options.rules), options);
+}
+
+export async function joinInputs(
+  inputs: readonly ScanInput[],
+  knowledge: Knowledge,
+  options: ScanOptions,
+): Promise<JoinedCluster> {
+  const harvest = await scanInputs(inputs, knowledge, options);
+  if (harvest.bytes === 0) {
+    const [problem] = harvest.problems;
+    const why = problem
+      ? `${problem.file}: ${problem.reason}`
+      : 'it is empty, or holds no file of a kind that is analysed';
+    throw new UsageError(`nothing could be read from ${inputs.map(({ name }) => name).join(', ')}: ${why}`);
+  }
+  return new JoinedCluster(harvest, knowledge);
+}
+
+function inputAt(name: string): ScanInput {
+  return { name, entries: (options) => readEntries(name, options) };
+}

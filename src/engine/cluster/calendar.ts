@@ -1,0 +1,95 @@
+// Years and zones can only be settled after the last entry, since an archive may give `timestamp` last.
+import { monthNumber, parseTime } from '../../formats/time.ts';
+import { stringAt } from '../../model/json.ts';
+import type { Source } from '../../model/observation.ts';
+import type { ClusterEvent } from '../../model/resource.ts';
+import { clockOf, days, earliest, hours, latest, minutes, withYearOf, type Time } from '../../model/time.ts';
+import type { Harvest } from '../scan/harvest.ts';
+import type { ResourceStore } from './store.ts';
+
+// `date` prints only the zone's abbreviation; those that stand for several zones (IST, CST, BST) are left out.
+const ZONE_HOURS: Record<string, number> = {
+  UTC: 0,
+  GMT: 0,
+  WET: 0,
+  WEST: 1,
+  CET: 1,
+  CEST: 2,
+  EET: 2,
+  EEST: 3,
+  MSK: 3,
+  JST: 9,
+  KST: 9,
+  AEST: 10,
+  AEDT: 11,
+  NZST: 12,
+  NZDT: 13,
+  EDT: -4,
+  EST: -5,
+  CDT: -5,
+  MDT: -6,
+  MST: -7,
+  PDT: -7,
+  PST: -8,
+};
+
+export class Calendar {
+  readonly gatheredAt: Time | undefined;
+  readonly now: Time | undefined;
+  private readonly reference: Time | undefined;
+  private readonly zoneByInput = new Map<number, number>();
+  private readonly completeTimeByFile = new Map<string, Time | undefined>();
+
+  constructor(harvest: Harvest, store: ResourceStore, events: readonly ClusterEvent[]) {
+    const stated = store.all('GatherTimestamp').map(({ value }) => parseTime(stringAt(value) ?? ''));
+    for (const { value, source } of store.all('HostDate')) {
+      const { zoneMs, time } = readHostDate(stringAt(value) ?? '');
+      this.zoneByInput.set(source.input, zoneMs);
+      stated.push(time);
+    }
+    this.gatheredAt = latest(stated);
+
+    for (const { source, end } of harvest.logs) {
+      if (end === undefined || clockOf(end) !== 'absolute') continue;
+      this.completeTimeByFile.set(fileKey(source), latest([end, this.completeTimeByFile.get(fileKey(source))]));
+    }
+    const objectTimes = this.gatheredAt === undefined ? latestInObjects(store, events) : undefined;
+    const ends = [...harvest.logs, ...harvest.episodes];
+    const complete = this.gatheredAt ?? latest([objectTimes, ...ends.map(({ end }) => end)]);
+    // With no year anywhere, times are placed near the earliest start, which keeps a New Year in order.
+    const hasYear = complete !== undefined && clockOf(complete) === 'absolute';
+    this.reference = hasYear ? complete : earliest(ends.map(({ start }) => start));
+    this.now = this.gatheredAt ?? latest([objectTimes, ...ends.map(({ end, source }) => this.settle(end, source))]);
+  }
+
+  settle(time: Time | undefined, source: Source): Time | undefined {
+    if (time === undefined || clockOf(time) !== 'yearless') return time;
+    const dated = withYearOf(time, this.completeTimeByFile.get(fileKey(source)) ?? this.reference);
+    const inFuture = this.gatheredAt !== undefined && !source.excerpt && dated > this.gatheredAt + days(2);
+    return (inFuture ? withYearOf(time, dated - days(365)) : dated) - (this.zoneByInput.get(source.input) ?? 0);
+  }
+}
+
+function fileKey({ input, file }: Source): string {
+  return `${input}/${file}`;
+}
+
+function latestInObjects(store: ResourceStore, events: readonly ClusterEvent[]): Time | undefined {
+  const heartbeats = store.all('Node').map((node) => node.time('status', 'conditions', 0, 'lastHeartbeatTime'));
+  const changes = store.everything.flatMap((each) => [each.createdAt, ...each.conditions.map(({ since }) => since)]);
+  return latest([...events.map(({ end }) => end), ...heartbeats, ...changes]);
+}
+
+/** Reads the output of `date` or `timedatectl`. */
+function readHostDate(text: string): { zoneMs: number; time: Time | undefined } {
+  const [, sign, zoneHours, zoneMinutes = '0'] = /[ (]([+-])(\d\d)(\d\d)?\b/.exec(text) ?? [];
+  const named = ZONE_HOURS[/ (?![AP]M\b)([A-Z]{3,4})\b/.exec(text)?.[1] ?? ''] ?? 0;
+  const zoneMs = sign ? Number(`${sign}1`) * (hours(Number(zoneHours)) + minutes(Number(zoneMinutes))) : hours(named);
+  const universal = /Universal time: \w+ (.+)/.exec(text)?.[1];
+  if (universal) return { zoneMs, time: parseTime(universal) };
+  const [, month = '', day, clock, half, year] =
+    /(\w{3}) +(\d+) (\d\d:\d\d:\d\d)( [AP]M)? \S+ (\d{4})/.exec(text) ?? [];
+  const local = monthNumber(month) ? parseTime(`${day} ${month} ${year} ${clock}`) : undefined;
+  const halfDays = half ? Number(half === ' PM') - Number(clock?.startsWith('12')) : 0;
+  return { zoneMs, time: local === undefined ? undefined : local + hours(12 * halfDays) - zoneMs };
+}

@@ -1,0 +1,179 @@
+import type { Cluster, TestResult } from '../../model/cluster.ts';
+import { append, compareText, groupBy, type NonEmpty } from '../../model/collections.ts';
+import { entity, sameEntity, type Entity } from '../../model/entity.ts';
+import { messageOf } from '../../model/errors.ts';
+import type { Problem } from '../../model/evidence.ts';
+import type { Activity, ActivityKind } from '../../model/interval.ts';
+import type { Log, Observation, PastedLine, Source } from '../../model/observation.ts';
+import type { ClusterEvent, Resource } from '../../model/resource.ts';
+import type { Fields, Signal } from '../../model/signal.ts';
+import { byStart, clockOf, elapsed, type Time } from '../../model/time.ts';
+import type { Knowledge } from '../knowledge.ts';
+import type { Harvest } from '../scan/harvest.ts';
+import { matcherFor } from '../scan/matcher.ts';
+import { Calendar } from './calendar.ts';
+import { readEvent } from './events.ts';
+import { Joins } from './joins.ts';
+import { placeEpisodes, type FoundEpisode } from './observations.ts';
+import { matchReports } from './reported.ts';
+import { ResourceStore } from './store.ts';
+
+export class JoinedCluster implements Cluster {
+  readonly gatheredAt: Time | undefined;
+  readonly now: Time | undefined;
+  readonly layouts: ReadonlySet<string>;
+  readonly logs: Log[];
+  readonly pastes: PastedLine[][];
+  readonly tests: TestResult[];
+  readonly joins: Joins;
+  /** Whether anything in the input came from a cluster or a CI job. */
+  readonly recognised: boolean;
+  readonly problems: Problem[];
+  private readonly store: ResourceStore;
+  private readonly calendar: Calendar;
+  private readonly allEvents: ClusterEvent[];
+  private readonly eventsByName: Map<string, ClusterEvent[]>;
+  private readonly episodesBySignal = new Map<string, NonEmpty<FoundEpisode>>();
+  private readonly observationsBySignal = new Map<string, Observation[]>();
+  private readonly derived = new Map<unknown, unknown>();
+
+  constructor(
+    readonly harvest: Harvest,
+    readonly knowledge: Knowledge,
+  ) {
+    this.store = new ResourceStore(harvest.values);
+    this.joins = new Joins(this.store);
+    const events = this.store.all('Event').map(readEvent).sort(byStart);
+    this.allEvents = events;
+    this.eventsByName = groupBy(events, ({ about }) => about.name);
+    this.calendar = new Calendar(harvest, this.store, events);
+    this.gatheredAt = this.calendar.gatheredAt;
+    this.now = this.calendar.now;
+    this.layouts = harvest.layouts;
+    this.problems = [...harvest.problems];
+
+    const reported = matchReports(this.store.everything, events, matcherFor(knowledge.signals));
+    for (const episode of [...harvest.episodes, ...reported])
+      append(this.episodesBySignal, episode.signal, { episode });
+    for (const log of harvest.logs) {
+      for (const episode of log.episodes) append(this.episodesBySignal, episode.signal, { episode, log });
+    }
+    this.logs = harvest.logs.map((log) => this.placeLog(log)).sort((a, b) => bySource(a.source, b.source));
+    this.tests = harvest.tests.toSorted((a, b) => bySource(a.source, b.source));
+    this.pastes = harvest.pastes
+      .map((lines) => lines.map((line) => ({ ...line, time: this.calendar.settle(line.time, line.source) })))
+      .sort((a, b) => bySource(a[0]!.source, b[0]!.source));
+    this.recognised =
+      harvest.sawClusterLog ||
+      this.tests.length > 0 ||
+      this.store.everything.some(({ kind }) => kind !== 'Unknown' && kind !== 'GatherTimestamp') ||
+      this.logs.some(({ source }) => !source.excerpt || source.pod);
+  }
+
+  age(time: Time | undefined): number | undefined {
+    return time !== undefined && clockOf(time) === 'relative' ? -time : elapsed(time, this.now);
+  }
+
+  observations<F extends Fields>(signal: Signal<F>): Observation<F>[] {
+    let observations = this.observationsBySignal.get(signal.id);
+    if (!observations) {
+      if (!this.knowledge.signals.has(signal.id)) throw new Error(`nothing declares the signal ${signal.id}`);
+      observations = placeEpisodes(this.episodesBySignal.get(signal.id) ?? [], this, this.calendar);
+      this.observationsBySignal.set(signal.id, observations);
+    }
+    return observations as Observation<F>[];
+  }
+
+  all(kind: string): Resource[] {
+    return this.store.all(kind);
+  }
+
+  get(target: Entity): Resource | undefined {
+    return this.store.get(target);
+  }
+
+  hasList(plural: string, namespace?: string): boolean {
+    const { lists } = this.harvest;
+    if (namespace === undefined) return [...lists].some((list) => list.startsWith(`${plural}/`));
+    return lists.has(`${plural}/${namespace}`) || lists.has(`${plural}/`);
+  }
+
+  events(about?: Entity): ClusterEvent[] {
+    if (!about) return this.allEvents;
+    return (this.eventsByName.get(about.name) ?? []).filter((event) => sameEntity(event.about, about));
+  }
+
+  nodeNamed(host: string): string {
+    return this.joins.nodeNamed(host);
+  }
+
+  nodeOf(target: Entity): string | undefined {
+    return this.joins.nodeOf(target);
+  }
+
+  podsOn(node: string): Resource[] {
+    return this.joins.podsOn(node);
+  }
+
+  workloadOf(target: Entity): Entity {
+    return this.joins.workloadOf(target);
+  }
+
+  podsOf(target: Entity): Resource[] {
+    return this.joins.podsOf(target);
+  }
+
+  resolve(host: string): Entity | undefined {
+    return this.joins.resolve(host);
+  }
+
+  activities(...kinds: ActivityKind[]): Activity[] {
+    const finders = this.knowledge.subsystems.flatMap((subsystem) => subsystem.activities ?? []);
+    const found = finders.flatMap((find) => this.deriveOrReport(find));
+    return found.filter(({ kind }) => kinds.length === 0 || kinds.includes(kind)).sort(byStart);
+  }
+
+  derive<T>(compute: (cluster: Cluster) => T): T {
+    if (!this.derived.has(compute)) this.derived.set(compute, compute(this));
+    return this.derived.get(compute) as T;
+  }
+
+  /** Runs a piece of knowledge. If it throws, that is a problem to report, and the others still run. */
+  attempt<T>(name: string, work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      this.problems.push({
+        file: '',
+        reason: `${name} failed, and what it would have found is missing: ${messageOf(error)}`,
+      });
+      return undefined;
+    }
+  }
+
+  deriveOrReport<T>(find: (cluster: Cluster) => T[]): T[] {
+    if (!this.derived.has(find)) {
+      // One activity's finder may ask for the others; while it runs, its own count as none.
+      this.derived.set(find, []);
+      this.derived.set(find, this.attempt(find.name, () => find(this)) ?? []);
+    }
+    return this.derived.get(find) as T[];
+  }
+
+  private placeLog(log: Harvest['logs'][number]): Log {
+    const { source } = log;
+    const podNode = source.pod ? this.nodeOf(entity('Pod', source.pod, source.namespace)) : undefined;
+    return {
+      source,
+      node: podNode ?? (source.node && this.nodeNamed(source.node)),
+      lines: log.lines,
+      start: this.calendar.settle(log.start, source),
+      end: this.calendar.settle(log.end, source),
+      tail: () => log.tail(),
+    };
+  }
+}
+
+function bySource(a: Source, b: Source): number {
+  return a.input - b.input || compareText(a.file, b.file);
+}

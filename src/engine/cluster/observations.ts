@@ -1,0 +1,104 @@
+// Places episodes in the cluster: completes their times, finds their pod and node, and says whether they still go on.
+import type { Cluster } from '../../model/cluster.ts';
+import { compareText } from '../../model/collections.ts';
+import { entity, type Entity } from '../../model/entity.ts';
+import type { Episode, Observation, Sighting, Source } from '../../model/observation.ts';
+import type { Status } from '../../model/report.ts';
+import { DEFAULT_QUIET_MS } from '../../model/signal.ts';
+import { byStart, earliest, elapsed, latest, minutes, seconds, type Time } from '../../model/time.ts';
+import type { ScannedLog } from '../scan/harvest.ts';
+import type { Calendar } from './calendar.ts';
+
+export interface FoundEpisode {
+  episode: Episode;
+  log?: ScannedLog;
+}
+
+export function placeEpisodes(found: readonly FoundEpisode[], cluster: Cluster, calendar: Calendar): Observation[] {
+  const observations = found.map((each) => place(each, cluster, calendar)).sort(inFixedOrder);
+  // A bundle repeats itself: a kubelet's line is in two journals, a log in its rotated part and its retry.
+  const seen = new Set<string>();
+  return observations.filter(({ start, first, source, subject, count }) => {
+    if (start === undefined || source.excerpt) return true;
+    const identity = `${start}|${count}|${source.medium}|${subject?.name}|${source.container}|${first.message}`;
+    return seen.size < seen.add(identity).size;
+  });
+}
+
+function inFixedOrder(a: Observation, b: Observation): number {
+  return (
+    byStart(a, b) ||
+    a.source.input - b.source.input ||
+    compareText(a.source.file, b.source.file) ||
+    a.first.evidence[0].line - b.first.evidence[0].line ||
+    compareText(a.key, b.key)
+  );
+}
+
+function place({ episode, log }: FoundEpisode, cluster: Cluster, calendar: Calendar): Observation {
+  const { source } = episode;
+  const settle = (time: Time | undefined): Time | undefined => calendar.settle(time, source);
+  for (const sighting of new Set<Sighting | undefined>([episode.first, episode.last, episode.peak])) {
+    if (sighting) sighting.time = settle(sighting.time);
+  }
+  // A run that crosses New Year has its ends swapped until it has a year.
+  const ends = [settle(episode.start), settle(episode.end)];
+  const pod = podOf(source, cluster);
+  const node = nodeOf(source, pod, cluster);
+  const about = source.about?.kind === 'Test' ? undefined : source.about;
+  const subject = (about?.kind === 'Pod' ? pod : about) ?? pod ?? (node ? entity('Node', node) : undefined);
+  const placed = {
+    ...episode,
+    start: earliest(ends),
+    end: latest(ends),
+    fields: episode.first.fields,
+    pod,
+    node,
+    subject,
+  };
+  const logEnd = log?.continuous ? settle(log.end) : undefined;
+  return { ...placed, status: statusOf(placed, logEnd, cluster) };
+}
+
+function podOf(source: Source, cluster: Cluster): Entity | undefined {
+  const writer = source.pod && !source.quoted ? entity('Pod', source.pod, source.namespace) : undefined;
+  const isAboutAnother = source.about && source.about.kind !== 'Test';
+  const pod = isAboutAnother ? source.about : writer;
+  if (pod?.kind !== 'Pod') return undefined;
+  return pod.namespace ? pod : entity('Pod', pod.name, cluster.get(pod)?.namespace);
+}
+
+function nodeOf(source: Source, pod: Entity | undefined, cluster: Cluster): string | undefined {
+  const subject = pod ?? source.about;
+  const known = subject && cluster.nodeOf(subject);
+  return known ?? (source.node && !source.quoted ? cluster.nodeNamed(source.node) : undefined);
+}
+
+// The API server lets a repeating event through about every five minutes.
+const EVENT_SILENCE_MS = minutes(11);
+const EXCERPT_SILENCE_MS = minutes(10);
+
+function statusOf(observation: Omit<Observation, 'status'>, logEnd: Time | undefined, cluster: Cluster): Status {
+  const { source, start, end, count, pod } = observation;
+  if (source.medium === 'state' && !source.quoted) return 'active';
+  const age = cluster.age(end);
+  const silenceInLog = elapsed(end, logEnd);
+  if (source.excerpt) {
+    if (end !== undefined && end < 0) return -end <= EVENT_SILENCE_MS ? 'active' : 'unknown';
+    return silenceInLog !== undefined && silenceInLog > EXCERPT_SILENCE_MS ? 'recovered' : 'unknown';
+  }
+  if (age === undefined) return 'unknown';
+  // What a container said just before it died still holds while it waits to be started again.
+  const wasLastWords = source.medium === 'termination' || (silenceInLog ?? Infinity) <= minutes(2);
+  if (wasLastWords && pod && age <= 2 * DEFAULT_QUIET_MS && isDown(pod, cluster)) return 'active';
+  const period = count > 2 ? (elapsed(start, end) ?? 0) / (count - 1) : minutes(1);
+  const longest = source.medium === 'event' ? EVENT_SILENCE_MS : DEFAULT_QUIET_MS;
+  const throttled = source.medium === 'event' && count > 20;
+  return age <= (throttled ? longest : Math.min(Math.max(3 * period, seconds(90)), longest)) ? 'active' : 'recovered';
+}
+
+function isDown(pod: Entity, cluster: Cluster): boolean {
+  const resource = cluster.get(pod);
+  const finished = /^(?:Succeeded|Failed)$/.test(resource?.string('status', 'phase') ?? '');
+  return !finished && resource?.condition('Ready')?.status === 'False';
+}

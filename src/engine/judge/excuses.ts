@@ -1,0 +1,106 @@
+// Decides whether planned work accounts for a finding.
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct } from '../../model/collections.ts';
+import type { Candidate, Excuse } from '../../model/diagnosis.ts';
+import type { Activity } from '../../model/interval.ts';
+import { byStart, elapsed, minutes, type Time } from '../../model/time.ts';
+import { listOf } from '../../model/words.ts';
+import { fitsNode, fitsPod, type Footprint, type Scopes } from './scopes.ts';
+
+// Signs of a step can come slightly before the line or event that announces it.
+const LEAD_MS = minutes(1);
+const DEFAULT_GRACE_MS = minutes(1);
+
+interface Window {
+  activity: Activity;
+  start: Time | undefined;
+  /** Infinity for an activity that is still running within its usual time. */
+  end: Time;
+}
+
+export interface Excused {
+  why: string;
+  /** Set where one activity accounts for everything in its time, so that its findings can be listed together. */
+  settledBy?: Activity;
+}
+
+export class Excuser {
+  private readonly activities: Activity[];
+  private readonly footprints = new Map<Activity, Footprint>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly scopes: Scopes,
+  ) {
+    this.activities = cluster.activities();
+  }
+
+  excuse(finding: Candidate, footprint: Footprint, excuses: readonly Excuse[]): Excused | undefined {
+    const settledBy = this.activities.find((activity) => this.settles(activity, finding));
+    if (settledBy) return { why: `It happened during ${settledBy.description}, and is over.`, settledBy };
+    const windows = excuses.flatMap((excuse) =>
+      this.activities
+        .filter((activity) => activity.kind === excuse.activity && this.applies(excuse, activity, finding, footprint))
+        .map((activity) => this.windowOf(activity, excuse.graceMs ?? DEFAULT_GRACE_MS)),
+    );
+    const covering = this.cover(finding, windows.sort(byStart));
+    if (covering.length === 0) return undefined;
+    const during = listOf(distinct(covering.map(({ activity }) => activity.description)));
+    const running = covering.some(({ end }) => end === Infinity);
+    return {
+      why: running
+        ? `It belongs to ${during}, still within its usual time.`
+        : `It happened during ${during}, and did not outlast it.`,
+    };
+  }
+
+  private settles(activity: Activity, finding: Candidate): boolean {
+    if (activity.settlesInMs === undefined || finding.status !== 'recovered') return false;
+    return this.cover(finding, [this.windowOf(activity, activity.settlesInMs)]).length > 0;
+  }
+
+  private applies(excuse: Excuse, activity: Activity, finding: Candidate, footprint: Footprint): boolean {
+    if (excuse.scope !== 'cluster') {
+      if (!this.footprints.has(activity)) this.footprints.set(activity, this.scopes.footprint(activity.entities));
+      const fit = (excuse.scope === 'node' ? fitsNode : fitsPod)(this.footprints.get(activity)!, footprint);
+      if (fit === 'no' || (fit === 'unknown' && !finding.excerpt)) return false;
+    }
+    return excuse.when?.(activity, finding, this.cluster) ?? true;
+  }
+
+  private windowOf(activity: Activity, graceMs: number): Window {
+    const { start, end, usualMs } = activity;
+    if (end !== undefined) return { activity, start, end: shifted(end, graceMs) };
+    const overdue = start !== undefined && (this.cluster.age(start) ?? 0) > usualMs;
+    return { activity, start, end: overdue ? shifted(start, usualMs) : Infinity };
+  }
+
+  /** The windows that together hold the finding from its start to its end, or none. */
+  private cover(finding: Candidate, windows: readonly Window[]): Window[] {
+    // An object's present state has no end yet; a message's last sighting is one.
+    const lastsUntilNow = finding.basis.length === 0 || finding.basis.some(({ source }) => source.medium === 'state');
+    const end =
+      finding.status === 'active' && lastsUntilNow ? this.nowFor(finding.start) : (finding.end ?? finding.start);
+    const used: Window[] = [];
+    let reached = finding.start ?? end;
+    for (const window of windows) {
+      const wait = elapsed(reached, window.start);
+      if (window.end === Infinity && (wait ?? 0) <= LEAD_MS) return [...used, window];
+      const gain = elapsed(reached, window.end);
+      if (wait === undefined || wait > LEAD_MS || gain === undefined || gain < 0) continue;
+      used.push(window);
+      reached = window.end;
+      if ((elapsed(end, reached) ?? -1) >= 0) return used;
+    }
+    return [];
+  }
+
+  private nowFor(start: Time | undefined): Time | undefined {
+    return start !== undefined && start < 0 ? -1 : this.cluster.now;
+  }
+}
+
+// An age must not turn into a date by passing zero.
+function shifted(time: Time, ms: number): Time {
+  return time < 0 ? Math.min(time + ms, -1) : time + ms;
+}

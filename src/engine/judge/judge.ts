@@ -1,0 +1,97 @@
+import { groupBy, sumBy, type NonEmpty } from '../../model/collections.ts';
+import type { Candidate, Judged } from '../../model/diagnosis.ts';
+import { uniqueEntities } from '../../model/entity.ts';
+import type { Activity } from '../../model/interval.ts';
+import { byStart, earliest, latest } from '../../model/time.ts';
+import type { JoinedCluster } from '../cluster/cluster.ts';
+import { distinctEvidence, toCandidate } from './candidates.ts';
+import { Excuser } from './excuses.ts';
+import { findLinks } from './links.ts';
+import { rank } from './rank.ts';
+import { assignRoles } from './roles.ts';
+import { Scopes } from './scopes.ts';
+
+/** Runs every diagnosis, sets aside what planned work accounts for, links the rest, and ranks them all. */
+export function judge(cluster: JoinedCluster): Judged[] {
+  const { subsystems } = cluster.knowledge;
+  const diagnoses = subsystems.flatMap((subsystem) => subsystem.diagnoses);
+  const excusesById = new Map(diagnoses.map(({ id, excusedBy = [] }) => [id, excusedBy]));
+  const all = diagnoses.flatMap((diagnosis) =>
+    run(cluster, diagnosis.id, () => diagnosis.find(cluster).map((draft) => toCandidate(draft, diagnosis))),
+  );
+  const touched = ({ entities, related }: Judged) => [...entities, ...related];
+  const scopes = new Scopes(cluster, all.flatMap(touched));
+  const footprints = new Map(all.map((finding) => [finding, scopes.footprint(touched(finding))]));
+
+  const excuser = new Excuser(cluster, scopes);
+  const settledBy = new Map<Judged, Activity>();
+  for (const finding of all) {
+    const excuses = excusesById.get(finding.id) ?? [];
+    const excused = cluster.attempt(finding.id, () => excuser.excuse(finding, footprints.get(finding)!, excuses));
+    if (excused?.settledBy) settledBy.set(finding, excused.settledBy);
+    if (excused && (!finding.harmless || finding.harmless.unless)) finding.harmless = { why: excused.why };
+  }
+  const open = all.filter(({ harmless }) => !harmless || harmless.unless);
+  assignRoles(all, cluster.attempt('linking', () => findLinks(open, footprints, diagnoses, cluster)) ?? []);
+  doubtRivals(all);
+
+  const findings = foldSettled(all, settledBy);
+  const anomalies = subsystems
+    .flatMap((subsystem) => subsystem.anomalies ?? [])
+    .flatMap((detector) =>
+      run(cluster, detector.id, () =>
+        detector.find(cluster, findings).map((draft) => toCandidate(draft, { ...detector, canBeRoot: false })),
+      ),
+    );
+  for (const anomaly of anomalies) {
+    anomaly.role = anomaly.harmless ? 'benign' : 'anomaly';
+    anomaly.benignBecause = anomaly.harmless?.why;
+  }
+  return rank([...findings, ...anomalies]);
+}
+
+function run(cluster: JoinedCluster, id: string, find: () => Candidate[]): Judged[] {
+  const candidates = cluster.attempt(id, find) ?? [];
+  const cited = candidates.filter(({ evidence }) => evidence.length > 0);
+  if (cited.length < candidates.length)
+    cluster.problems.push({ file: '', reason: `${id} made a claim without evidence` });
+  return cited.map((candidate) => ({ ...candidate, role: 'symptom', causes: [], effects: [] }));
+}
+
+/** A paste is usually about one fault, so several unrelated causes in it mean that a link may have been missed. */
+function doubtRivals(findings: readonly Judged[]): void {
+  const rivals = findings.filter((each) => each.role === 'cause' && each.excerpt && each.status !== 'recovered');
+  const credible = rivals.filter(({ confidence }) => confidence !== 'low');
+  if (new Set(credible.map(({ id }) => id)).size < 2) return;
+  for (const rival of credible)
+    if (rival.effects.length === 0) rival.confidence = rival.confidence === 'high' ? 'medium' : 'low';
+}
+
+/** An installation leaves hundreds of passing faults. Those of one kind become one finding. */
+function foldSettled(findings: readonly Judged[], settledBy: ReadonlyMap<Judged, Activity>): Judged[] {
+  const byActivity = groupBy(findings, (finding) => settledBy.get(finding));
+  return [...byActivity].flatMap(([activity, settled]) =>
+    activity ? [...groupBy(settled, ({ id }) => id).values()].map(fold) : settled,
+  );
+}
+
+function fold(alike: NonEmpty<Judged>): Judged {
+  const [first] = alike.sort(byStart);
+  if (alike.length === 1) return first;
+  const greatest = (name: string): number => Math.max(...alike.map(({ measurements }) => measurements?.[name] ?? 0));
+  const names = Object.keys(first.measurements ?? {}).filter((name) => first.measurements?.[name] !== undefined);
+  return {
+    ...first,
+    title: `${first.title}, and ${alike.length - 1} more like it`,
+    start: earliest(alike.map(({ start }) => start)),
+    end: latest(alike.map(({ end }) => end)),
+    basis: alike.flatMap(({ basis }) => basis),
+    entities: uniqueEntities(alike.flatMap(({ entities }) => entities)),
+    evidence: distinctEvidence(alike.map(({ evidence }) => evidence[0]!)),
+    measurements: {
+      ...Object.fromEntries(names.map((name) => [name, greatest(name)])),
+      count: sumBy(alike, ({ measurements }) => measurements?.count ?? 1),
+      episodes: alike.length,
+    },
+  };
+}

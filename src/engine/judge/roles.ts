@@ -1,0 +1,67 @@
+import type { Judged } from '../../model/diagnosis.ts';
+import type { Link } from './links.ts';
+
+/** Turns possible links into a graph without loops, and gives each finding its role. */
+export function assignRoles(findings: readonly Judged[], links: readonly Link[]): void {
+  const harmful = findHarmful(findings, links);
+  const kept: Link[] = [];
+  for (const link of links) {
+    const { cause, effect } = link;
+    if (!harmful.has(cause) || !harmful.has(effect) || effect.causes.includes(cause)) continue;
+    if (effect.effects.length > 0 && descendants(effect).has(cause)) continue;
+    cause.effects.push(effect);
+    effect.causes.push(cause);
+    kept.push(link);
+  }
+  for (const finding of findings) dropShortcuts(finding);
+  const firmlyExplained = new Set(kept.filter(({ loose }) => !loose).map(({ effect }) => effect));
+
+  for (const finding of findings) {
+    if (!harmful.has(finding)) {
+      finding.role = 'benign';
+      finding.benignBecause = finding.harmless?.why;
+    } else {
+      finding.role = finding.canBeRoot && finding.causes.length === 0 ? 'cause' : 'symptom';
+      if (finding.causes.length > 0 && !firmlyExplained.has(finding) && finding.confidence === 'high') {
+        finding.confidence = 'medium';
+      }
+    }
+  }
+  for (const cause of findings.filter(({ role }) => role === 'cause')) {
+    // Some faults are logged once and then simply last; harm that goes on shows it.
+    if (cause.status !== 'active' && cause.effects.some(isGoingOn) && cause.statusFromSilence) cause.status = 'active';
+  }
+}
+
+function isGoingOn(effect: Judged): boolean {
+  return effect.status === 'active' && effect.causes.every(({ status }) => status !== 'active');
+}
+
+/** A harmless finding stops being so when it is linked, in the way that it allows, to one that is not. */
+function findHarmful(findings: readonly Judged[], links: readonly Link[]): Set<Judged> {
+  const harmful = new Set(findings.filter(({ harmless }) => !harmless));
+  for (let size = -1; size !== harmful.size;) {
+    size = harmful.size;
+    for (const { cause, effect } of links) {
+      if (harmful.has(effect) && cause.harmless?.unless !== 'explained') harmful.add(cause);
+      if (harmful.has(cause) && effect.harmless?.unless !== 'harm') harmful.add(effect);
+    }
+  }
+  return harmful;
+}
+
+export function descendants(finding: Judged, next: 'effects' | 'causes' = 'effects'): Set<Judged> {
+  const found = new Set(finding[next]);
+  for (const each of found) for (const further of each[next]) found.add(further);
+  return found;
+}
+
+/** Where A explains B and B explains C, the link from A to C says nothing more. */
+function dropShortcuts(effect: Judged): void {
+  if (effect.causes.length < 2) return;
+  const indirect = new Set(effect.causes.flatMap((cause) => [...descendants(cause, 'causes')]));
+  for (const cause of effect.causes.filter((each) => indirect.has(each))) {
+    cause.effects = cause.effects.filter((each) => each !== effect);
+  }
+  effect.causes = effect.causes.filter((cause) => !indirect.has(cause));
+}

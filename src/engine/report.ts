@@ -1,0 +1,129 @@
+// Turns judged findings into the JSON contract.
+import { compareText, distinct } from '../model/collections.ts';
+import type { Judged, TimedChange } from '../model/diagnosis.ts';
+import type { Evidence } from '../model/evidence.ts';
+import type { Change, ClusterSummary, Finding, Report, ReportInterval } from '../model/report.ts';
+import { elapsed, formatTime, hours, minutes, toIso } from '../model/time.ts';
+import { cutBeforeCredential } from '../redact/credentials.ts';
+import type { JoinedCluster } from './cluster/cluster.ts';
+import { filterFindings, inScope, inTime, type Filter } from './filter.ts';
+import { verdictOf } from './judge/rank.ts';
+import { intervalsOf } from './timeline.ts';
+
+export interface ReportOptions extends Filter {
+  /** Fill the report's `timeline`. */
+  timeline?: boolean;
+}
+
+const MOST_ENTITIES = 50;
+const MOST_CHANGES = 10;
+const CHANGE_LEAD_MS = hours(1);
+
+export function buildReport(
+  cluster: JoinedCluster,
+  judged: readonly Judged[],
+  inputs: string[],
+  options: ReportOptions,
+): Report {
+  const findings = filterFindings(judged, options, cluster);
+  const keys = new Map(findings.map((finding, index) => [finding, `f${index + 1}`]));
+  const harmful = findings.filter(({ role }) => role !== 'benign');
+  const summary = summarise(cluster);
+  const changes = changesBefore(harmful, cluster);
+  const timeline = options.timeline ? timelineOf(cluster, options) : undefined;
+  const problems = new Map(
+    cluster.problems.map(({ file, reason }) => [`${file}\0${reason}`, { file, reason: safe(reason) }]),
+  );
+  return {
+    schemaVersion: 1,
+    verdict: verdictOf(findings, cluster.recognised),
+    inputs,
+    cluster: summary,
+    findings: findings.map((finding) => toFinding(finding, keys)),
+    changes,
+    ...(timeline && { timeline }),
+    coverage: {
+      files: cluster.harvest.files,
+      bytes: cluster.harvest.bytes,
+      problems: [...problems].sort(([a], [b]) => compareText(a, b)).map(([, problem]) => problem),
+      notGathered: distinct(harmful.flatMap(({ missing = [] }) => missing)),
+    },
+  };
+}
+
+function toFinding(finding: Judged, keys: ReadonlyMap<Judged, string>): Finding {
+  const { id, role, status, confidence, component, variant, start, end, knownBugs, benignBecause } = finding;
+  const measured = Object.entries(finding.measurements ?? {}).filter((each): each is [string, number] =>
+    Number.isFinite(each[1]),
+  );
+  return {
+    key: keys.get(finding)!,
+    id,
+    role,
+    status,
+    confidence,
+    title: safe(finding.title),
+    explanation: safe(finding.explanation),
+    component,
+    ...(variant && { variant }),
+    entities: finding.entities.slice(0, MOST_ENTITIES),
+    start: toIso(start),
+    end: status === 'active' ? null : toIso(end),
+    ...(start !== undefined && toIso(start) === null && { startText: formatTime(start, true) }),
+    causedBy: finding.causes.map((cause) => keys.get(cause)!).sort((a, b) => a.length - b.length || compareText(a, b)),
+    measurements: Object.fromEntries(measured),
+    evidence: finding.evidence.map(safeEvidence).filter(({ text }) => text),
+    next: (finding.next ?? []).map(({ command, why }) => ({ command: safe(command), why })),
+    ...(role !== 'benign' && { fix: finding.fix }),
+    ...(benignBecause && { benignBecause }),
+    ...(knownBugs?.length && { knownBugs }),
+  };
+}
+
+function safe(text: string): string {
+  const cut = cutBeforeCredential(text);
+  return cut === text ? text : `${cut}…`;
+}
+
+export function safeEvidence({ input, file, line, text, context }: Evidence): Evidence {
+  const around = context && { context: { before: context.before.map(safe), after: context.after.map(safe) } };
+  return { input, file, line, text: cutBeforeCredential(text).trimEnd(), ...around };
+}
+
+function summarise(cluster: JoinedCluster): ClusterSummary {
+  const parts = cluster.knowledge.subsystems.map((each) =>
+    cluster.attempt('the summary', () => each.summary?.(cluster)),
+  );
+  const known = [...parts.flatMap((part) => Object.entries(part ?? {})), ['gatheredAt', toIso(cluster.gatheredAt)]];
+  return Object.fromEntries(known.filter(([, value]) => value !== undefined && value !== null)) as ClusterSummary;
+}
+
+/** What changed in the hour before the leading harm began, the nearest ones first in line to be kept. */
+function changesBefore(harmful: readonly Judged[], cluster: JoinedCluster): Change[] {
+  const onset = harmful.find(({ start }) => toIso(start) !== null)?.start;
+  if (onset === undefined) return [];
+  const isJustBefore = ({ time }: TimedChange): boolean => {
+    const lead = elapsed(time, onset);
+    return lead !== undefined && lead >= -minutes(1) && lead <= CHANGE_LEAD_MS;
+  };
+  return cluster.knowledge.subsystems
+    .flatMap((subsystem) => cluster.attempt('the list of changes', () => subsystem.changes?.(cluster)) ?? [])
+    .filter(isJustBefore)
+    .sort((a, b) => a.time - b.time || compareText(a.description, b.description))
+    .slice(-MOST_CHANGES)
+    .map((change) => ({ ...change, time: toIso(change.time)!, evidence: safeEvidence(change.evidence) }));
+}
+
+function timelineOf(cluster: JoinedCluster, filter: Filter): ReportInterval[] {
+  return intervalsOf(cluster)
+    .filter((each) => toIso(each.start) !== null && inTime(each, filter) && inScope([each.entity], filter, cluster))
+    .map(({ lane, entity, state, level, start, end, evidence }) => ({
+      lane,
+      entity,
+      state: safe(state),
+      level,
+      start: toIso(start)!,
+      end: toIso(end),
+      ...(evidence && { evidence: safeEvidence(evidence) }),
+    }));
+}

@@ -1,0 +1,80 @@
+import { isNonEmpty, type NonEmpty } from '../../model/collections.ts';
+import { MAX_EVIDENCE_LENGTH, type Evidence } from '../../model/evidence.ts';
+import type { Source } from '../../model/observation.ts';
+import type { Line } from '../../model/records.ts';
+
+export type Place = Pick<Source, 'input' | 'file'>;
+export type ContextOf = (line: number) => Evidence['context'];
+
+const MOST_LINES = 3;
+export const CONTEXT_LINES = 3;
+
+/** Cites a line, or as much of it as fits around the `length` characters at `position`. */
+export function citeLine({ input, file }: Place, { line, text }: Line, position = 0, length = 0): Evidence {
+  return { input, file, line, text: detached(windowAround(text, position, length, MAX_EVIDENCE_LENGTH).trim()) };
+}
+
+/** Cites those of a value's physical lines on which `wanted` stands, though they may be folded and escaped. */
+export function citeText(place: Place, lines: readonly Line[], wanted: string): NonEmpty<Evidence> {
+  for (const line of lines) {
+    const position = line.text.indexOf(wanted);
+    if (position >= 0) return [citeLine(place, line, position, wanted.length)];
+  }
+  const cited = findLoosely(lines, wanted).map(({ line, position }) => citeLine(place, line, position, wanted.length));
+  return isNonEmpty(cited) ? cited : [citeLine(place, lines[0]!)];
+}
+
+const ESCAPE_OR_MARK = /\\[ntr]|\\u[\da-f]{4}|&#?\w+;|[^a-z\d]/gi;
+const lettersOf = (text: string): string => text.replace(ESCAPE_OR_MARK, '');
+
+// Folding and escaping change only what stands between letters and digits, so those alone are compared.
+function findLoosely(lines: readonly Line[], wanted: string): { line: Line; position: number }[] {
+  const letters = lines.map(({ text }) => lettersOf(text));
+  const sought = lettersOf(wanted);
+  const start = letters.join('').indexOf(sought);
+  if (start < 0) return [];
+  const found: { line: Line; position: number }[] = [];
+  let offset = 0;
+  for (const [index, line] of lines.entries()) {
+    const { length } = letters[index]!;
+    if (length > 0 && offset + length > start && offset < start + sought.length) {
+      found.push({ line, position: positionOfLetter(line.text, Math.max(start - offset, 0)) });
+    }
+    offset += length;
+  }
+  // An error chain ends with its reason, so the last line is kept.
+  return found.length > MOST_LINES ? [...found.slice(0, MOST_LINES - 1), found.at(-1)!] : found;
+}
+
+function positionOfLetter(text: string, letter: number): number {
+  let position = letter;
+  for (const skipped of text.matchAll(ESCAPE_OR_MARK)) {
+    if (skipped.index > position) break;
+    position += skipped[0].length;
+  }
+  return position;
+}
+
+/** At most `most` characters of `text` that hold the given part, or its end, and lean towards what follows it. */
+export function windowAround(text: string, position: number, length: number, most: number): string {
+  if (text.length <= most) return text;
+  const lead = Math.min(Math.floor((most - length) / 4), most - length);
+  const start = Math.max(0, Math.min(position - lead, text.length - most));
+  return text.slice(start, start + most).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
+}
+
+/** A copy, since a slice keeps the whole text that it was cut from alive. */
+export function detached(text: string): string {
+  return ` ${text}`.slice(1);
+}
+
+/** Looks up the lines around a citation in a text that is held whole. */
+export function contextIn(text: () => string): ContextOf {
+  let lines: string[] | undefined;
+  return (line) => {
+    lines ??= text().split(/\r?\n/);
+    const shown = (from: number, to: number): string[] =>
+      lines!.slice(Math.max(from, 0), to).map((each) => detached(each.slice(0, MAX_EVIDENCE_LENGTH)));
+    return { before: shown(line - 1 - CONTEXT_LINES, line - 1), after: shown(line, line + CONTEXT_LINES) };
+  };
+}

@@ -1,0 +1,122 @@
+import { quotedTimeAt, subjectOf } from '../../formats/mentions.ts';
+import type { NonEmpty } from '../../model/collections.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import type { Episode, Sighting, Source } from '../../model/observation.ts';
+import { DEFAULT_QUIET_MS, type Signal } from '../../model/signal.ts';
+import { earliest, elapsed, latest, withYearOf, type Span, type Time } from '../../model/time.ts';
+import { detached, windowAround } from './citations.ts';
+import type { Match } from './matcher.ts';
+
+const MAX_MESSAGE_LENGTH = 3000;
+
+/** A message that matched. An event stands for `count` repeats up to `until`. */
+export interface Occurrence {
+  message: string;
+  source: Source;
+  time: Time | undefined;
+  until?: Time;
+  count?: number;
+  cite(matched: string): NonEmpty<Evidence>;
+}
+
+// Most matches only lengthen an episode, so citations wait until it is known which ones are kept.
+interface Pending {
+  match: Match;
+  occurrence: Occurrence;
+  time: Time | undefined;
+}
+
+export interface OpenEpisode extends Span {
+  key: string;
+  source: Source;
+  count: number;
+  first: Pending;
+  last: Pending;
+  peak: Pending;
+}
+
+/** Folds the matches of one file, or one chunk of it, into episodes. */
+export class EpisodeCollector {
+  private readonly episodes: OpenEpisode[] = [];
+  private readonly latestByKey = new Map<string, OpenEpisode>();
+
+  add(occurrence: Occurrence, matches: readonly Match[]): void {
+    const about = subjectOf(occurrence.message) ?? occurrence.source.about;
+    const source = about === occurrence.source.about ? occurrence.source : { ...occurrence.source, about };
+    const sourceKey = `${source.medium}|${source.node}|${source.unit}|${source.pod}|${source.container}|${source.label}|${source.hearsay}|${source.condition}|${about?.namespace}|${about?.name}`;
+    for (const match of matches) {
+      const quotedTime = quotedTimeAt(occurrence.message, match.index);
+      const quoted = quotedTime !== undefined;
+      const start = quoted ? withYearOf(quotedTime, occurrence.time) : occurrence.time;
+      const end = quoted ? start : (occurrence.until ?? start);
+      const key = `${match.signal.id}|${match.key}${sourceKey}|${quoted}`;
+      const pending = { match, occurrence, time: start };
+      const count = occurrence.count ?? 1;
+      const open = this.latestByKey.get(key);
+      if (open && continues(match.signal, open, { start, end })) {
+        open.count += count;
+        open.start = earliest([open.start, start]);
+        open.end = latest([open.end, end]);
+        open.last = pending;
+        if (peakOf(match.signal, match) > peakOf(match.signal, open.peak.match)) open.peak = pending;
+      } else {
+        // A container's last words are quoted from its own log, so it is still their author.
+        const author = quoted && source.medium !== 'termination' ? { ...source, quoted } : source;
+        const episode = { key, source: author, count, start, end, first: pending, last: pending, peak: pending };
+        this.episodes.push(episode);
+        this.latestByKey.set(key, episode);
+      }
+    }
+  }
+
+  finish(): Episode[] {
+    return this.episodes.map(({ key, source, count, start, end, ...kept }) => {
+      const { signal } = kept.first.match;
+      const first = sightingOf(kept.first);
+      const last = kept.last === kept.first ? first : sightingOf(kept.last);
+      const peak = signal.peak === undefined ? undefined : sightingOf(kept.peak);
+      return { signal: signal.id, key, source, count, start, end, first, last, peak };
+    });
+  }
+}
+
+/** Appends the episodes of a file's next chunk, joining those that the cut divided. */
+export function appendChunk(
+  episodes: Episode[],
+  latestByKey: Map<string, Episode>,
+  next: Episode,
+  signal: Signal,
+): void {
+  const open = latestByKey.get(next.key);
+  if (!open || !continues(signal, open, next)) {
+    episodes.push(next);
+    latestByKey.set(next.key, next);
+    return;
+  }
+  open.count += next.count;
+  open.start = earliest([open.start, next.start]);
+  open.end = latest([open.end, next.end]);
+  open.last = next.last;
+  if (open.peak && next.peak && peakOf(signal, next.peak) > peakOf(signal, open.peak)) open.peak = next.peak;
+}
+
+function continues(signal: Signal, episode: Span, next: Span): boolean {
+  if (signal.keep === 'each') return false;
+  const quietMs = signal.quietMs ?? DEFAULT_QUIET_MS;
+  return (elapsed(episode.end, next.start) ?? 0) <= quietMs && (elapsed(next.end, episode.start) ?? 0) <= quietMs;
+}
+
+function peakOf(signal: Signal, { fields }: Pick<Match, 'fields'>): number {
+  return signal.peak === undefined ? 0 : Number(fields[signal.peak] ?? 0);
+}
+
+function sightingOf({ match, occurrence, time }: Pending): Sighting {
+  const message = windowAround(occurrence.message, match.index, match.matched.length, MAX_MESSAGE_LENGTH);
+  return {
+    time,
+    fields: match.fields,
+    message: message === occurrence.message ? message : detached(message),
+    matched: match.matched,
+    evidence: occurrence.cite(match.matched),
+  };
+}

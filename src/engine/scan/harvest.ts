@@ -1,0 +1,41 @@
+import type { TestResult } from '../../model/cluster.ts';
+import type { Evidence, Problem } from '../../model/evidence.ts';
+import type { Episode, PastedLine, Source } from '../../model/observation.ts';
+import type { Located } from '../../model/records.ts';
+import type { Span } from '../../model/time.ts';
+import type { ContextOf } from './citations.ts';
+
+export interface ScannedLog extends Span {
+  source: Source;
+  lines: number;
+  /** One program's whole output rather than chosen lines, so that a message's absence from its end means something. */
+  continuous: boolean;
+  episodes: Episode[];
+  tail(): Evidence[];
+}
+
+export interface ScannedValue {
+  located: Located;
+  source: Source;
+  /** Set for what is no Kubernetes object. */
+  documentKind?: string;
+  contextOf?: ContextOf;
+}
+
+/** What the scan took from the inputs, in no particular order and with nothing joined yet. */
+export class Harvest {
+  readonly logs: ScannedLog[] = [];
+  readonly values: ScannedValue[] = [];
+  /** Those that belong to no log: from test output and monitor intervals. */
+  readonly episodes: Episode[] = [];
+  readonly pastes: PastedLine[][] = [];
+  readonly tests: TestResult[] = [];
+  readonly problems: Problem[] = [];
+  readonly layouts = new Set<string>();
+  /** `plural/namespace` of each list that a bundle holds whole. */
+  readonly lists = new Set<string>();
+  files = 0;
+  bytes = 0;
+  /** Whether any loose text is in a format of the cluster's own programs. */
+  sawClusterLog = false;
+}

@@ -1,0 +1,105 @@
+import type { Entry } from '../../bundle/entry.ts';
+import { looksBinary } from '../../formats/text.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import type { Episode, Source } from '../../model/observation.ts';
+import { citeLine } from './citations.ts';
+import type { ScanContext } from './context.ts';
+import { appendChunk } from './episodes.ts';
+import type { ScannedLog } from './harvest.ts';
+import type { ChunkResult } from './log-chunk.ts';
+
+const NEWLINE = 10;
+const TAIL_BYTES = 3000;
+// A container that fails at once writes little; keeping every log's tail would make memory follow the input.
+const SHORT_LOG_BYTES = 64 * 1024;
+
+/** Reads a log in chunks that end at line ends. The cuts depend on the file alone, so results do not vary with threads. */
+export async function scanLogFile(entry: Pick<Entry, 'read'>, source: Source, scan: ScanContext): Promise<void> {
+  const { pool, harvest, limits } = scan;
+  let log: LogAssembly | undefined;
+  let carried: Uint8Array = new Uint8Array();
+  let insideLongLine = false;
+  for (let ended = false; !ended;) {
+    const space = pool.space();
+    space.set(carried);
+    const read = await entry.read(space.subarray(carried.length));
+    let filled = carried.length + read;
+    ended = filled < space.length;
+    scan.addBytes(read);
+    if (!log && (filled === 0 || looksBinary(space.subarray(0, filled)))) return;
+    if (!log) harvest.logs.push((log = new LogAssembly(source, scan)));
+
+    if (insideLongLine) {
+      const rest = space.subarray(0, filled).indexOf(NEWLINE) + 1;
+      insideLongLine = rest === 0;
+      filled = insideLongLine ? 0 : space.copy(space, 0, rest, filled);
+    }
+    let length = ended || filled === 0 ? filled : space.lastIndexOf(NEWLINE, filled - 1) + 1;
+    carried = Uint8Array.prototype.slice.call(space, length, filled);
+    if (length === 0 && filled === space.length) {
+      [length, carried, insideLongLine] = [limits.lineBytes, new Uint8Array(), true];
+      scan.problem(
+        source,
+        `a line is longer than ${limits.lineBytes} bytes; only its start was read (--limit lineBytes)`,
+      );
+    }
+    if (length === 0) continue;
+    const keepsTail = source.previous || source.excerpt || (log.isEmpty && length <= SHORT_LOG_BYTES);
+    if (keepsTail) log.keepTail(space.subarray(0, length));
+    pool.submit(length, { source, context: scan.keepsContext }, log.nextReceiver());
+  }
+}
+
+/** Joins the results of a log's chunks, which may come back in any order. */
+class LogAssembly implements ScannedLog {
+  readonly continuous = true;
+  readonly episodes: Episode[] = [];
+  lines = 0;
+  start: number | undefined;
+  end: number | undefined;
+  private tailText = '';
+  private submitted = 0;
+  private joined = 0;
+  private readonly waiting = new Map<number, ChunkResult>();
+  private readonly latestByKey = new Map<string, Episode>();
+
+  constructor(
+    readonly source: Source,
+    private readonly scan: ScanContext,
+  ) {}
+
+  get isEmpty(): boolean {
+    return this.submitted === 0;
+  }
+
+  nextReceiver(): (result: ChunkResult) => void {
+    const index = this.submitted++;
+    return (result) => {
+      this.waiting.set(index, result);
+      for (let next; (next = this.waiting.get(this.joined)); this.waiting.delete(this.joined++)) this.join(next);
+    };
+  }
+
+  keepTail(chunk: Buffer): void {
+    const from = chunk.length > TAIL_BYTES ? chunk.lastIndexOf(NEWLINE, chunk.length - TAIL_BYTES) + 1 : 0;
+    this.tailText = chunk.toString('utf8', Math.max(from, chunk.length - 2 * TAIL_BYTES));
+  }
+
+  tail(): Evidence[] {
+    const lines = this.tailText.replace(/\r?\n$/, '').split(/\r?\n/);
+    const first = this.lines - lines.length + 1;
+    return lines.map((text, index) => citeLine(this.source, { line: first + index, text })).filter(({ text }) => text);
+  }
+
+  private join(result: ChunkResult): void {
+    for (const episode of result.episodes) {
+      for (const sighting of new Set([episode.first, episode.last, episode.peak])) {
+        for (const evidence of sighting?.evidence ?? []) evidence.line += this.lines;
+      }
+      appendChunk(this.episodes, this.latestByKey, episode, this.scan.knowledge.signals.get(episode.signal)!);
+    }
+    this.lines += result.lines;
+    this.start ??= result.start;
+    this.end = result.end ?? this.end;
+  }
+}

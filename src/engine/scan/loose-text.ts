@@ -1,0 +1,104 @@
+// A file whose path says nothing: a paste, a command's output, objects, JUnit or a plain log.
+import { readAll } from '../../bundle/content.ts';
+import type { Entry } from '../../bundle/entry.ts';
+import { looksLikeJunit } from '../../formats/junit.ts';
+import { parseLogLine } from '../../formats/log-line.ts';
+import { readPaste } from '../../formats/paste/index.ts';
+import { decodeText, looksBinary } from '../../formats/text.ts';
+import { groupBy, lastOf, type NonEmpty } from '../../model/collections.ts';
+import type { PastedLine, Source } from '../../model/observation.ts';
+import { earliest, latest } from '../../model/time.ts';
+import { contextIn } from './citations.ts';
+import type { ScanContext } from './context.ts';
+import { scanJunit } from './junit-file.ts';
+import { scanLogFile } from './log-file.ts';
+import { scanStatements } from './statements.ts';
+import { writerOfPath } from './writers.ts';
+
+// Past the first size, text that starts like a plain log takes the fast path; past the second, all but documents do.
+const SMALL_BYTES = 256 * 1024;
+const PASTE_BYTES = 4 * 1024 * 1024;
+const SAMPLE_BYTES = 8192;
+const TAIL_LINES = 30;
+const CLUSTER_LOG =
+  /(?:^|\s)[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} |\|\d{5}\|\w+[^|]*\|[A-Z]{3,4}\||"caller":"(?:etcd|raft|mvcc)|\| (?:etcd\w+|raft\w*|mvcc): | (?:kubelet|crio|containerd|hyperkube|kubenswrapper|ignition)\[\d+\]: /m;
+const STARTS_DOCUMENT =
+  /^(?:\ufeff)?(?:---\s*)?(?:[{[]\s*\n|\{"(?:apiVersion|kind|items|metadata)"|apiVersion: |kind: |items:)/;
+
+export async function scanLooseText(entry: Entry, source: Source, scan: ScanContext): Promise<void> {
+  let head = await readHead(entry, SMALL_BYTES);
+  if (head.length === 0 || looksBinary(head)) return scan.addBytes(head.length);
+  const sample = decodeText(head.subarray(0, SAMPLE_BYTES));
+  const isJunit = looksLikeJunit(sample);
+  const isUtf16 = head[0]! >= 0xfe;
+  const whole = isJunit || isUtf16 || STARTS_DOCUMENT.test(sample);
+  scan.harvest.sawClusterLog ||= CLUSTER_LOG.test(sample);
+
+  if (head.length === SMALL_BYTES) {
+    if (!whole && isPlainLog(sample)) return scanLogFile(rewound(entry, head), source, scan);
+    const rest = whole ? await readAll(entry, scan.limits.documentBytes) : await readHead(entry, PASTE_BYTES);
+    head = Buffer.concat([head, rest]);
+    if (!whole && rest.length === PASTE_BYTES) return scanLogFile(rewound(entry, head), source, scan);
+  }
+  scan.addBytes(head.length);
+  if (isJunit) scanJunit(head, source, scan);
+  else scanPaste(decodeText(head), source, scan);
+}
+
+async function readHead(entry: Entry, bytes: number): Promise<Buffer> {
+  // One byte more than a known size shows that the file has ended.
+  const buffer = Buffer.allocUnsafe(Math.min(bytes, (entry.size ?? bytes) + 1));
+  return buffer.subarray(0, await entry.read(buffer));
+}
+
+function rewound(entry: Entry, head: Buffer): Pick<Entry, 'read'> {
+  let position = 0;
+  return {
+    async read(target) {
+      const copied = position < head.length ? head.copy(target, 0, position) : 0;
+      position += copied;
+      return copied + (copied < target.length ? await entry.read(target.subarray(copied)) : 0);
+    },
+  };
+}
+
+function isPlainLog(sample: string): boolean {
+  const lines = sample.split('\n').slice(0, -1);
+  return lines.filter((line) => parseLogLine(line).time !== undefined).length > lines.length * 0.9;
+}
+
+function scanPaste(text: string, source: Source, scan: ScanContext): void {
+  const { harvest } = scan;
+  const contextOf = scan.keepsContext ? contextIn(() => text) : undefined;
+  const { statements, objects } = readPaste(text, {
+    writerOfPath,
+    onProblem: (reason) => scan.problem(source, reason),
+  });
+  for (const located of objects) harvest.values.push({ located, source, contextOf });
+  harvest.sawClusterLog ||= statements.some((statement) => CLUSTER_LOG.test(statement.text));
+
+  const { episodes, lines, timed } = scanStatements(statements, source, scan.matcher, contextOf);
+  if (lines.length > 0) harvest.pastes.push(lines);
+  // Prose, commands and cuts all leave lines that are no statements.
+  const continuous = timed > lines.length * 0.8 && lines.length > (text.trimEnd().split('\n').length - 1) * 0.95;
+  const episodesByWriter = groupBy(episodes, (episode) => writerKey(episode.source));
+  for (const [key, written] of groupBy(lines, (line) => writerKey(line.source))) {
+    harvest.logs.push({
+      ...spanOf(written),
+      source: lastOf(written).source,
+      lines: written.length,
+      continuous,
+      episodes: episodesByWriter.get(key) ?? [],
+      tail: () => written.slice(-TAIL_LINES).map((line) => line.cite()),
+    });
+  }
+}
+
+function writerKey({ node, namespace, pod, container, previous, label, command }: Source): string {
+  return [node, namespace, pod, container, previous, label, command].join('|');
+}
+
+function spanOf(lines: NonEmpty<PastedLine>): { start?: number; end?: number } {
+  const times = lines.map(({ time }) => time);
+  return { start: earliest(times), end: latest(times) };
+}

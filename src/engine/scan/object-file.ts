@@ -1,0 +1,77 @@
+import { readAll } from '../../bundle/content.ts';
+import type { Entry } from '../../bundle/entry.ts';
+import { readDocuments, readObjects } from '../../formats/documents.ts';
+import { decodeText } from '../../formats/text.ts';
+import type { Source } from '../../model/observation.ts';
+import type { DocumentKind, Origin } from '../../model/origin.ts';
+import type { Located } from '../../model/records.ts';
+import type { Knowledge } from '../knowledge.ts';
+import { contextIn } from './citations.ts';
+import type { ScanContext } from './context.ts';
+
+// Bulk that reports nothing.
+const BULK = ['env', 'images', 'openAPIV3Schema', 'icon', 'install', 'customresourcedefinitions', 'fieldsV1'];
+const BULK_ONLY = new Set(BULK);
+const BULK_AND_MANAGERS = new Set([...BULK, 'managedFields']);
+const PLAIN_TEXT: readonly string[] = ['GatherTimestamp', 'HostDate'] satisfies DocumentKind[];
+
+/** Which of a bundle's object files the knowledge asks for. */
+export class WantedResources {
+  private readonly reads: Set<string>;
+  private readonly managers: Set<string>;
+
+  constructor({ subsystems }: Knowledge) {
+    this.managers = new Set(subsystems.flatMap((subsystem) => subsystem.readsManagers ?? []));
+    this.reads = new Set([...subsystems.flatMap((subsystem) => subsystem.reads ?? []), ...this.managers]);
+  }
+
+  includes(origin: Origin): boolean {
+    return origin.plural === undefined || isListed(this.reads, origin);
+  }
+
+  skippedKeys(origin: Origin): ReadonlySet<string> {
+    return origin.plural === undefined || isListed(this.managers, origin) ? BULK_ONLY : BULK_AND_MANAGERS;
+  }
+}
+
+// `nodes` alone means the core group's, or those of a layout whose paths name no group.
+function isListed(resources: ReadonlySet<string>, { plural = '', group }: Origin): boolean {
+  if (group) return resources.has(`${plural}.${group}`) || resources.has(`*.${group}`);
+  return resources.has(plural) || (group === undefined && [...resources].some((name) => name.startsWith(`${plural}.`)));
+}
+
+export async function scanObjectFile(
+  entry: Entry,
+  source: Source,
+  wanted: WantedResources,
+  scan: ScanContext,
+): Promise<void> {
+  const { origin } = entry;
+  const { harvest, limits } = scan;
+  const content = await readAll(entry, limits.documentBytes);
+  scan.addBytes(content.length);
+  const contextOf = scan.keepsContext ? contextIn(() => decodeText(content)) : undefined;
+  let whole = content.length > 0;
+  const onProblem = (reason: string): void => {
+    whole = false;
+    scan.problem(source, reason);
+  };
+
+  if (origin.content === 'document') {
+    const documents = PLAIN_TEXT.includes(origin.kind ?? '')
+      ? [plainDocument(decodeText(content))]
+      : readDocuments(content, { limits, onProblem });
+    for (const located of documents) harvest.values.push({ located, source, contextOf, documentKind: origin.kind });
+    return;
+  }
+  const objects = readObjects(content, { limits, onProblem, kind: origin.kind, skipKeys: wanted.skippedKeys(origin) });
+  for (const located of objects) harvest.values.push({ located, source, contextOf });
+  // Insights keeps mostly what is unhealthy, and `pods/NAME/NAME.yaml` is one pod of many.
+  if (whole && origin.plural && !origin.pod && origin.layout !== 'insights') {
+    harvest.lists.add(`${origin.plural}/${origin.namespace ?? ''}`);
+  }
+}
+
+function plainDocument(text: string): Located {
+  return { value: text, linesAt: () => [{ line: 1, text: text.split('\n', 1)[0]! }] };
+}

@@ -1,0 +1,106 @@
+import { readAll } from '../../bundle/content.ts';
+import type { Entry, ReadOptions } from '../../bundle/entry.ts';
+import { messageOf } from '../../model/errors.ts';
+import { DEFAULT_LIMITS, type Limits } from '../../model/limits.ts';
+import type { Source } from '../../model/observation.ts';
+import type { Knowledge } from '../knowledge.ts';
+import type { ScanContext } from './context.ts';
+import { Harvest } from './harvest.ts';
+import { scanJunit } from './junit-file.ts';
+import { scanLogFile } from './log-file.ts';
+import { scanLooseText } from './loose-text.ts';
+import { matcherFor } from './matcher.ts';
+import { scanObjectFile, WantedResources } from './object-file.ts';
+import { ScanPool } from './pool.ts';
+import { sourceOf } from './writers.ts';
+
+export interface ScanInput {
+  name: string;
+  entries(options: ReadOptions): AsyncIterable<Entry> | Iterable<Entry>;
+}
+
+export interface ScanProgress {
+  input: string;
+  files: number;
+  bytes: number;
+  /** The share of this input that has been read, where its size is known. */
+  share?: number;
+}
+
+export interface ScanOptions {
+  limits?: Limits;
+  /** Threads besides the main one; by default as many as the input repays. */
+  workers?: number;
+  /** Keep the lines around each piece of evidence. */
+  context?: boolean;
+  onProgress?(progress: ScanProgress): void;
+}
+
+const MIN_CHUNK_BYTES = 2 * 1024 * 1024;
+
+/** Reads every input once. */
+export async function scanInputs(
+  inputs: readonly ScanInput[],
+  knowledge: Knowledge,
+  options: ScanOptions,
+): Promise<Harvest> {
+  const { limits = DEFAULT_LIMITS, workers } = options;
+  const harvest = new Harvest();
+  const matcher = matcherFor(knowledge.signals);
+  const chunkBytes = Math.max(MIN_CHUNK_BYTES, Math.ceil(limits.lineBytes / 8) * 16);
+  const pool = new ScanPool({ matcher, rules: knowledge.rules, chunkBytes, workers });
+  const wanted = new WantedResources(knowledge);
+  const progress: ScanProgress = { input: '', files: 0, bytes: 0 };
+  const scan: ScanContext = {
+    knowledge,
+    matcher,
+    pool,
+    harvest,
+    limits,
+    keepsContext: options.context ?? false,
+    addBytes(count) {
+      harvest.bytes += count;
+      options.onProgress?.({ ...progress, files: harvest.files, bytes: harvest.bytes });
+    },
+    problem: ({ file }, reason) => harvest.problems.push({ file, reason }),
+  };
+  const readOptions: ReadOptions = {
+    limits,
+    onProblem: (problem) => harvest.problems.push(problem),
+    onProgress: (done, total) => (progress.share = total ? done / total : undefined),
+    wanted: (origin) => origin.content !== 'other' && (origin.content !== 'objects' || wanted.includes(origin)),
+  };
+  try {
+    for (const [index, input] of inputs.entries()) {
+      Object.assign(progress, { input: input.name, share: undefined });
+      for await (const entry of input.entries(readOptions)) {
+        if (!readOptions.wanted?.(entry.origin, entry.path)) continue;
+        harvest.files++;
+        harvest.layouts.add(entry.origin.layout);
+        const source = sourceOf(index, entry.path, entry.origin);
+        await scanEntry(entry, source, wanted, scan).catch((error: unknown) => scan.problem(source, messageOf(error)));
+      }
+    }
+    await pool.drain();
+  } finally {
+    await pool.close();
+  }
+  return harvest;
+}
+
+async function scanEntry(entry: Entry, source: Source, wanted: WantedResources, scan: ScanContext): Promise<void> {
+  switch (entry.origin.content) {
+    case 'log':
+      return scanLogFile(entry, source, scan);
+    case 'objects':
+    case 'document':
+      return scanObjectFile(entry, source, wanted, scan);
+    case 'junit': {
+      const content = await readAll(entry, scan.limits.documentBytes);
+      scan.addBytes(content.length);
+      return scanJunit(content, source, scan);
+    }
+    default:
+      return scanLooseText(entry, source, scan);
+  }
+}

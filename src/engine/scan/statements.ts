@@ -1,0 +1,65 @@
+// The path for text that has been decoded already: pastes and test output.
+import { parseLogLine, type LogLine } from '../../formats/log-line.ts';
+import type { Episode, PastedLine, Source } from '../../model/observation.ts';
+import type { Statement } from '../../model/records.ts';
+import type { Time } from '../../model/time.ts';
+import { citeLine, citeText, type ContextOf } from './citations.ts';
+import { EpisodeCollector, type Occurrence } from './episodes.ts';
+import { errorLineMatch } from './error-lines.ts';
+import { unescapeQuotes, type Matcher } from './matcher.ts';
+import { withJournalWriter } from './writers.ts';
+
+export interface ScannedStatements {
+  episodes: Episode[];
+  lines: PastedLine[];
+  /** How many of the lines carry a time of their own. */
+  timed: number;
+}
+
+const FATAL_WITHOUT_LEVEL =
+  /^(?:fatal error:|Traceback \(most recent|Exception in thread|Segmentation fault|\S*(?:Exception|Error): )/;
+
+export function scanStatements(
+  statements: readonly Statement[],
+  base: Source,
+  matcher: Matcher,
+  contextOf?: ContextOf,
+): ScannedStatements {
+  const collector = new EpisodeCollector();
+  const lines: PastedLine[] = [];
+  let timed = 0;
+  let previous: { line: number; time: Time | undefined } | undefined;
+  for (const statement of statements) {
+    const { writer, about, hearsay, command } = statement;
+    const parsed = parseLogLine(statement.text);
+    const source = withJournalWriter({ ...base, ...writer, about: about ?? base.about, hearsay, command }, parsed);
+    const ownTime = parsed.time ?? statement.time;
+    if (ownTime !== undefined) timed++;
+    // A line without a time continues the record just above it, but not one that prose or a prompt parts it from.
+    const adjoins = previous && statement.lines[0]!.line - previous.line === 1;
+    const time = ownTime ?? (adjoins ? previous?.time : undefined);
+    previous = { line: statement.lines.at(-1)!.line, time };
+
+    const occurrence: Occurrence = {
+      message: unescapeQuotes(parsed.body.slice(parsed.messageStart)),
+      source,
+      time,
+      cite(matched) {
+        const cited = citeText(source, statement.lines, matched);
+        if (contextOf) for (const evidence of cited) evidence.context = contextOf(evidence.line);
+        return cited;
+      },
+    };
+    const matches = matcher.match(occurrence.message, matcher.anchorsIn(occurrence.message));
+    const severity = severityOf(parsed);
+    if (severity) matches.push(errorLineMatch(occurrence.message, severity === 'fatal', matches.length > 0));
+    if (matches.length > 0) collector.add(occurrence, matches);
+    lines.push({ text: statement.text, time, source, cite: () => citeLine(source, statement.lines[0]!) });
+  }
+  return { episodes: collector.finish(), lines, timed };
+}
+
+function severityOf({ level, body, messageStart }: LogLine): 'error' | 'fatal' | undefined {
+  if (level === 'error' || level === 'fatal') return messageStart < body.length ? level : undefined;
+  return FATAL_WITHOUT_LEVEL.test(body) ? 'fatal' : undefined;
+}

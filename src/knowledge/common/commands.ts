@@ -1,0 +1,50 @@
+// Commands for next steps. A name from the input is quoted for the shell; one that is not known is left in capitals.
+import type { Cluster } from '../../model/cluster.ts';
+import type { Entity } from '../../model/entity.ts';
+import { shellWord } from '../../model/words.ts';
+
+export function word(name: string | undefined, placeholder: string): string {
+  return name ? shellWord(name) : placeholder;
+}
+
+/** `oc` on OpenShift and where nothing tells; `kubectl` on plain Kubernetes. */
+export function client(cluster: Cluster): string {
+  return cluster.derive(isPlainKubernetes) ? 'kubectl' : 'oc';
+}
+
+export function isPlainKubernetes(cluster: Cluster): boolean {
+  if (cluster.layouts.has('must-gather') || cluster.all('ClusterOperator').length > 0) return false;
+  const namespaces = [...cluster.all('Pod'), ...cluster.logs.map(({ source }) => source)].map(
+    ({ namespace }) => namespace,
+  );
+  if (namespaces.some((namespace) => namespace?.startsWith('openshift'))) return false;
+  const commands = cluster.logs.map(({ source }) => source.command);
+  return namespaces.includes('kube-system') || commands.some((command) => command?.includes('kubectl'));
+}
+
+/** `oc -n NS`. */
+export function inNamespace(cluster: Cluster, namespace: string | undefined): string {
+  return `${client(cluster)} -n ${word(namespace, 'NAMESPACE')}`;
+}
+
+/** `oc -n NS describe KIND NAME`. */
+export function describe(cluster: Cluster, kind: string, target: Entity | undefined): string {
+  return `${inNamespace(cluster, target?.namespace)} describe ${shellWord(kind.toLowerCase())} ${word(target?.name, 'NAME')}`;
+}
+
+export function podLogs(cluster: Cluster, pod: Entity | undefined, container?: string, previous = false): string {
+  const flags = `${container ? ` -c ${shellWord(container)}` : ''}${previous ? ' --previous' : ''}`;
+  return `${inNamespace(cluster, pod?.namespace)} logs ${word(pod?.name, 'POD')}${flags}`;
+}
+
+/** Runs `command` on a node whose kubelet works. */
+export function onNode(cluster: Cluster, node: string | undefined, command: string): string {
+  if (cluster.derive(isPlainKubernetes)) return overSsh(cluster, node, command);
+  return `oc debug node/${word(node, 'NODE')} -- chroot /host ${command}`;
+}
+
+/** Runs `command` on a host whose kubelet, or whose API server, may be down. */
+export function overSsh(cluster: Cluster, host: string | undefined, command: string): string {
+  const login = cluster.derive(isPlainKubernetes) ? '--' : '-l core --';
+  return `ssh ${login} ${word(host, 'NODE')} sudo ${command}`;
+}

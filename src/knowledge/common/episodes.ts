@@ -1,0 +1,52 @@
+import { groupBy, sumBy, type NonEmpty } from '../../model/collections.ts';
+import type { Observation } from '../../model/observation.ts';
+import { DEFAULT_QUIET_MS } from '../../model/signal.ts';
+import { byStart, earliest, elapsed, latest, type Span, type Time } from '../../model/time.ts';
+
+/**
+ * Joins what many sources saw into one group per key and stretch of time, which is what a finding should be.
+ * What has no comparable time goes with the last group of its key. Present states reach up to now.
+ */
+export function incidents<T extends Span & { source?: { medium: string } }>(
+  items: readonly T[],
+  keyOf: (item: T) => string | undefined = () => '',
+  quietMs = DEFAULT_QUIET_MS,
+): NonEmpty<T>[] {
+  return [...groupBy(items, keyOf).values()].flatMap((alike) => {
+    const runs: NonEmpty<T>[] = [];
+    let end: Time | undefined;
+    let stillOpen = false;
+    for (const item of alike.sort(byStart)) {
+      const run = runs.at(-1);
+      if (run && (stillOpen || (elapsed(end, item.start) ?? 0) <= quietMs)) run.push(item);
+      else runs.push([item]);
+      end = latest([end, item.end ?? item.start]);
+      stillOpen ||= item.source?.medium === 'state';
+    }
+    return runs;
+  });
+}
+
+export function spanOf(items: readonly Span[]): Span {
+  return { start: earliest(items.map(({ start }) => start)), end: latest(items.map(({ start, end }) => end ?? start)) };
+}
+
+/** From the first start to the last end. */
+export function durationOf(items: readonly Span[]): number | undefined {
+  const { start, end } = spanOf(items);
+  return elapsed(start, end);
+}
+
+export function countOf(observations: readonly Observation[]): number {
+  return sumBy(observations, ({ count }) => count);
+}
+
+/** For a measurement: to a tenth of a second. */
+export function inSeconds(ms: number | undefined): number | undefined {
+  return ms === undefined ? undefined : Math.round(ms / 100) / 10;
+}
+
+/** Whether its writer saw it, rather than repeating another's words. */
+export function isFirstHand({ source }: Observation): boolean {
+  return !source.quoted && !source.hearsay && source.about?.kind !== 'ClusterOperator';
+}

@@ -1,0 +1,21 @@
+import type { Subsystem } from '../../model/diagnosis.ts';
+import { requestFailure } from './request-failures.ts';
+
+/** What the Cluster's own joins need. */
+export const common: Subsystem = {
+  diagnoses: [],
+  signals: [requestFailure],
+  reads: [
+    'pods',
+    'nodes',
+    'events',
+    'events.events.k8s.io',
+    'services',
+    'machines.machine.openshift.io',
+    'deployments.apps',
+    'daemonsets.apps',
+    'statefulsets.apps',
+    'clusterversions.config.openshift.io',
+    'clusteroperators.config.openshift.io',
+  ],
+};

@@ -1,0 +1,40 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { stringAt } from '../../model/json.ts';
+import type { KnownBug } from '../../model/report.ts';
+
+/** The OpenShift version that is running: the last one that was completed, or the one being installed. */
+export function openshiftVersion(cluster: Cluster): string | undefined {
+  const [clusterVersion] = cluster.all('ClusterVersion');
+  const completed = clusterVersion
+    ?.array('status', 'history')
+    .find((entry) => stringAt(entry, 'state') === 'Completed');
+  return stringAt(completed, 'version') ?? clusterVersion?.string('status', 'desired', 'version');
+}
+
+/** `fixedIn` lists the first fixed release of each stream that got the fix; later streams have it too. */
+export function knownBug(cluster: Cluster, bug: { title: string; url: string; fixedIn?: string[] }): KnownBug {
+  const { title, url, fixedIn = [] } = bug;
+  const version = openshiftVersion(cluster);
+  const hasFix = version && fixedIn.length > 0 ? includesFix(version, fixedIn) : undefined;
+  return {
+    title,
+    url,
+    ...(fixedIn.length > 0 && { fixedIn: fixedIn.join(', ') }),
+    ...(hasFix !== undefined && { hasFix }),
+  };
+}
+
+function includesFix(version: string, fixedIn: string[]): boolean | undefined {
+  const [stream, patch] = streamAndPatch(version);
+  const fixes = fixedIn.map(streamAndPatch);
+  const inStream = fixes.find(([fixedStream]) => fixedStream === stream);
+  // Nightly and CI builds are all numbered `.0`, whatever they hold.
+  if (Number.isNaN(stream) || (inStream && version.includes('-0.'))) return undefined;
+  if (inStream) return patch > inStream[1] || (patch === inStream[1] && !version.includes('-'));
+  return fixes.every(([fixedStream]) => stream > fixedStream);
+}
+
+function streamAndPatch(version: string): [number, number] {
+  const [, major, minor, patch] = /^(\d+)\.(\d+)\.(\d+)/.exec(version) ?? [];
+  return [Number(major) * 1000 + Number(minor), Number(patch)];
+}

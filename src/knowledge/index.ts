@@ -1,0 +1,40 @@
+import type { Subsystem } from '../model/diagnosis.ts';
+import { anomaly } from './anomaly/index.ts';
+import { apiserver } from './apiserver/index.ts';
+import { certs } from './certs/index.ts';
+import { ci } from './ci/index.ts';
+import { common } from './common/index.ts';
+import { dns } from './dns/index.ts';
+import { etcd } from './etcd/index.ts';
+import { image } from './image/index.ts';
+import { machine } from './machine/index.ts';
+import { mco } from './mco/index.ts';
+import { network } from './network/index.ts';
+import { node } from './node/index.ts';
+import { operator } from './operator/index.ts';
+import { ovn } from './ovn/index.ts';
+import { ovsdb } from './ovsdb/index.ts';
+import { storage } from './storage/index.ts';
+import { upgrade } from './upgrade/index.ts';
+import { workload } from './workload/index.ts';
+
+export const SUBSYSTEMS: readonly Subsystem[] = [
+  common,
+  anomaly,
+  apiserver,
+  certs,
+  ci,
+  dns,
+  etcd,
+  image,
+  machine,
+  mco,
+  network,
+  node,
+  operator,
+  ovn,
+  ovsdb,
+  storage,
+  upgrade,
+  workload,
+];

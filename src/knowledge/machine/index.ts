@@ -1,0 +1,3 @@
+import type { Subsystem } from '../../model/diagnosis.ts';
+
+export const machine: Subsystem = { diagnoses: [] };
