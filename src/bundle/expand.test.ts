@@ -184,6 +184,18 @@ test('a broken member does not stop its archive, and a broken archive is not bla
   expect((await read('a.tar', cut(tarOf({ 'b.gz': packed }), 0.5))).problems).toMatchObject([{ file: 'a.tar' }]);
 });
 
+test.each([
+  ['bzip2', 'BZh91AY&SY'],
+  ['7z', '7z\xbc\xaf\x27\x1c'],
+  ['RAR', 'Rar!\x1a\x07'],
+])('a file packed with %s is named, not read as text', async (format, magic) => {
+  const { texts, problems } = await read('gather', Buffer.from(magic, 'latin1'));
+  expect({ texts, problems }).toEqual({
+    texts: {},
+    problems: [{ file: 'gather', reason: expect.stringContaining(format) }],
+  });
+});
+
 test("members' names stay inside", async () => {
   const { texts } = await read('a.tar', tarOf({ '../../up': 'a', '/etc/root': 'b', './x//y/../z': 'c', '..': 'd' }));
   expect(texts).toEqual({ up: 'a', 'etc/root': 'b', 'x/y/z': 'c' });
@@ -220,7 +232,7 @@ describe.skipIf(lacksShared)('real bundles (needs ../shared)', () => {
   }
 
   test.each(['insights-sample', 'sb-small', 'mg-metal'])(
-    '%s is the same packed, and no file is loose',
+    '%s is the same packed, with at most one loose file',
     async (name) => {
       const unpacked = await summary(sharedSet(name));
       const packed = await summary(join(SHARED, `data/${name}.tar.xz`));

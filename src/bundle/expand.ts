@@ -31,7 +31,7 @@ export async function* expand(file: Packed, reading: Reading): AsyncGenerator<En
   let stream = file.stream;
   try {
     let packing = packingOf(await stream.peek(SNIFF_BYTES));
-    while (packing && packing !== 'tar' && packing !== 'zip') {
+    while (packing === 'gzip' || packing === 'xz' || packing === 'zstd') {
       if (layers.length > MAX_COMPRESSION_LAYERS) {
         return reading.report(
           path,
@@ -43,8 +43,14 @@ export async function* expand(file: Packed, reading: Reading): AsyncGenerator<En
       packing = packingOf(await stream.peek(SNIFF_BYTES));
     }
 
-    if (packing && (file.isInput || reading.enters(origin))) {
+    const enters = file.isInput || reading.enters(origin);
+    if (enters && (packing === 'tar' || packing === 'zip')) {
       yield* archiveEntries(file, await membersOf(packing, stream, reading), layers, reading);
+    } else if (enters && packing) {
+      reading.report(
+        path,
+        `the file is packed with ${packing}, which faultline does not read. Unpack it to include it.`,
+      );
     } else if (reading.wants(origin, path)) {
       yield { path, origin, size: layers.length === 1 ? file.size : undefined, read: (target) => stream.read(target) };
       const failure = firstFailure(layers);

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, realpathSync, symlinkSync } from 'node:fs';
+import { readdirSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
@@ -53,14 +53,16 @@ describe('a folder', () => {
     ]);
   });
 
-  test.skipIf(process.getuid?.() === 0)('names an unreadable file, unless it is not wanted', async () => {
-    const folder = tempFolder({ 'a.log': 'a\n', 'b.log': 'b\n' });
-    chmodSync(join(folder, 'a.log'), 0);
-    expect(await readInput(folder)).toMatchObject({
-      texts: { 'b.log': 'b\n' },
-      problems: [{ file: 'a.log', reason: 'the file cannot be read (permission denied).' }],
-    });
-    expect((await readInput(folder, { wanted: (_, path) => path === 'b.log' })).problems).toEqual([]);
+  test('names a file that cannot be opened, and does not open an unwanted one', async () => {
+    const folder = tempFolder({ 'a.log': '', 'b.log': '', 'c.log': '', 'd.log': '' });
+    // Removed after the folder was listed: unlike a lack of permission, this stops root too.
+    const wanted = (_: unknown, path: string) => {
+      if (path === 'b.log' || path === 'c.log') rmSync(join(folder, path));
+      return path !== 'c.log';
+    };
+    const { texts, problems } = await readInput(folder, { wanted });
+    expect(Object.keys(texts)).toEqual(['a.log', 'd.log']);
+    expect(problems).toEqual([{ file: 'b.log', reason: 'the file cannot be read (no such file or directory).' }]);
   });
 
   test('enters archives to find what is wanted', async () => {

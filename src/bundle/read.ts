@@ -66,7 +66,8 @@ function openFile({ path, diskPath }: FoundFile, head: Buffer, reading: Reading)
   try {
     return new DiskFile(diskPath, head);
   } catch (error) {
-    reading.report(path, `the file cannot be read (${causeOf(error)}).`);
+    const cause = path.includes('\ufffd') ? 'its name is not UTF-8' : causeOf(error);
+    reading.report(path, `the file cannot be read (${cause}).`);
     return undefined;
   }
 }

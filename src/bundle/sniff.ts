@@ -1,5 +1,7 @@
 export type Compression = 'gzip' | 'xz' | 'zstd';
-export type Packing = Compression | 'tar' | 'zip';
+/** Known only so that the user can be told, instead of having them read as text. */
+type Unsupported = 'bzip2' | '7z' | 'RAR';
+type Packing = Compression | 'tar' | 'zip' | Unsupported;
 
 /** How much of a file's start `packingOf` needs. */
 export const SNIFF_BYTES = 512;
@@ -13,6 +15,9 @@ export function packingOf(head: Buffer, length = head.length): Packing | undefin
   // pzstd starts with a skippable frame.
   if (magic === 0x28b52ffd || magic === 0x502a4d18) return 'zstd';
   if (magic === 0x504b0304 || magic === 0x504b0506) return 'zip';
+  if (magic === 0x377abcaf) return '7z';
+  if (magic === 0x52617221 && length > 4 && head[4] === 0x1a) return 'RAR';
+  if (magic >>> 8 === 0x425a68 && length >= 10 && head.toString('latin1', 4, 10) === '1AY&SY') return 'bzip2';
   return length >= 265 && isTarHeader(head) ? 'tar' : undefined;
 }
 
