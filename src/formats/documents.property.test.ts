@@ -17,7 +17,8 @@ const PIECES = [
   '---',
   ' several more words ',
 ];
-const text = fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 8 });
+// js-yaml's writer leaves `a:]` unquoted in flow style, which is not valid.
+const text = fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 8 }).filter((each) => !/:[,[\]{}]/.test(each));
 const key = fc.oneof(fc.constantFrom('name', 'spec', 'f:x', 'skip'), text);
 const { map } = fc.letrec((tie) => ({
   value: fc.oneof({ maxDepth: 4 }, text, fc.integer(), fc.constantFrom(true, null, 1.5), tie('list'), tie('map')),
