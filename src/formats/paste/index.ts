@@ -1,6 +1,7 @@
 // Reads whatever text a person has saved: a scrollback, a bug report, a log, manifests, or a mixture.
 import type { Located, Statement } from '../../model/records.ts';
-import { type PasteOptions, PasteReader, withoutPrefix } from './reader.ts';
+import { withoutPrefix } from './prefix.ts';
+import { type PasteOptions, PasteReader } from './reader.ts';
 import { startsRecord } from './record-start.ts';
 import { isBlank, readRows, type Row } from './rows.ts';
 import { joinTerminalWraps } from './wraps.ts';
@@ -15,7 +16,7 @@ export interface Paste {
 export function readPaste(text: string, options: PasteOptions): Paste {
   const rows = joinTerminalWraps(readRows(text)).map((row) => withoutPrefix(row, options.writerOfPath));
   const reader = new PasteReader(options, isMostlyRecords(rows));
-  reader.read(rows);
+  reader.readAll(rows);
   return { statements: reader.statements, objects: reader.objects };
 }
 

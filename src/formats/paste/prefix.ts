@@ -1,6 +1,7 @@
 // What grep, rg, `oc logs --prefix`, stern and log viewers put before a line, and the headings they put above lines.
 import type { Writer } from '../../model/origin.ts';
 import { DISPLAY_TIME, JSON_RECORD, KLOG, LOGFMT, STAMP, startsRecord } from './record-start.ts';
+import { type Row, sliceRow } from './rows.ts';
 
 export type WriterOfPath = (path: string) => Writer | undefined;
 
@@ -13,7 +14,7 @@ const SUFFIX = String.raw`\.(?:log|txt|out|ya?ml|json)(?:\.[\d-]{1,20})?(?:\.gz)
 const PATH = String.raw`(?:[A-Z]:)?[\w.~/\\@+-]{1,600}?`;
 const LOG_FILE_PREFIX = new RegExp(String.raw`^(${PATH}${SUFFIX})(:\d+:(?!\d\d:\d\d\b)|-\d+-(?!\d\d-\d\d)|:|-)`);
 const ANY_FILE_PREFIX = /^([\w.~/@+-]{1,600}):(\d+:)?/;
-const NUMBER_PREFIX = /^\d{1,9}[:-]/;
+const NUMBER_PREFIX = /^\d{1,9}[:-](?!\d\d:\d\d\b)/;
 const POD_PREFIX = /^\[pod\/([^/\]\s]+)\/([^/\]\s]+)\] ?/;
 const STERN_PREFIX = /^(?:([a-z][a-z\d-]{0,62}) )?([a-z][a-z\d.-]{0,252}) ([a-z][a-z\d-]{0,62}) (?![a-z]+ )/;
 const GENERATED_NAME = /-(?:[b-df-hj-np-tv-z\d]{5}$|[a-z]*\d)/;
@@ -24,6 +25,12 @@ export function peelLinePrefix(line: string, writerOfPath: WriterOfPath): Peeled
   if (startsRecord(line)) return { text: line.replace(VIEWER_PREFIX, '') };
   const grepped = peelFile(line, writerOfPath) ?? peelNumber(line);
   return peelPod(grepped?.text ?? line) ?? grepped ?? peelStern(line) ?? { text: line };
+}
+
+export function withoutPrefix(row: Row, writerOfPath: WriterOfPath): Row {
+  const { text, writer } = peelLinePrefix(row.text, writerOfPath);
+  if (text.length === row.text.length) return row;
+  return { ...sliceRow(row, row.text.length - text.length), writer: writer ?? row.writer, prefixed: row.text };
 }
 
 function peelFile(line: string, writerOfPath: WriterOfPath): Peeled | undefined {
@@ -85,6 +92,16 @@ export function readHeading(text: string, next: string, writerOfPath: WriterOfPa
   if (!path) return undefined;
   const isFile = ENDS_IN_SUFFIX.test(path);
   const isNumbered = !startsRecord(next) && /^\d+(?::(?! )|-)/.test(next);
-  const heads = isFile ? isNumbered || startsRecord(next) || path.includes('/') : isNumbered && /[/_]/.test(path);
+  const heads = isFile
+    ? isNumbered || startsRecord(next) || (writerOfPath(path) !== undefined && !LONE_PATH.test(next))
+    : isNumbered && /[/_]/.test(path);
   return heads ? writerOfFile(path, writerOfPath) : undefined;
+}
+
+const MENTIONED_PATH = /(?<![\w./-])[\w./-]{0,300}namespaces\/[\w./-]{1,700}\.(?:log|yaml)\b/;
+
+/** The writer of a must-gather file that a sentence names, whose lines usually follow. */
+export function writerMentioned(sentence: string, writerOfPath: WriterOfPath): Writer | undefined {
+  const [path] = MENTIONED_PATH.exec(sentence) ?? [];
+  return path === undefined ? undefined : writerOfPath(path);
 }

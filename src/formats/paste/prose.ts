@@ -25,7 +25,11 @@ const ERROR_CHAIN = /[a-z"\d)\]]: [^:]{2,200}: \S|\b(?:dial (?:tcp|udp|unix)|rpc
 const ANNOTATION = /^(?:-+>|=+>|\^{2,}|<-+|\/\/|#+) /;
 
 export function isErrorChain(text: string): boolean {
-  return ERROR_CHAIN.test(text) || PROGRAM_OPENER.test(text) || MESSAGE_OPENER.test(text);
+  return ERROR_CHAIN.test(text) || opensError(text);
+}
+
+export function opensError(text: string): boolean {
+  return opensMessage(text) || MESSAGE_OPENER.test(text);
 }
 
 /** Begins as only a program's message does, so it continues no other line. */
@@ -54,7 +58,9 @@ export function readsAsEnglish(text: string): boolean {
   if (/^[a-z]/.test(text) && ERROR_CHAIN.test(text) && !/[a-z]\. [A-Z]/.test(text)) return false;
   const words = text.slice(0, 2000).toLowerCase().split(/\s+/);
   const plain = words.filter((word) => /^\(?[a-z][a-z']*[).,:;!?]*$/.test(word));
-  const functional = plain.filter((word) => FUNCTION_WORDS.has(word)).length;
-  if (words.length < 3 || plain.length < words.length * 0.55) return false;
-  return functional >= Math.max(words.length * 0.15, /[.:!]$/.test(text) ? 1 : 2);
+  // Names and numbers occur in sentences and in output alike.
+  const telling = words.filter((word) => !/^[a-z\d.]*[\d-][a-z\d.-]*[).,]*$/.test(word));
+  if (words.length < 3 || plain.length < 2 || plain.length < telling.length * 0.7) return false;
+  if (/^[A-Z][a-z]/.test(text) && /[a-z][.:!]$/.test(text)) return true;
+  return plain.filter((word) => FUNCTION_WORDS.has(word)).length >= Math.max(telling.length * 0.15, 2);
 }

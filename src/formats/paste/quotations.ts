@@ -1,5 +1,5 @@
 // Program text inside a person's sentence.
-import { isErrorChain, voiceOf } from './prose.ts';
+import { isErrorChain, opensError, readsAsEnglish, voiceOf } from './prose.ts';
 import { readPrompt } from './prompt.ts';
 import { startsRecord } from './record-start.ts';
 import { type Row, sliceRow } from './rows.ts';
@@ -15,7 +15,8 @@ export function quotationsIn(row: Row): Row[] {
   const { text } = row;
   const introduced = introducedMessage(text);
   const found: Row[] = [];
-  for (const match of text.slice(0, introduced?.from).matchAll(QUOTED)) {
+  for (const match of text.matchAll(QUOTED)) {
+    if (introduced && match.index >= introduced.from && match.index < introduced.to) continue;
     const quoted = match[1] ?? match[2] ?? match[3]!;
     if (!isProgramText(quoted)) continue;
     const piece = sliceRow(row, match.index + 1, match.index + 1 + quoted.length);
@@ -47,7 +48,8 @@ function introducedMessage(text: string): { from: number; to: number } | undefin
     );
     const isOwnColon = head !== null && !head[0].startsWith('error');
     if (isOwnColon) return { from: from - head[0].length, to: from + message.length };
-    if (isProgramText(message)) return { from, to: from + message.length };
+    if (isProgramText(message) && (opensError(message) || !readsAsEnglish(message)))
+      return { from, to: from + message.length };
   }
   return undefined;
 }

@@ -2,7 +2,7 @@
 import { CLIENT_VERBS, PROGRAMS } from './prompt.ts';
 import { readsAsEnglish, voiceOf } from './prose.ts';
 import { DISPLAY_TIME, JOURNAL_WRITER, JSON_RECORD, KLOG, LOGFMT, STAMP, SYSLOG_STAMP } from './record-start.ts';
-import { isBlank, type Row, sliceRow } from './rows.ts';
+import { indentOf, isBlank, type Row, sliceRow } from './rows.ts';
 import { escapedLines, endOfQuoted } from './escaped.ts';
 import { INLINE_HEADER, inlineRowSource } from './tables/inline.ts';
 
@@ -71,20 +71,24 @@ const SHORTEST_FLATTENED = 160;
 export function unflatten(row: Row): Row[] | undefined {
   const { text } = row;
   if (row.inline || row.lines.length > 1 || text.length < 60) return undefined;
-  const found = startsIn(text);
-  const starts =
-    text.length < SHORTEST_FLATTENED
-      ? found.filter(({ kind, at }) => kind === 'record' || kind === 'header' || at === 0)
-      : found;
-  const isBareMention = starts.every(({ kind, at }) => at === 0 || kind === 'path' || kind === 'stamp');
-  const stamps = starts.filter(({ kind }) => kind === 'stamp').length;
-  if (isBareMention && stamps < 2 && (starts.at(-1)?.at === 0 || voiceOf(text) === 'program')) return undefined;
-  if (starts.length === 0) return undefined;
+  const starts = startsIn(text);
+  if (!showsJoins(text, starts)) return undefined;
   if (starts[0]!.at > 0) starts.unshift({ kind: 'text', at: 0, headEnd: 0 });
   const inline = { ...row, inline: true };
   return starts
     .flatMap((start, index) => piecesOf(inline, start, starts[index + 1]?.at ?? text.length))
     .filter((piece) => !isBlank(piece));
+}
+
+function showsJoins(text: string, starts: readonly Start[]): boolean {
+  const inner = starts.filter(({ at }) => at > indentOf(text));
+  const count = (...kinds: StartKind[]): number => inner.filter(({ kind }) => kinds.includes(kind)).length;
+  if (count('record', 'header', 'escaped') > 0 || count('stamp') > 1 || starts[0]?.kind === 'escaped') return true;
+  const opening = starts.length > inner.length ? starts[0]!.kind : undefined;
+  if (count('row', 'error') > 0 && (opening !== undefined || text.length >= SHORTEST_FLATTENED)) return true;
+  if (opening === 'record' || opening === 'stamp') return false;
+  // A sentence may mention a command or a time. A harness logs its command after a prefix.
+  return count('command', 'stamp') > 0 && starts.length > 1 && text.length >= SHORTEST_FLATTENED;
 }
 
 function piecesOf(row: Row, start: Start, end: number): Row[] {
@@ -99,9 +103,12 @@ function piecesOf(row: Row, start: Start, end: number): Row[] {
   const hasMessage =
     kind !== 'header' && (kind !== 'row' || /(?:Normal|Warning|True|False|Unknown) /.test(row.text.slice(at, headEnd)));
   const ownEnd = hasMessage ? at + lengthOfOutput(row.text.slice(at, end), headEnd - at) : headEnd;
-  return [sliceRow(row, at, ownEnd), sliceRow(row, ownEnd, end)];
+  const rest = row.text.startsWith(VIEWER_LINK, ownEnd) ? ownEnd + VIEWER_LINK.length : ownEnd;
+  return [sliceRow(row, at, ownEnd), sliceRow(row, rest, end)];
 }
 
+// Grafana's link at the end of a line is copied with it.
+const VIEWER_LINK = 'Show context';
 const AFTER_OUTPUT =
   /Show context| (?:Version-Release number|How reproducible|Steps to Reproduce|(?:Actual|Expected) results|Additional info|\[\d+\]: http|#{3})/;
 const OPENS_REMARK =

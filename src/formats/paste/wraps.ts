@@ -9,6 +9,7 @@ const WIDEST_TERMINAL = 320;
 const WIDEST_MAIL = 125;
 const USUAL_TERMINALS = [80, 100, 120, 132];
 const JOURNAL_INDENT = 16;
+const STARTS_ANEW = /^(?:(?:apiVersion|kind|metadata|status|Name|Events):|NAME|LAST SEEN|==|[#~|]|\+-|\.{3}$|--$)/;
 
 export function joinRows(rows: readonly Row[], text: string): Row {
   return { ...rows[0], text, lines: rows.flatMap((row) => row.lines) };
@@ -114,6 +115,9 @@ function isFlowing(text: string): boolean {
 function isWordWrapped(first: string, last: string, next: string, width: number): boolean {
   if (!wouldOverflow(last, next, width) || opensMessage(next.trimStart()) || readPrompt(next)) return false;
   if (indentOf(next) > indentOf(first) + 1 || /\S {3,}\S/.test(next) || /^(?:[-*]|\d+[.)]) /.test(next)) return false;
+  if (STARTS_ANEW.test(next.trimStart())) return false;
+  // The longest line of any paragraph is too full for the next word, so beyond mail's widths a capital tells against a wrap.
+  if (width > USUAL_TERMINALS[0]! && last.length >= width - 1 && /^[A-Z][a-z]+ /.test(next)) return false;
   // A person's remark below a log line, or a message below the sentence that announces it.
   if (opensMessage(first)) return !(/^[A-Z]/.test(next) && voiceOf(next) === 'person');
   return !last.endsWith(':') || voiceOf(first) === 'program';

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../../model/json.ts';
 import { conditions, integer, items, NUMBER, type Table, timeOf, TRUTH } from './table.ts';
 
 const machineConfigPools: Table = {
@@ -103,19 +104,21 @@ const signingRequests: Table = {
     CONDITION: '(?:Pending|Approved|Denied)(?:,(?:Issued|Failed|Denied)){0,3}',
   },
   isDistinctive: true,
-  build(cells) {
-    const states = items(cells.CONDITION) ?? [];
-    const decided = states.filter((state) => state !== 'Pending' && state !== 'Issued');
-    return {
-      spec: { signerName: cells.SIGNERNAME, username: cells.REQUESTOR },
-      status: {
-        conditions: decided.map((type) => ({ type, status: 'True' })),
-        // The certificate itself is not shown, only that there is one.
-        certificate: states.includes('Issued') ? 'Issued' : undefined,
-      },
-    };
-  },
+  build: (cells) => ({
+    spec: { signerName: cells.SIGNERNAME, username: cells.REQUESTOR },
+    status: signingStatus(cells.CONDITION),
+  }),
 };
+
+/** The status behind `Pending` or `Approved,Issued`. The certificate is not shown, only that there is one. */
+export function signingStatus(shown: string | undefined): JsonObject {
+  const states = items(shown) ?? [];
+  const decided = states.filter((state) => state !== 'Pending' && state !== 'Issued');
+  return {
+    conditions: decided.map((type) => ({ type, status: 'True' })),
+    certificate: states.includes('Issued') ? 'Issued' : undefined,
+  };
+}
 
 export const machineTables = [
   machineConfigPools,

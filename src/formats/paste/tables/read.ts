@@ -10,7 +10,7 @@ import { indentOf, isBlank, isElision, linesOf, type Row } from '../rows.ts';
 import type { Shown } from '../session.ts';
 import { type Cut, cutUnderHeader, cutWithoutHeader } from './cut.ts';
 import { type Header, isHeader } from './header.ts';
-import { isPlaceholder, labels, timeOf } from './table.ts';
+import { type Cells, isPlaceholder, labels, timeOf } from './table.ts';
 
 export interface TableContext {
   header?: Header;
@@ -48,10 +48,15 @@ export function readTableRow(
   };
 }
 
-function cutRow(text: string, { header, shown }: TableContext): Cut | undefined {
+export function askedKinds({ shown }: TableContext): string[] {
+  return shown?.verb === 'get' ? (shown.kinds ?? []) : [];
+}
+
+function cutRow(text: string, context: TableContext): Cut | undefined {
+  const { header } = context;
   const underHeader = header && cutUnderHeader(text, header);
   if (underHeader) return underHeader;
-  const asked = shown?.verb === 'get' ? (shown.kinds ?? []) : [];
+  const asked = askedKinds(context);
   if (asked.length === 0 && !MAY_BE_ROW.test(text)) return undefined;
   const [, resource] = QUALIFIED_NAME.exec(text) ?? [];
   return cutWithoutHeader(text, resource ? [kindNamed(resource), ...asked] : asked);
@@ -83,24 +88,35 @@ function isRemark(text: string): boolean {
   return voice === 'person' || (voice !== 'program' && /^[A-Z].*[.:]$/.test(text));
 }
 
-function objectOf(kind: string, { table, columns }: Cut, { shown, described }: TableContext): JsonObject {
+function objectOf(kind: string, { table, columns }: Cut, context: TableContext): JsonObject {
   const cells = Object.fromEntries(Object.entries(columns).filter(([, cell]) => !isPlaceholder(cell)));
   const fields = table?.build(cells) ?? {};
+  if (kind === 'Event') return partialObject(kind, { ...fields, ...eventIdentity(fields, cells, context), columns });
   const given = objectAt(fields, 'metadata');
-  const namespace = cells.NAMESPACE ?? described?.namespace ?? shown?.namespace;
   const metadata = {
     ...given,
     name: cells.NAME?.replace(/^[^/]+\/| \(default\)$/g, ''),
-    namespace: namespaceFor(kind, namespace),
-    creationTimestamp: kind === 'Event' ? undefined : (timeOf(cells.AGE) ?? given.creationTimestamp),
+    namespace: namespaceFor(kind, cells.NAMESPACE ?? context.shown?.namespace),
+    creationTimestamp: timeOf(cells.AGE) ?? given.creationTimestamp,
     labels: { ...objectAt(given, 'labels'), ...labels(cells.LABELS) },
   };
-  if (kind === 'Event') {
-    const involved = objectAt(fields, 'involvedObject');
-    const about = stringAt(involved, 'kind') ? involved : { ...involved, kind: described?.kind, name: described?.name };
-    fields.involvedObject = { ...about, namespace: namespaceFor(stringAt(about, 'kind') ?? '', namespace) };
-    // Before 1.8 NAME was the object's, which several events share.
-    if (metadata.name === stringAt(about, 'name')) metadata.name = undefined;
-  }
   return partialObject(kind, { ...fields, metadata, columns });
+}
+
+function eventIdentity(fields: JsonObject, cells: Cells, context: TableContext): JsonObject {
+  const listed = objectAt(fields, 'involvedObject');
+  const subject = listed.kind === undefined ? subjectOf(context) : undefined;
+  const kind = subject?.kind ?? stringAt(listed, 'kind');
+  const name = subject?.name ?? stringAt(listed, 'name');
+  const namespace = cells.NAMESPACE ?? subject?.namespace ?? context.shown?.namespace;
+  return {
+    // Before 1.8 NAME was the object's, which several events share.
+    metadata: { name: cells.NAME === name ? undefined : cells.NAME, namespace },
+    involvedObject: { ...listed, kind, name, namespace: namespaceFor(kind ?? '', namespace) },
+  };
+}
+
+function subjectOf({ described, shown }: TableContext): Partial<Entity> | undefined {
+  if (described || shown?.verb !== 'describe' || shown.kinds?.length !== 1) return described;
+  return { kind: shown.kinds[0], name: shown.name };
 }

@@ -1,0 +1,45 @@
+// What holds from one command or heading to the next, and what it says about a line of text.
+import type { Writer } from '../../model/origin.ts';
+import { isErrorChain, opensError, voiceOf } from './prose.ts';
+import type { Row } from './rows.ts';
+import type { TableContext } from './tables/read.ts';
+
+export interface Scope extends TableContext {
+  heading?: Writer;
+  /** Whether any output has followed yet, and whether a blank line has since. */
+  hasOutput?: boolean;
+  isInterrupted?: boolean;
+  /** Where each listed object is among the paste's objects, so that a watch's later row replaces it. */
+  listed?: Map<string, number>;
+}
+
+/** `aside` is kept as hearsay, but is no part of the output around it. */
+type Treatment = 'output' | 'hearsay' | 'aside' | 'prose';
+
+/** `isLogFile`: nearly all of the file is log records, so the rest is what the program printed between them. */
+export function treatmentOf(row: Row, { shown, heading, isInterrupted, header }: Scope, isLogFile: boolean): Treatment {
+  const voice = voiceOf(row.text);
+  if (row.writer) return 'output';
+  if (row.inline && !row.fenced) {
+    // What is left over of a joined line is mostly the writer's own words.
+    if (opensError(row.text)) return 'output';
+    return voice === 'program' || (voice === 'doubtful' && /^[a-z]/.test(row.text) && isErrorChain(row.text))
+      ? 'aside'
+      : 'prose';
+  }
+  if (voice === 'program') return 'output';
+  const isAttached = (shown ?? heading) !== undefined && !isInterrupted;
+  const isInLog = isLogFile || row.fenced === true || (isAttached && (shown?.isLog === true || heading !== undefined));
+  if (voice === 'person') return isInLog ? 'hearsay' : 'prose';
+  if (isInLog || (isAttached && !header)) return 'output';
+  if (shown?.isLog && !/[.:]$/.test(row.text)) return 'hearsay';
+  return voice === 'doubtful' ? 'aside' : 'prose';
+}
+
+export function writerOf(row: Row, { shown, heading }: Scope): Writer | undefined {
+  const own = row.writer ?? heading;
+  if (!own) return shown?.writer;
+  if (Object.keys(own).length === 0) return undefined;
+  // `oc logs --prefix` and stern name the pod; only the command has its namespace.
+  return own.pod && shown?.namespace ? { namespace: shown.namespace, ...own } : own;
+}
