@@ -1,1 +1,12 @@
+// The library API. What is exported here stays compatible from release to release.
+export { analyze, type AnalyzeOptions } from './engine/analyze.ts';
+export type { RuleSource } from './engine/knowledge.ts';
+export type { ScanProgress } from './engine/scan/scan.ts';
+export type { Entity } from './model/entity.ts';
+export { UsageError } from './model/errors.ts';
+export type { Evidence, Problem } from './model/evidence.ts';
+export { DEFAULT_LIMITS, type Limits } from './model/limits.ts';
 export type * from './model/report.ts';
+export { renderJunit } from './report/junit.ts';
+export { renderMarkdown } from './report/markdown.ts';
+export { renderText, type TextOptions } from './report/text.ts';

@@ -1,13 +1,63 @@
+import { realpathSync, writeFileSync } from 'node:fs';
 import { analyze } from '../../engine/analyze.ts';
 import type { Filter } from '../../engine/filter.ts';
+import { messageOf, UsageError } from '../../model/errors.ts';
 import type { Limits } from '../../model/limits.ts';
-import { print } from '../output.ts';
+import type { Report } from '../../model/report.ts';
+import { meetsFailOn, renderJunit, type FailOn } from '../../report/junit.ts';
+import { renderMarkdown } from '../../report/markdown.ts';
+import { renderText } from '../../report/text.ts';
+import { print, terminalWidth, usesColour } from '../output.ts';
+import { withScanProgress } from './scan-progress.ts';
 
 export interface AnalyzeFlags extends Filter {
+  format: 'text' | 'json' | 'markdown' | 'junit' | 'html';
+  output?: string;
+  all?: boolean;
+  failOn?: FailOn;
   workers?: number;
   limit?: Limits;
 }
 
 export async function runAnalyze(inputs: string[], flags: AnalyzeFlags): Promise<void> {
-  await print(`${JSON.stringify(await analyze(inputs, { ...flags, limits: flags.limit }), null, 2)}\n`);
+  const { since, until, node, namespace, workers, output } = flags;
+  if (since !== undefined && until !== undefined && since > until) throw new UsageError('--since is after --until.');
+  if (output) refuseToOverwrite(inputs, output);
+  const forPage = flags.format === 'html';
+  const options = { since, until, node, namespace, workers, limits: flags.limit, context: forPage, timeline: forPage };
+  const report = await withScanProgress((onProgress) => analyze(inputs, { ...options, onProgress }));
+  if (flags.failOn && meetsFailOn(report, flags.failOn)) process.exitCode = 1;
+  const text = await render(report, flags);
+  if (!output) return print(text);
+  try {
+    writeFileSync(output, text);
+  } catch (error) {
+    throw new UsageError(`cannot write the report to ${output}: ${messageOf(error)}`);
+  }
+}
+
+async function render(report: Report, { format, all, failOn, output }: AnalyzeFlags): Promise<string> {
+  switch (format) {
+    case 'json':
+      return `${JSON.stringify(report, null, 2)}\n`;
+    case 'markdown':
+      return renderMarkdown(report, { all });
+    case 'junit':
+      return renderJunit(report, failOn);
+    default:
+      return renderText(report, output ? { all } : { all, width: terminalWidth(), colour: usesColour() });
+  }
+}
+
+function refuseToOverwrite(inputs: string[], output: string): void {
+  const realPath = (path: string): string => {
+    try {
+      return realpathSync(path);
+    } catch {
+      return path;
+    }
+  };
+  if (inputs.some((input) => input !== '-' && realPath(input) === realPath(output))) {
+    throw new UsageError(`${output} is an input; give --output another file.`);
+  }
 }

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { AnalyzeFlags } from '../analyze/analyze.ts';
+import type { ExplainFlags } from '../analyze/explain.ts';
 import { countArgument, formatOption, limitOption, timeArgument, withExamples } from '../options.ts';
 
 export function addAnalyzeCommands(program: Command): void {
@@ -27,4 +28,14 @@ export function addAnalyzeCommands(program: Command): void {
     'journalctl -u kubelet | faultline analyze -',
     'faultline analyze artifacts/ --format junit --output junit_faultline.xml --fail-on cause',
   );
+
+  const explain = program
+    .command('explain')
+    .description('describe one diagnosis, or list them all')
+    .argument('[id]')
+    .addOption(formatOption('text', 'json', 'markdown'))
+    .action(async (id: string | undefined, flags: ExplainFlags) =>
+      (await import('../analyze/explain.ts')).runExplain(id, flags),
+    );
+  withExamples(explain, 'faultline explain', 'faultline explain etcd/slow-disk');
 }

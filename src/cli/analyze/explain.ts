@@ -1,0 +1,20 @@
+import { explanationOf, explanations } from '../../engine/explain.ts';
+import { loadKnowledge } from '../../engine/knowledge.ts';
+import { renderExplanation, renderExplanationList, renderReferencePage } from '../../report/explanation.ts';
+import { Screen } from '../../report/text-layout.ts';
+import { print, terminalWidth, usesColour } from '../output.ts';
+
+export interface ExplainFlags {
+  format: 'text' | 'json' | 'markdown';
+}
+
+export async function runExplain(id: string | undefined, { format }: ExplainFlags): Promise<void> {
+  const knowledge = await loadKnowledge();
+  const screen = new Screen(terminalWidth(), usesColour());
+  const one = id === undefined ? undefined : explanationOf(id, knowledge);
+  const chosen = one ? [one] : explanations(knowledge);
+  if (format === 'json')
+    return print(`${JSON.stringify(one ?? chosen.map(({ id, summary }) => ({ id, summary })), null, 2)}\n`);
+  if (format === 'markdown') return print(renderReferencePage(chosen));
+  return print(one ? renderExplanation(one, screen) : renderExplanationList(chosen, screen));
+}

@@ -1,0 +1,99 @@
+import type { Evidence } from '../model/evidence.ts';
+import type { Finding, Report } from '../model/report.ts';
+import { plural, printable } from '../model/words.ts';
+import * as say from './phrases.ts';
+
+// Bug trackers refuse very long comments.
+const MOST_IN_FULL = 8;
+const MOST_LISTED = 30;
+const MOST_EVIDENCE = 4;
+
+/** A report to paste into a bug. With `all`, every finding is given in full. */
+export function renderMarkdown(report: Report, { all = false }: { all?: boolean } = {}): string {
+  const { cluster, findings, changes, coverage } = report;
+  const roots = say.rootsOf(findings);
+  const inFull = all ? findings : roots.slice(0, MOST_IN_FULL);
+  const benign = all ? [] : findings.filter(({ role }) => role === 'benign');
+  const most = all ? Infinity : MOST_LISTED;
+  const steps = say.nextSteps(findings).map(({ command, why }) => `${escape(why)}:\n\n${fenced([command], 'sh')}`);
+  const blocks = [
+    `## ${escape(say.verdictLine(report))}`,
+    [say.identityLine(cluster), say.stateLine(cluster)].filter(Boolean).map(escape).join('  \n'),
+    ...inFull.flatMap((finding) => findingBlocks(finding, report, all)),
+    ...section(
+      'Also found',
+      bullets(
+        roots.filter((root) => !inFull.includes(root)).map(({ role, title }) => `${role}: ${escape(title)}`),
+        most,
+      ),
+    ),
+    ...section('Next', steps.join('\n\n')),
+    ...section(
+      'Changed just before',
+      bullets(
+        changes.map((change) => `${say.clockText(change.time, undefined)} ${escape(say.changePhrase(change))}`),
+        most,
+      ),
+    ),
+    ...section(
+      'Expected',
+      bullets(
+        benign.map(({ title, benignBecause = '' }) => escape(`${title}. ${benignBecause}`)),
+        most,
+      ),
+    ),
+    ...section('Not gathered', bullets(coverage.notGathered.map(escape), most)),
+    ...section(
+      'Not read',
+      bullets(
+        coverage.problems.map(({ file, reason }) => escape(file ? `${file}: ${reason}` : reason)),
+        most,
+      ),
+    ),
+    `faultline read ${plural(coverage.files, 'file')} of ${escape(report.inputs.join(', '))}. Times are UTC.`,
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+function findingBlocks(finding: Finding, report: Report, all: boolean): string[] {
+  const { role, id, title, explanation, benignBecause = '', component, confidence, fix, knownBugs = [] } = finding;
+  const when = (each: Finding): string => say.whenPhrase(each, report.cluster);
+  const cite = (evidence: Evidence): string[] => [say.locationOf(evidence, report), `  ${evidence.text}`];
+  const branches = finding.causedBy.length === 0 ? say.consequences(finding, report.findings, !all) : [];
+  const tree = branches.map(({ finding: effect, depth, alike }) => {
+    const notes = [when(effect), alike.length > 0 ? `and ${alike.length} more` : ''].filter(Boolean).join('; ');
+    return `${'  '.repeat(depth)}- ${escape(effect.title)}${notes ? ` (${notes})` : ''}`;
+  });
+  return [
+    `### ${role[0]!.toUpperCase()}${role.slice(1)}: ${escape(title)}`,
+    escape([id, component, `${confidence} confidence`, when(finding)].filter(Boolean).join(' · ')),
+    escape(`${explanation} ${benignBecause}`),
+    fenced(finding.evidence.slice(0, all ? undefined : MOST_EVIDENCE).flatMap(cite), 'text'),
+    tree.length > 0 ? `What followed:\n\n${tree.join('\n')}` : '',
+    role === 'cause' && fix ? `**Usual fix:** ${escape(fix)}` : '',
+    ...knownBugs.map((bug) => `${escape(say.bugPhrase(bug))}: <${encodeURI(bug.url)}>`),
+  ];
+}
+
+function section(heading: string, body: string): string[] {
+  return body ? [`### ${heading}`, body] : [];
+}
+
+function bullets(items: string[], most: number): string {
+  const shown = items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : items;
+  return shown.map((item) => `- ${item}`).join('\n');
+}
+
+function escape(text: string): string {
+  return printable(text)
+    .replace(/\s+/g, ' ')
+    .trim()
+    .replace(/[\\`*_[\]<>|~&@#$]|^[-+=]|(?<=^\d+)[.)]/g, '\\$&');
+}
+
+/** The fence is longer than any run of backticks inside, so nothing can close it early. */
+function fenced(lines: string[], language: string): string {
+  const body = printable(lines.join('\n'));
+  const fence = '`'.repeat(Math.max(2, ...(body.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return `${fence}${language}\n${body}\n${fence}`;
+}

@@ -1,0 +1,125 @@
+// Wording that the text, Markdown and JUnit reports share.
+import { distinct, groupBy } from '../model/collections.ts';
+import type { Evidence } from '../model/evidence.ts';
+import type { Change, ClusterSummary, Finding, KnownBug, NextStep, Report } from '../model/report.ts';
+import { formatDuration } from '../model/time.ts';
+import { plural } from '../model/words.ts';
+
+const SEPARATOR = ' · ';
+
+export function identityLine({
+  distribution,
+  version,
+  platform,
+  networkType,
+  installedAt,
+  gatheredAt,
+  job,
+}: ClusterSummary): string {
+  const age = installedAt && gatheredAt ? Date.parse(gatheredAt) - Date.parse(installedAt) : undefined;
+  return joined(
+    job?.name && `${job.name}${job.buildId ? ` #${job.buildId}` : ''}`,
+    version ? `${distribution ?? 'Kubernetes'} ${version}` : distribution,
+    platform === 'None' ? 'no platform integration' : platform,
+    networkType,
+    age !== undefined && age > 0 && `installed ${formatDuration(Math.round(age / 60_000) * 60_000)} before`,
+    gatheredAt && `gathered ${gatheredAt.slice(0, 16).replace('T', ' ')} UTC`,
+  );
+}
+
+export function stateLine({ nodes, operators, etcd, alerts, job }: ClusterSummary): string {
+  const unavailable = operators?.unavailable ? `, ${operators.unavailable} unavailable` : '';
+  return joined(
+    nodes && `${nodes.filter(({ ready }) => ready).length}/${nodes.length} nodes Ready`,
+    operators && `operators: ${operators.degraded} Degraded${unavailable}, ${operators.progressing} Progressing`,
+    etcd && `etcd ${etcd.healthy}/${etcd.members}`,
+    alerts && `alerts: ${alerts.firing} firing, ${alerts.pending} pending`,
+    job &&
+      `${job.result ? `job ${job.result.toLowerCase()}: ` : ''}${plural(job.failedTests, 'failed test')}, ${plural(job.flakedTests, 'flake')}`,
+  );
+}
+
+function joined(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(SEPARATOR);
+}
+
+export function verdictLine({ verdict, findings }: Report): string {
+  const roots = rootsOf(findings);
+  const causes = roots.filter(({ role, status }) => role === 'cause' && status !== 'recovered');
+  switch (verdict) {
+    case 'fault':
+      return causes.length > 1 ? `Fault: ${causes.length} independent causes.` : 'Fault found.';
+    case 'inconclusive':
+      return 'Inconclusive: there is harm, and the input does not show its cause.';
+    case 'recovered':
+      return `Healthy now; ${plural(roots.length, 'earlier episode')}.`;
+    case 'healthy':
+      return 'Healthy: nothing in the input points at a fault.';
+    default:
+      return 'No evidence: nothing in the input was recognised as coming from a cluster.';
+  }
+}
+
+/** The findings that are not benign and that nothing explains, in rank order. */
+export function rootsOf(findings: readonly Finding[]): Finding[] {
+  return findings.filter(({ role, causedBy }) => role !== 'benign' && causedBy.length === 0);
+}
+
+export interface Branch {
+  finding: Finding;
+  depth: number;
+  /** Others of the same kind under the same parent, which a short report only counts. */
+  alike: Finding[];
+}
+
+/** What follows from `root`, depth first. A finding with several causes is listed once. */
+export function consequences(root: Finding, findings: readonly Finding[], foldAlike: boolean): Branch[] {
+  const seen = new Set([root]);
+  const below = (parents: Finding[], depth: number): Branch[] => {
+    const keys = new Set(parents.map(({ key }) => key));
+    const effects = findings.filter((each) => !seen.has(each) && each.causedBy.some((key) => keys.has(key)));
+    for (const effect of effects) seen.add(effect);
+    return [...groupBy(effects, (effect) => (foldAlike ? effect.id : effect.key)).values()].flatMap((group) => [
+      { finding: group[0], depth, alike: group.slice(1) },
+      ...below(group, depth + 1),
+    ]);
+  };
+  return below([root], 0);
+}
+
+/** `since 06:23:01`, `13:09:13–13:32:40, over`; the date is added where it is not that of the gathering. */
+export function whenPhrase({ start, end, startText, status }: Finding, { gatheredAt }: ClusterSummary): string {
+  const from = start ? clockText(start, gatheredAt) : startText;
+  if (!from) return status === 'recovered' ? 'over' : '';
+  if (status === 'active') return `since ${from}`;
+  const until = end && start && end.slice(0, 19) !== start.slice(0, 19) ? `–${clockText(end, start)}` : '';
+  return `${from}${until}${status === 'recovered' ? ', over' : ''}`;
+}
+
+export function clockText(iso: string, sameDayAs: string | undefined): string {
+  return iso.slice(0, 10) === sameDayAs?.slice(0, 10) ? iso.slice(11, 19) : iso.slice(0, 19).replace('T', ' ');
+}
+
+export function locationOf({ input, file, line }: Evidence, { inputs }: Report): string {
+  const name = inputs[input] ?? '';
+  const needsInput = inputs.length > 1 && !name.endsWith(file);
+  return `${needsInput ? `${name.replace(/\/$/, '')}/` : ''}${file}:${line}`;
+}
+
+export function changePhrase({ description, by }: Change): string {
+  return by ? `${description} by ${by}` : description;
+}
+
+export function bugPhrase({ title, fixedIn, hasFix }: KnownBug): string {
+  const here = hasFix === undefined ? '' : `; this version ${hasFix ? 'has' : 'lacks'} the fix`;
+  return `Resembles "${title}"${fixedIn ? `, fixed in ${fixedIn}${here}` : ''}`;
+}
+
+/** The leading findings' steps: each one's first, then each one's second, and so on. */
+export function nextSteps(findings: readonly Finding[]): NextStep[] {
+  const roots = rootsOf(findings);
+  const open = roots.filter(({ status }) => status !== 'recovered');
+  const leading = (open.length > 0 ? open : roots).slice(0, 3);
+  const steps = [0, 1, 2, 3].flatMap((turn) => distinct(leading.map(({ next }) => next[turn])));
+  return [...new Map(steps.map((step) => [step.command, step])).values()];
+}
