@@ -1,0 +1,130 @@
+// Written by hand, because Grafana's lezer grammar tells where a query is wrong but not what was expected there.
+import { parseDuration } from '../../formats/time.ts';
+import { parseNumber } from './label-filter.ts';
+import { readSelector, readStages } from './parse-pipeline.ts';
+import { Scanner } from './scanner.ts';
+import {
+  AGGREGATIONS,
+  RANGE_FUNCTIONS,
+  type Aggregation,
+  type Grouping,
+  type LogQuery,
+  type MetricQuery,
+  type Operation,
+  type Query,
+  type RangeQuery,
+} from './syntax.ts';
+
+const UNSUPPORTED_FUNCTIONS = [
+  ...'sum avg min max first last stdvar stddev quantile absent'.split(' ').map((name) => `${name}_over_time`),
+  ...'rate_counter stddev stdvar sort sort_desc approx_topk label_replace variants'.split(' '),
+];
+/** From the loosest binding to the tightest. */
+const OPERATORS: Operation['operator'][][] = [
+  ['==', '!=', '>=', '<=', '>', '<'],
+  ['+', '-'],
+  ['*', '/', '%'],
+];
+
+/** Throws a UsageError that points at the first thing that is wrong or unsupported. */
+export function parseQuery(text: string): Query {
+  const scanner = new Scanner(text);
+  const isLog = scanner.peek(/[(\s]*\{|[|!]/y);
+  const root = isLog ? readLogQuery(scanner) : readOperation(scanner);
+  if (!scanner.atEnd) {
+    scanner.failExpecting(isLog ? 'a line filter such as |= "text", or | and a stage' : 'an operator or the end');
+  }
+  return { root, labelNames: scanner.labelNames };
+}
+
+function readLogQuery(scanner: Scanner): LogQuery {
+  if (scanner.take('(')) {
+    const inner = scanner.nested(() => readLogQuery(scanner));
+    scanner.expect(')');
+    return inner;
+  }
+  // As with `logcli --stdin`, a pipeline may stand alone.
+  const selector = scanner.peek(/[|!]/y) ? [] : readSelector(scanner);
+  return { type: 'log', selector, stages: readStages(scanner) };
+}
+
+function readOperation(scanner: Scanner, level = 0): MetricQuery {
+  const operators = OPERATORS[level];
+  if (!operators) return scanner.nested(() => readTerm(scanner));
+  const left = readOperation(scanner, level + 1);
+  const continued = (sofar: MetricQuery): MetricQuery => {
+    scanner.refuse('and', 'or', 'unless', '^');
+    const operator = scanner.take(...operators);
+    if (!operator) return sofar;
+    scanner.refuse('bool', 'on', 'ignoring');
+    const right = readOperation(scanner, level + 1);
+    return scanner.nested(() => continued({ type: 'operation', operator, left: sofar, right }));
+  };
+  return continued(left);
+}
+
+function readTerm(scanner: Scanner): MetricQuery {
+  if (scanner.peek(/\(/y)) return parenthesised(scanner, () => readOperation(scanner));
+  if (scanner.peek(/[\d.+-]/y)) return { type: 'number', value: readNumber(scanner) };
+  if (scanner.take('vector')) return { type: 'vector', value: parenthesised(scanner, () => readNumber(scanner)) };
+  const range = scanner.take(...RANGE_FUNCTIONS);
+  if (range) return parenthesised(scanner, () => readRange(scanner, range));
+  const aggregation = scanner.take(...AGGREGATIONS);
+  if (aggregation) return readAggregation(scanner, aggregation);
+  scanner.refuse(...UNSUPPORTED_FUNCTIONS);
+  if (scanner.peek(/\{/y)) scanner.fail('expected count_over_time(…) or rate(…) around this selector');
+  const expected = 'a selector such as {namespace="default"}, or a function such as count_over_time';
+  return scanner.failExpecting(expected, [...RANGE_FUNCTIONS, ...AGGREGATIONS]);
+}
+
+function readRange(scanner: Scanner, name: RangeQuery['name']): RangeQuery {
+  const log = readLogQuery(scanner);
+  scanner.expect('[', 'a range such as [5m]');
+  const rangeMs = readDuration(scanner);
+  scanner.expect(']');
+  const offsetMs = scanner.take('offset') ? readDuration(scanner) : 0;
+  // The pipeline may also follow the range.
+  log.stages.push(...readStages(scanner));
+  return { type: 'range', name, log, rangeMs, offsetMs };
+}
+
+function readAggregation(scanner: Scanner, name: Aggregation['name']): Aggregation {
+  const before = readGrouping(scanner);
+  const { keep, of } = parenthesised(scanner, () => {
+    if (!name.endsWith('k')) return { keep: undefined, of: readOperation(scanner) };
+    if (!scanner.peek(/[1-9]\d*\b(?!\.)/y)) scanner.failExpecting('the number of series to keep');
+    const count = readNumber(scanner);
+    scanner.expect(',');
+    return { keep: count, of: readOperation(scanner) };
+  });
+  const grouping = before ?? readGrouping(scanner) ?? { without: false, labels: [] };
+  return { type: 'aggregation', name, grouping, keep, of };
+}
+
+function readGrouping(scanner: Scanner): Grouping | undefined {
+  const word = scanner.take('by', 'without');
+  if (!word) return undefined;
+  const labels = parenthesised(scanner, () => (scanner.peek() ? scanner.list(() => scanner.label()) : []));
+  return { without: word === 'without', labels };
+}
+
+function parenthesised<Result>(scanner: Scanner, read: () => Result): Result {
+  scanner.expect('(');
+  const result = read();
+  scanner.expect(')');
+  return result;
+}
+
+function readNumber(scanner: Scanner): number {
+  return readQuantity(scanner, 'a number', parseNumber);
+}
+
+function readDuration(scanner: Scanner): number {
+  return readQuantity(scanner, 'a duration such as 5m', (text) => parseDuration(text) || undefined);
+}
+
+function readQuantity(scanner: Scanner, expected: string, parse: (text: string) => number | undefined): number {
+  const { position } = scanner;
+  const text = scanner.quantity(expected);
+  return parse(text) ?? scanner.fail(`expected ${expected}, found ${text}`, position);
+}

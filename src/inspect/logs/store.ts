@@ -1,0 +1,134 @@
+// One pass over the inputs lists their logs; after it any part of any log can be read, as often as needed.
+import { readAll } from '../../bundle/content.ts';
+import type { Entry, ReadOptions } from '../../bundle/entry.ts';
+import { readEntries } from '../../bundle/read.ts';
+import { looksBinary, textOf } from '../../formats/text.ts';
+import { UsageError } from '../../model/errors.ts';
+import type { Problem } from '../../model/evidence.ts';
+import { DEFAULT_LIMITS, type Limits } from '../../model/limits.ts';
+import type { Origin } from '../../model/origin.ts';
+import { describesBundle, Facts, holdsPods } from './facts.ts';
+import { addLabels, labelsOfPath, type Labels } from './labels.ts';
+import { Spool } from './spool.ts';
+
+export interface LogFile {
+  /** Its place among the store's files, which settles the order of lines with one time. */
+  index: number;
+  input: number;
+  path: string;
+  origin: Origin;
+  labels: Labels;
+  size: number;
+  /** Its own path on disk, or where it starts in the spool. */
+  place: string | number;
+}
+
+export interface LogStore {
+  files: LogFile[];
+  /** The labels of the logs that `selects` ruled out. */
+  passedOver: Labels[];
+  facts: Facts;
+  limits: Limits;
+  spool: Spool;
+  onProblem(problem: Problem): void;
+}
+
+export interface OpenOptions extends Pick<ReadOptions, 'limits' | 'onProblem' | 'onProgress'> {
+  /** False leaves container logs without `host` and `app`. */
+  readsPods?: boolean;
+  /** Given the labels that a log's path tells; false leaves the log out. */
+  selects?(labels: Labels, origin: Origin): boolean;
+}
+
+const CHUNK_BYTES = 2 ** 20;
+const SNIFF_BYTES = 4096;
+const UTF_16 = /^(?:\xff\xfe|\xfe\xff|\0?(?:[\t -~]\0){7})/;
+
+/** Lists the logs of `inputs`, lets `use` query them, and then frees what was kept for that. */
+export async function withLogs<Result>(
+  inputs: string[],
+  options: OpenOptions,
+  use: (store: LogStore) => Promise<Result>,
+): Promise<Result> {
+  const store: LogStore = {
+    files: [],
+    passedOver: [],
+    facts: new Facts(),
+    limits: options.limits ?? DEFAULT_LIMITS,
+    spool: new Spool(),
+    onProblem: (problem) => options.onProblem(problem),
+  };
+  try {
+    for (const [index, input] of inputs.entries()) await addInput(store, input, index, options);
+    store.files = withoutNeedlessRetries(store.files);
+    for (const file of store.files) {
+      const told = store.facts.labelsOf(inputs[file.input]!, file.path, file.origin);
+      file.labels = addLabels(labelsOfPath(file.origin, file.path), told);
+    }
+    return await use(store);
+  } finally {
+    store.spool.close();
+  }
+}
+
+export function requireLogs(store: LogStore, inputs: string[]): void {
+  if (store.files.length + store.passedOver.length === 0) throw new UsageError(`${inputs.join(', ')}: no logs found.`);
+}
+
+async function addInput(store: LogStore, input: string, inputIndex: number, options: OpenOptions): Promise<void> {
+  const isLog = ({ content }: Origin): boolean => content === 'log' || content === 'text';
+  const wanted = (origin: Origin, path: string): boolean => {
+    if (!isLog(origin)) return describesBundle(origin) || (options.readsPods !== false && holdsPods(origin));
+    if (!options.selects) return true;
+    const labels = labelsOfPath(origin, path);
+    if (options.selects(labels, origin)) return true;
+    store.passedOver.push(labels);
+    return false;
+  };
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  for await (const entry of readEntries(input, { ...options, wanted })) {
+    const { path, origin } = entry;
+    if (!isLog(origin)) {
+      await store.facts.read(input, entry, store.limits, (reason) => store.onProblem({ file: path, reason }));
+      continue;
+    }
+    const kept = entry.size === 0 ? undefined : await keep(entry, store, chunk);
+    if (kept?.size)
+      store.files.push({ index: store.files.length, input: inputIndex, path, origin, labels: NONE, ...kept });
+  }
+}
+
+const NONE: Labels = new Map();
+
+async function keep(
+  entry: Entry,
+  store: LogStore,
+  chunk: Buffer,
+): Promise<Pick<LogFile, 'place' | 'size'> | undefined> {
+  const { diskPath, size } = entry;
+  const onDisk = diskPath && size ? { place: diskPath, size } : undefined;
+  if (onDisk && entry.origin.content === 'log') return onDisk;
+
+  const { spool } = store;
+  const place = spool.size;
+  const head = chunk.subarray(0, await entry.read(chunk.subarray(0, SNIFF_BYTES)));
+  // PowerShell redirects output as UTF-16.
+  if (UTF_16.test(head.toString('latin1', 0, 16))) {
+    spool.append(Buffer.from(textOf(Buffer.concat([head, await readAll(entry, store.limits.documentBytes)]))));
+  } else if (entry.origin.content === 'text' && looksBinary(head)) {
+    return undefined;
+  } else if (onDisk) {
+    return onDisk;
+  } else {
+    spool.append(head);
+    for (let count = await entry.read(chunk); count > 0; count = await entry.read(chunk)) {
+      spool.append(chunk.subarray(0, count));
+    }
+  }
+  return { place, size: spool.size - place };
+}
+
+function withoutNeedlessRetries(files: LogFile[]): LogFile[] {
+  const paths = new Set(files.map(({ path }) => path));
+  return files.filter(({ origin, path }) => !origin.retry || !paths.has(path.replace(/\.insecure(?=\.log)/, '')));
+}
