@@ -1,3 +1,41 @@
+import { statSync } from 'node:fs';
+import { analyze } from '../../engine/analyze.ts';
+import { Clock } from '../../inspect/logs/clock.ts';
+import { withLogs } from '../../inspect/logs/store.ts';
+import { UsageError } from '../../model/errors.ts';
+import type { Problem } from '../../model/evidence.ts';
+import { formatTime } from '../../model/time.ts';
+import { plural } from '../../model/words.ts';
+import { bundleRoutes } from '../../server/bundle/routes.ts';
+import { listen } from '../../server/listen.ts';
+import { withScanProgress } from '../analyze/scan-progress.ts';
+import { print, warn } from '../output.ts';
 import type { ServeOptions } from './options.ts';
 
-export async function serveBundle(_bundles: string[], _options: ServeOptions): Promise<void> {}
+export async function serveBundle(bundles: string[], options: ServeOptions): Promise<void> {
+  const pipe = bundles.find((input) => input === '-' || statSync(input, { throwIfNoEntry: false })?.isFIFO());
+  if (pipe)
+    throw new UsageError(`${pipe}: serve reads its input twice, which a pipe does not allow. Save it to a file.`);
+  const { limits } = options;
+  const report = await withScanProgress((onProgress) =>
+    analyze(bundles, { limits, context: true, timeline: true, onProgress }),
+  );
+  const warned = new Set<string>();
+  const onProblem = ({ file, reason }: Problem): void => {
+    if (!warned.has(file)) warn(`${file}: ${reason}`);
+    warned.add(file);
+  };
+
+  await withLogs(bundles, { limits, onProblem }, async (store) => {
+    const span = new Clock(store).span();
+    const server = await listen(
+      bundleRoutes(report, { store, end: span?.end ?? store.facts.gatheredAt ?? Date.now() }),
+      options,
+    );
+    const when = span ? `, from ${formatTime(span.start, true)} to ${formatTime(span.end, true)} UTC` : '';
+    await print(`Serving the report at ${server.url}\n`);
+    await print(`That is also a Loki address for Grafana and logcli: ${plural(store.files.length, 'log')}${when}\n`);
+    await new Promise((stop) => process.once('SIGINT', stop).once('SIGTERM', stop));
+    await server.close();
+  });
+}

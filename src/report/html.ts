@@ -1,0 +1,93 @@
+import { createHash } from 'node:crypto';
+import type { Evidence } from '../model/evidence.ts';
+import type { Finding, Report } from '../model/report.ts';
+import { printable } from '../model/words.ts';
+import { headlineOf, VERDICT_NAMES, type PageData } from './html-data.ts';
+
+const CONTEXT_LENGTH = 400;
+
+/**
+ * The report as one file that needs nothing else. `assets` are the page's script and styles. Only a page that is
+ * `served` may make requests, and only to its own server.
+ */
+export function renderHtml(report: Report, assets: { script: string; styles: string }, served = false): string {
+  const data: PageData = { report: slimmed(report), served };
+  const script = assets.script.replace(/<(?=\/script|!--)/gi, String.raw`\x3c`);
+  const policy = [
+    "default-src 'none'",
+    `script-src '${digest(script)}'`,
+    `style-src '${digest(assets.styles)}'`,
+    'img-src data:',
+    "base-uri 'none'",
+    "form-action 'none'",
+    ...(served ? ["connect-src 'self'"] : []),
+  ];
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<title>${escapeHtml(`${VERDICT_NAMES[report.verdict]}: ${headlineOf(report)}`)} · faultline</title>
+<link rel="icon" href="data:,">
+<style>${assets.styles}</style>
+</head>
+<body>
+<div id="page">${withoutScripts(report)}</div>
+<script id="data" type="application/json">${JSON.stringify(data, visible).replaceAll('<', String.raw`\u003c`)}</script>
+<script>${script}</script>
+</body>
+</html>
+`;
+}
+
+function digest(text: string): string {
+  return `sha256-${createHash('sha256').update(text).digest('base64')}`;
+}
+
+// A browser hides control characters, and lets some of them reverse the text around them.
+function visible(_key: string, value: unknown): unknown {
+  return typeof value === 'string' ? printable(value) : value;
+}
+
+function escapeHtml(text: string): string {
+  return printable(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** Without what the page does not show: the far ends of surrounding lines, and those lines outside findings. */
+function slimmed(report: Report): Report {
+  const cut = (line: string): string => (line.length > CONTEXT_LENGTH ? `${line.slice(0, CONTEXT_LENGTH)}…` : line);
+  const alone = (evidence: Evidence): Evidence => ({ ...evidence, context: undefined });
+  const withShortContext = ({ context, ...evidence }: Evidence): Evidence => ({
+    ...evidence,
+    context: context && { before: context.before.map(cut), after: context.after.map(cut) },
+  });
+  return {
+    ...report,
+    findings: report.findings.map((finding) => ({ ...finding, evidence: finding.evidence.map(withShortContext) })),
+    changes: report.changes.map((change) => ({ ...change, evidence: alone(change.evidence) })),
+    timeline: report.timeline?.map((each) => ({ ...each, evidence: each.evidence && alone(each.evidence) })),
+  };
+}
+
+// Bug trackers and mail programs often show an attachment with its scripts turned off.
+function withoutScripts(report: Report): string {
+  const findings = report.findings.filter(({ role }) => role !== 'benign');
+  const missing = report.coverage.notGathered.join('; ');
+  return `<main class="plain">
+<h1>${escapeHtml(`${VERDICT_NAMES[report.verdict]}: ${headlineOf(report)}`)}</h1>
+<p>Open this file in a browser with scripts allowed to see the timeline, the nodes and what was set aside.</p>
+${findings.map(plainFinding).join('\n')}
+${missing && `<h2>Not gathered</h2><p>${escapeHtml(missing)}</p>`}
+</main>`;
+}
+
+function plainFinding({ role, title, explanation, evidence, next }: Finding): string {
+  const blocks = [
+    ...evidence.slice(0, 2).map(({ file, line, text }) => `${file}:${line}\n${text}`),
+    ...next.map(({ command, why }) => `# ${why}\n${command}`),
+  ];
+  const shown = blocks.map((block) => `<pre>${escapeHtml(block)}</pre>`).join('');
+  return `<h2>${role}: ${escapeHtml(title)}</h2><p>${escapeHtml(explanation)}</p>${shown}`;
+}

@@ -1,0 +1,53 @@
+// One bundle over HTTP: its report, the page's view of its logs, and Loki's API.
+import { Hono } from 'hono';
+import { runQuery } from '../../inspect/logql/query.ts';
+import { listFiles, readPage } from '../../inspect/logs/browse.ts';
+import { messageOf, UsageError } from '../../model/errors.ts';
+import type { Report } from '../../model/report.ts';
+import { renderHtml } from '../../report/html.ts';
+import { pageAssets } from '../assets.ts';
+import { Parameters } from '../loki/parameters.ts';
+import type { Bundle } from '../loki/queries.ts';
+import { lokiRoutes } from '../loki/routes.ts';
+
+const RESULT_LINES = 1000;
+const MOST_PAGE_LINES = 5000;
+
+export function bundleRoutes(report: Report, bundle: Bundle): Hono {
+  const { store } = bundle;
+  const assets = pageAssets('report');
+  const page = renderHtml(report, assets, true);
+  const routes = new Hono();
+
+  routes.get('/', (context) => context.html(page, 200, { 'Content-Security-Policy': "frame-ancestors 'none'" }));
+  routes.get('/report.html', (context) => context.html(renderHtml(report, assets)));
+  routes.get('/report.json', (context) => context.json(report));
+  routes.get('/ready', (context) => context.text('ready\n'));
+  routes.get('/api/files', (context) => context.json(listFiles(store)));
+
+  // A path is only ever compared with those of the listed logs; it is never opened.
+  routes.get('/api/file', async (context) => {
+    const parameters = await Parameters.of(context);
+    const [input, path] = [parameters.count('input') ?? 0, parameters.required('path')];
+    const file = store.files.find((each) => each.input === input && each.path === path);
+    if (!file) return context.text(`The bundle has no log ${path}.\n`, 404);
+    const count = parameters.count('count', MOST_PAGE_LINES) ?? RESULT_LINES;
+    return context.json(readPage(store, file, parameters.count('first') || 1, count));
+  });
+
+  routes.get('/api/query', async (context) => {
+    const parameters = await Parameters.of(context);
+    const results = runQuery(store, parameters.required('query'), {
+      [parameters.text('last') ? 'tail' : 'head']: RESULT_LINES,
+      since: parameters.stamp('since')?.time,
+      until: parameters.stamp('until')?.time,
+      numbersLines: true,
+      signal: context.req.raw.signal,
+    });
+    return context.json((await results.next()).value);
+  });
+
+  routes.route('/loki/api/v1', lokiRoutes(bundle));
+  routes.onError((error, context) => context.text(`${messageOf(error)}\n`, error instanceof UsageError ? 400 : 500));
+  return routes;
+}

@@ -1,0 +1,95 @@
+// The served page's second view. What it shows is all in the address, so that Back works and a link can be shared.
+import type { JSX } from 'preact';
+import { withParameters } from './api.ts';
+import { FileList } from './file-list.tsx';
+import { FileView } from './file-view.tsx';
+import { Results } from './results.tsx';
+
+const EXAMPLES = {
+  'Errors from every log, in time order': '{} | detected_level=~"error|fatal"',
+  'Which pods log the most errors': 'topk(5, sum by (pod) (count_over_time({pod!=""} | detected_level="error" [5m])))',
+  "etcd's slow requests": '{container="etcd"} | json | took > 200ms | line_format "{{.took}} {{.msg}}"',
+  "The kubelet's failed probes": '{systemd_unit="kubelet.service"} |~ "(?i)probe failed"',
+};
+
+export function Logs({ place }: { place: URLSearchParams }): JSX.Element {
+  const [path, query] = [place.get('path'), place.get('query')];
+  return (
+    <main class="logs">
+      <FileList current={path} />
+      <div class="log-pane">
+        <QueryBox key={place.toString()} place={place} />
+        {path && (
+          <FileView
+            key={place.toString()}
+            input={Number(place.get('input'))}
+            path={path}
+            line={Number(place.get('line'))}
+          />
+        )}
+        {!path && query && <Results place={place} />}
+        {!path && !query && <Examples />}
+      </div>
+    </main>
+  );
+}
+
+function QueryBox({ place }: { place: URLSearchParams }): JSX.Element {
+  const path = place.get('path');
+  return (
+    <form
+      class="query-box"
+      onSubmit={(event) => {
+        event.preventDefault();
+        const fields = Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>;
+        location.hash = withParameters('#logs', fields);
+      }}
+    >
+      <h1>
+        <label for="logql">LogQL</label>
+      </h1>
+      <textarea
+        id="logql"
+        name="query"
+        rows={1}
+        spellcheck={false}
+        placeholder='{namespace="openshift-etcd"} |= "leader"'
+        defaultValue={place.get('query') ?? (path ? `{filename=${JSON.stringify(path)}} |= ""` : '')}
+        onKeyDown={(event) => {
+          if (event.key !== 'Enter' || event.shiftKey) return;
+          event.preventDefault();
+          event.currentTarget.form!.requestSubmit();
+        }}
+      />
+      <button type="submit" class="primary">
+        Run
+      </button>
+      <div class="query-options">
+        {['since', 'until'].map((name) => (
+          <label key={name}>
+            {name} <input name={name} placeholder="YYYY-MM-DD hh:mm" defaultValue={place.get(name) ?? ''} />
+          </label>
+        ))}
+        <label>
+          <input type="checkbox" name="last" defaultChecked={place.has('last')} /> the last lines, not the first
+        </label>
+      </div>
+    </form>
+  );
+}
+
+function Examples(): JSX.Element {
+  return (
+    <div class="card examples">
+      <p>
+        Pick a log, or query them all. The labels are namespace, pod, container, host, app, systemd_unit,
+        syslog_identifier and filename. A link to Grafana's Explore page works as a query too.
+      </p>
+      {Object.entries(EXAMPLES).map(([name, query]) => (
+        <a key={name} href={withParameters('#logs', { query })}>
+          {name} <code>{query}</code>
+        </a>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,106 @@
+// Small pieces that several sections use.
+import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Evidence } from '../../src/model/evidence.ts';
+import type { Finding, NextStep } from '../../src/model/report.ts';
+import { formatCount } from '../../src/model/words.ts';
+import { locationOf } from '../../src/report/phrases.ts';
+import { fileLink } from './logs/api.ts';
+import { usePage } from './state.ts';
+import { ROLE_NAMES } from './words.ts';
+
+interface SectionProps {
+  id: string;
+  title: string;
+  note?: string;
+  children: ComponentChildren;
+}
+
+export function Section({ id, title, note, children }: SectionProps): JSX.Element {
+  return (
+    <section id={id} aria-labelledby={`${id}-title`}>
+      <div class="section-head">
+        <h2 id={`${id}-title`}>{title}</h2>
+        {note && <p>{note}</p>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function RoleTag({ finding }: { finding: Finding }): JSX.Element {
+  return <span class={`tag ${finding.role}`}>{ROLE_NAMES[finding.role]}</span>;
+}
+
+export function More({ left, showAll }: { left: number; showAll: () => void }): JSX.Element | null {
+  if (left === 0) return null;
+  return (
+    <button type="button" class="more" onClick={showAll}>
+      Show {formatCount(left)} more
+    </button>
+  );
+}
+
+export function CopyButton({ text, label, what }: { text: string; label: string; what: string }): JSX.Element {
+  const [outcome, setOutcome] = useState<string>();
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(text);
+      setOutcome('Copied');
+    } catch {
+      // A page served over plain HTTP from another machine has no clipboard.
+      prompt('Copy this:', text);
+    }
+    setTimeout(() => setOutcome(undefined), 1500);
+  };
+  return (
+    <button type="button" class="copy" title={`Copy ${what}`} aria-live="polite" onClick={() => void copy()}>
+      {outcome ?? label}
+    </button>
+  );
+}
+
+export function Command({ step }: { step: NextStep }): JSX.Element {
+  return (
+    <div class="step">
+      <div class="command">
+        <code>{step.command}</code>
+        <CopyButton text={step.command} label="Copy" what="the command" />
+      </div>
+      <p>{step.why}</p>
+    </div>
+  );
+}
+
+/** A cited line under its file's name, between the lines around it where the report has those. */
+export function Citation({ evidence, alone }: { evidence: Evidence; alone?: boolean }): JSX.Element {
+  const { report, files } = usePage();
+  const { input, file, line, text } = evidence;
+  const { before = [], after = [] } = (alone ? undefined : evidence.context) ?? {};
+  const place = locationOf(evidence, report);
+  const around = (texts: string[], first: number): JSX.Element[] =>
+    texts.map((each, index) => (
+      <div key={index} class="code-line around" title={each}>
+        <span class="number">{first + index}</span>
+        <code>{each}</code>
+      </div>
+    ));
+  return (
+    <figure class="citation">
+      <figcaption>
+        <span class="path" title={place}>
+          <bdi>{place}</bdi>
+        </span>
+        {files.some((each) => each.input === input && each.path === file) && (
+          <a href={fileLink(input, file, line)}>Open log</a>
+        )}
+      </figcaption>
+      {around(before, line - before.length)}
+      <div class="code-line cited">
+        <span class="number">{line}</span>
+        <code>{text}</code>
+      </div>
+      {around(after, line + 1)}
+    </figure>
+  );
+}

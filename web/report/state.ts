@@ -1,0 +1,42 @@
+import { createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import type { Finding, Report } from '../../src/model/report.ts';
+import type { FileSummary } from '../../src/inspect/logs/view.ts';
+
+export interface PageState {
+  report: Report;
+  /** The logs that the server can show; none in a saved page. */
+  files: FileSummary[];
+  picked: Finding | undefined;
+  /** Highlights a finding across the page, without moving to it. */
+  pick: (finding: Finding | undefined) => void;
+  /** Whether these texts hold every word of the search. */
+  matches: (...texts: (string | undefined)[]) => boolean;
+  searching: boolean;
+  printing: boolean;
+}
+
+export const Page = createContext<PageState>(undefined as never);
+
+export function usePage(): PageState {
+  return useContext(Page);
+}
+
+/** Calls the latest `listener` for each such event on the window. */
+export function useWindowEvent<Name extends keyof WindowEventMap>(
+  name: Name,
+  listener: (event: WindowEventMap[Name]) => void,
+): void {
+  useEffect(() => {
+    addEventListener(name, listener);
+    return () => removeEventListener(name, listener);
+  });
+}
+
+/** The first few of `items`, until the reader asks for all. Paper cannot be asked, so it gets all. */
+export function useFirst<Item>(items: Item[], most: number): { shown: Item[]; left: number; showAll: () => void } {
+  const [all, setAll] = useState(false);
+  const { printing } = usePage();
+  const shown = all || printing || items.length <= most + 1 ? items : items.slice(0, most);
+  return { shown, left: items.length - shown.length, showAll: () => setAll(true) };
+}

@@ -1,0 +1,127 @@
+import type { JSX } from 'preact';
+import type { ClusterSummary, Finding, Report } from '../../src/model/report.ts';
+import { listOf, plural } from '../../src/model/words.ts';
+import { headlineOf, leadOf, VERDICT_NAMES } from '../../src/report/html-data.ts';
+import { identityLine, whenPhrase } from '../../src/report/phrases.ts';
+import { Citation, Command } from './parts.tsx';
+import { usePage } from './state.ts';
+
+interface Vital {
+  name: string;
+  value: string;
+  detail: string;
+  isBad: boolean;
+}
+
+export function Verdict(): JSX.Element {
+  const { report } = usePage();
+  const lead = leadOf(report);
+  const otherCauses = report.findings.filter((finding) => finding.role === 'cause' && finding !== lead);
+  return (
+    <section id="verdict" aria-label="Verdict">
+      <p class="cluster">{identityLine(report.cluster) || listOf(report.inputs)}</p>
+      <div class={`card verdict ${report.verdict}`}>
+        <p class="verdict-line">
+          <strong class="tag solid">{VERDICT_NAMES[report.verdict]}</strong>
+          <span>{remarkOn(report, lead)}</span>
+        </p>
+        <h1>{headlineOf(report)}</h1>
+        {lead && <Lead finding={lead} />}
+        {otherCauses.length > 0 && (
+          <p class="others">
+            Separately: <a href={`#${otherCauses[0]!.key}`}>{otherCauses[0]!.title}</a>
+            {otherCauses.length > 1 && `, and ${plural(otherCauses.length - 1, 'more cause')}`}
+          </p>
+        )}
+      </div>
+      <dl class="vitals">
+        {vitalsOf(report.cluster).map(({ name, value, detail, isBad }) => (
+          <div key={name} class={`card ${isBad ? 'bad' : 'good'}`}>
+            <dt>{name}</dt>
+            <dd>
+              <b>{value}</b> {detail}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}
+
+function Lead({ finding }: { finding: Finding }): JSX.Element {
+  const [evidence] = finding.evidence;
+  const [step] = finding.next;
+  return (
+    <>
+      <p class="explanation">
+        {finding.explanation} <a href={`#${finding.key}`}>See the evidence</a>
+      </p>
+      <div class="lead">
+        {evidence && (
+          <div>
+            <h2>Evidence</h2>
+            <Citation evidence={evidence} alone />
+          </div>
+        )}
+        {step && (
+          <div>
+            <h2>Run next</h2>
+            <Command step={step} />
+          </div>
+        )}
+      </div>
+    </>
+  );
+}
+
+function remarkOn({ verdict, findings, cluster, coverage }: Report, lead: Finding | undefined): string {
+  if (verdict === 'no-evidence') return 'Give a must-gather, a CI run, a log, or the output of oc.';
+  if (!lead)
+    return `${plural(coverage.files, 'file')} read; ${plural(findings.length, 'finding')}, none of them harmful.`;
+  const opening = {
+    fault: '',
+    inconclusive: 'The input shows harm, but not its cause',
+    recovered: 'Healthy now',
+    healthy: '',
+  };
+  const facts = [opening[verdict], whenPhrase(lead, cluster), `${lead.confidence} confidence`, lead.component];
+  return facts.filter(Boolean).join(' · ');
+}
+
+function vitalsOf({ nodes, operators, etcd, alerts, job }: ClusterSummary): Vital[] {
+  const vitals: Vital[] = [];
+  const known = nodes?.filter(({ ready }) => ready !== null) ?? [];
+  if (known.length > 0) {
+    const ready = known.filter((node) => node.ready).length;
+    vitals.push({ name: 'Nodes', value: `${ready}/${known.length}`, detail: 'Ready', isBad: ready < known.length });
+  }
+  if (operators) {
+    const { total, degraded, unavailable, progressing } = operators;
+    const states = Object.entries({ Degraded: degraded, Progressing: progressing }).filter(([, count]) => count > 0);
+    const detail = ['Available', ...states.map(([state, count]) => `${count} ${state}`)].join(', ');
+    vitals.push({
+      name: 'Operators',
+      value: `${total - unavailable}/${total}`,
+      detail,
+      isBad: degraded + unavailable > 0,
+    });
+  }
+  if (etcd) {
+    const { healthy, members } = etcd;
+    vitals.push({ name: 'etcd', value: `${healthy}/${members}`, detail: 'healthy', isBad: healthy < members });
+  }
+  if (alerts) {
+    const { firing, pending } = alerts;
+    vitals.push({ name: 'Alerts', value: `${firing}`, detail: `firing, ${pending} pending`, isBad: firing > 0 });
+  }
+  if (job) {
+    const { failedTests, flakedTests } = job;
+    vitals.push({
+      name: 'Tests',
+      value: `${failedTests}`,
+      detail: `failed, ${flakedTests} flaked`,
+      isBad: failedTests > 0,
+    });
+  }
+  return vitals;
+}
