@@ -1,0 +1,51 @@
+import { findCauses, type Causes, type FailureGroup } from '../../fleet/triage/causes.ts';
+import { describeConcentration, describeFleet, describeTrend, minuteOf } from '../../fleet/wording.ts';
+import { formatCount, shorten } from '../../model/words.ts';
+import { query, show, type Line, type QueryFlags } from './common.ts';
+
+export interface CausesFlags extends QueryFlags {
+  where?: string;
+  all?: boolean;
+}
+
+const SHOWN = 10;
+const BARS = '▁▂▃▄▅▆▇█';
+const INDENT = ' '.repeat(8);
+
+export async function runCauses(flags: CausesFlags): Promise<void> {
+  const result = await query(flags, (store) => findCauses(store, flags.where));
+  const section = (heading: string, groups: FailureGroup[]): Line[] => {
+    const shown = flags.all ? groups : groups.slice(0, SHOWN);
+    const rest = shown.length < groups.length ? [`${INDENT}${groups.length - shown.length} more with --all`] : [];
+    return groups.length === 0
+      ? []
+      : ['', { heading }, ...shown.flatMap((group) => groupLines(group, result)), ...rest];
+  };
+  await show(flags, result, () => [
+    describeFleet(result),
+    ...section('CAUSES', result.causes),
+    ...section('UNEXPLAINED', result.clusters),
+  ]);
+}
+
+function groupLines(group: FailureGroup, { buckets }: Causes): Line[] {
+  const [example] = group.examples;
+  const details = [
+    example?.title && shorten(example.title, 110),
+    `${sparkline(group.counts, buckets.runs)}  ${describeTrend(group)}`,
+    `first seen ${minuteOf(group.firstSeen)}, last ${minuteOf(group.lastSeen)}`,
+    ...group.overRepresented.slice(0, 3).map((each) => `more on ${describeConcentration(each)}`),
+    example?.url,
+  ];
+  return [
+    { heading: `${formatCount(group.runs).padStart(6)}  ${group.name}` },
+    ...details.flatMap((detail) => (detail ? INDENT + detail : [])),
+  ];
+}
+
+/** The share of runs in each bucket, against the highest. */
+function sparkline(counts: number[], runs: number[]): string {
+  const shares = counts.map((count, index) => count / (runs[index] || 1));
+  const highest = Math.max(...shares);
+  return shares.map((share) => (share === 0 ? '·' : BARS[Math.ceil((share / highest) * BARS.length) - 1])).join('');
+}

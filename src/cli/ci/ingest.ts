@@ -1,0 +1,82 @@
+import { readBugs } from '../../fleet/bugs/read.ts';
+import { findRuns, ingest, type IngestTotals } from '../../fleet/ingest/ingest.ts';
+import type { BugRecord } from '../../fleet/run.ts';
+import { compareText } from '../../model/collections.ts';
+import { UsageError } from '../../model/errors.ts';
+import type { Problem } from '../../model/evidence.ts';
+import { formatCount, plural, shorten } from '../../model/words.ts';
+import { warn } from '../output.ts';
+import { startProgress } from '../progress.ts';
+import { show, withStore, type StoreFlags } from './common.ts';
+
+export interface IngestFlags extends StoreFlags {
+  newest: number;
+  concurrency: number;
+  keepDamaged?: boolean;
+}
+
+export async function runIngest(inputs: string[], flags: IngestFlags): Promise<void> {
+  const sources = await findRuns(inputs, flags.newest, warn);
+  if (sources.length === 0) throw new UsageError('no input holds a run.');
+  const progress = startProgress();
+  await withStore(flags, true, async (store) => {
+    const totals = await ingest(store, sources, {
+      ...flags,
+      onSkip(location, reason) {
+        progress.clear();
+        warn(`skipped ${location}: ${reason.replace(/\.$/, '')}.`);
+      },
+      onProgress: (done, { found, added }) =>
+        progress.update(`${formatCount(done)} of ${plural(found, 'run')}; ${formatCount(added)} stored`, done, found),
+    }).finally(() => progress.clear());
+    await show(flags, totals, () => [describeTotals(totals, store.name)]);
+    if (totals.broken === totals.found) process.exitCode = 2;
+  });
+}
+
+function describeTotals({ added, known, unfinished, broken }: IngestTotals, store: string): string {
+  const skipped = [
+    unfinished && `${formatCount(unfinished)} unfinished`,
+    broken && `${formatCount(broken)} broken`,
+  ].filter(Boolean);
+  return [
+    `Added ${plural(added, 'run')} to ${store}.`,
+    known > 0 && `${formatCount(known)} already there.`,
+    skipped.length > 0 && `Skipped ${skipped.join(' and ')}, which the next ingest will try again.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export interface BugsFlags extends StoreFlags {
+  linkPrefix?: string;
+}
+
+export async function runBugs(inputs: string[], flags: BugsFlags): Promise<void> {
+  if (inputs.length === 0) return listBugs(flags);
+  const onProblem = ({ file, reason }: Problem): void => warn(`skipped ${file}: ${reason}`);
+  let bugs: BugRecord[] = [];
+  for (const input of inputs) {
+    try {
+      bugs = bugs.concat(await readBugs(input, { ...flags, onProblem }));
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      warn(error.message);
+    }
+  }
+  if (bugs.length === 0) throw new UsageError('no bug could be read.');
+  await withStore(flags, true, async (store) => {
+    const changed = await store.addBugs(bugs);
+    await store.tidy();
+    const summary = `Read ${plural(bugs.length, 'bug')}; ${formatCount(changed)} new or changed in ${store.name}.`;
+    await show(flags, { read: bugs.length, changed }, () => [summary]);
+  });
+}
+
+async function listBugs(flags: StoreFlags): Promise<void> {
+  const bugs = (await withStore(flags, false, (store) => store.bugs())).sort((a, b) => compareText(a.key, b.key));
+  const lines = bugs.map(({ key, status, cause, title }) =>
+    [key, status, cause, shorten(title, 100)].filter(Boolean).join('  '),
+  );
+  await show(flags, { bugs }, () => (bugs.length > 0 ? lines : ['No bugs are stored.']));
+}

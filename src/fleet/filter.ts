@@ -1,0 +1,78 @@
+// A filter picks runs by period, variant and job: `2026-05-01..2026-05-08,platform=aws,job=-serial$`.
+import { parseDuration, parseTime } from '../formats/time.ts';
+import { distinct } from '../model/collections.ts';
+import { UsageError } from '../model/errors.ts';
+import type { Time } from '../model/time.ts';
+import { listOf } from '../model/words.ts';
+import type { JobTotals, Selection, Store } from './store/store.ts';
+import { DIMENSIONS, type Dimension } from './variants.ts';
+
+export interface Scope {
+  selection: Selection;
+  /** The selected jobs, with their totals over the whole store. */
+  jobs: JobTotals[];
+}
+
+const KEYS = [...DIMENSIONS, 'job', 'last'];
+// A job's pattern may itself hold commas, as in `{1,2}`.
+const SEPARATOR = /,\s*(?=[a-z]+!?=|\d{4}-|\.\.)/;
+
+export async function resolveFilter(store: Store, filter = ''): Promise<Scope> {
+  return narrow(await store.jobs({}), filter);
+}
+
+/** Applies `filter` to `all` the jobs of a store. */
+export async function narrow(all: JobTotals[], filter: string): Promise<Scope> {
+  const selection: Selection = {};
+  let jobs = all;
+  for (const term of filter.trim().split(SEPARATOR).filter(Boolean)) {
+    const [, key, negated, value = ''] = /^(\w+)(!?)=(.*)$/s.exec(term) ?? [];
+    if (key === undefined || key === 'last') {
+      const { since, until } = key ? lastPeriod(value, all) : parsePeriod(term);
+      if (since !== undefined) selection.since = Math.max(since, selection.since ?? since);
+      if (until !== undefined) selection.until = Math.min(until, selection.until ?? until);
+    } else {
+      const matches = await jobTest(key, value, all);
+      jobs = jobs.filter((job) => matches(job) !== Boolean(negated));
+    }
+  }
+  if (jobs.length < all.length) selection.jobs = jobs.map(({ job }) => job);
+  return { selection, jobs };
+}
+
+export function newestOf(jobs: JobTotals[]): Time {
+  return jobs.reduce((newest, job) => Math.max(newest, job.newest), 0);
+}
+
+function lastPeriod(text: string, jobs: JobTotals[]): Selection {
+  const length = parseDuration(text);
+  if (length === undefined) throw new UsageError(`last=${text}: give a duration such as 48h or 7d.`);
+  return { since: Math.max(newestOf(jobs) + 1 - length, 0) };
+}
+
+function parsePeriod(term: string): Selection {
+  const ends = term.split('..');
+  const [since, until] = ends.map((end) => parseTime(end));
+  if (ends.length !== 2 || (ends[0] && since === undefined) || (ends[1] && until === undefined)) {
+    throw new UsageError(`${term} is neither a period such as 2026-05-01..2026-05-08 nor a term such as platform=aws.`);
+  }
+  return { since, until };
+}
+
+async function jobTest(key: string, value: string, all: JobTotals[]): Promise<(job: JobTotals) => boolean> {
+  if (!KEYS.includes(key)) throw new UsageError(`a filter has no ${key}; it has ${listOf(KEYS, KEYS.length)}.`);
+  if (key === 'job') {
+    const pattern = (await import('./search/pattern.ts')).compileRegex(value, 'job');
+    return ({ job }) => pattern.test(job);
+  }
+  const valueOf = ({ variants }: JobTotals): string => variants[key as Dimension];
+  const known = distinct(all.map(valueOf)).sort();
+  const wanted = value.toLowerCase().split('|');
+  const missing = wanted.find((each) => !known.includes(each));
+  if (missing !== undefined) {
+    throw new UsageError(
+      `no stored run has ${key}=${missing}${known.length > 0 ? `; they have ${listOf(known, 20)}` : ''}.`,
+    );
+  }
+  return (job) => wanted.includes(valueOf(job));
+}

@@ -1,0 +1,108 @@
+// Who a run is and how it ended, from whichever of Prow's files it has.
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { isRemote } from '../../bundle/remote/index.ts';
+import { parseTime } from '../../formats/time.ts';
+import { messageOf, UsageError } from '../../model/errors.ts';
+import { numberAt, stringAt, valueAt, type Json } from '../../model/json.ts';
+import { clockOf, type Time } from '../../model/time.ts';
+import type { RunRecord, RunState } from '../run.ts';
+import { variantsOf } from '../variants.ts';
+import type { Artifacts } from './artifacts.ts';
+import type { RunSource } from './discover.ts';
+
+export class UnfinishedRun extends UsageError {}
+
+type Metadata = Pick<RunRecord, 'job' | 'buildId' | 'state' | 'type' | 'started' | 'finished' | 'url' | 'variants'>;
+
+interface Ending {
+  state: RunState | undefined;
+  finished: Time | undefined;
+}
+
+const STATES = new Map<string, RunState>([
+  ['success', 'success'],
+  ['succeeded', 'success'],
+  ['failure', 'failure'],
+  ['failed', 'failure'],
+  ['error', 'error'],
+  ['aborted', 'aborted'],
+]);
+
+export function metadataOf(source: RunSource, { documents, buildLog }: Artifacts): Metadata {
+  const prowJob = parsed(documents, 'prowjob.json');
+  const started = parsed(documents, 'started.json');
+  const endings = [endingInProwJob(prowJob), endingInFinished(parsed(documents, 'finished.json'))];
+  // Where Prow's own records are there at all, the uploads are not over until they say so.
+  if (documents.size === 0) endings.push(endingInLog(buildLog));
+  const state = endings.find((ending) => ending.state)?.state;
+  const finished = endings.find((ending) => ending.state && ending.finished)?.finished;
+  if (!state) throw new UnfinishedRun('it has not finished: no finished.json or prowjob.json gives a result');
+  if (!finished || clockOf(finished) !== 'absolute' || finished > Date.UTC(9999, 0)) {
+    throw new UsageError('neither finished.json nor prowjob.json says when it finished');
+  }
+  const job = oneLine(stringAt(prowJob, 'spec', 'job') || source.job);
+  return {
+    job,
+    buildId: oneLine(stringAt(prowJob, 'status', 'build_id') || source.buildId),
+    state,
+    type: stringAt(prowJob, 'spec', 'type') ?? typeOf(job),
+    started: Math.min(
+      parseTime(stringAt(prowJob, 'status', 'startTime') ?? '') ?? stampOf(started) ?? finished,
+      finished,
+    ),
+    finished,
+    url:
+      stringAt(prowJob, 'status', 'url') ||
+      (isRemote(source.location) ? source.location : pathToFileURL(resolve(source.location)).href),
+    variants: variantsOf(job, stringAt(prowJob, 'metadata', 'labels', 'ci-operator.openshift.io/cloud')),
+  };
+}
+
+function parsed(documents: Map<string, string>, name: string): Json | undefined {
+  const text = documents.get(name);
+  try {
+    return text === undefined ? undefined : (JSON.parse(text) as Json);
+  } catch (error) {
+    throw new UsageError(`${name} is not valid JSON (${messageOf(error)})`);
+  }
+}
+
+function endingInProwJob(prowJob: Json | undefined): Ending {
+  return {
+    state: STATES.get(stringAt(prowJob, 'status', 'state') ?? ''),
+    finished: parseTime(stringAt(prowJob, 'status', 'completionTime') ?? ''),
+  };
+}
+
+function endingInFinished(finished: Json | undefined): Ending {
+  const passed = valueAt(finished, 'passed');
+  const fallback = typeof passed === 'boolean' ? STATES.get(passed ? 'success' : 'failure') : undefined;
+  return {
+    state: STATES.get(stringAt(finished, 'result')?.toLowerCase() ?? '') ?? fallback,
+    finished: stampOf(finished),
+  };
+}
+
+/** ci-operator's last line. */
+function endingInLog(buildLog: string): Ending {
+  const reports = [
+    ...buildLog.slice(-20_000).matchAll(/(\d{4}-\d\d-\d\dT[\d:]+Z)\W{1,12}(?:msg=")?Reporting job state '(\w+)'/g),
+  ];
+  const [, time = '', state = ''] = reports.at(-1) ?? [];
+  return { state: STATES.get(state), finished: parseTime(time) };
+}
+
+function stampOf(document: Json | undefined): Time | undefined {
+  const seconds = numberAt(document, 'timestamp') ?? Number(stringAt(document, 'timestamp'));
+  return seconds > 0 ? Math.round(seconds * 1000) : undefined;
+}
+
+function typeOf(job: string): string {
+  if (/^(?:pull|rehearse)-/.test(job)) return 'presubmit';
+  return job.startsWith('branch-') ? 'postsubmit' : 'periodic';
+}
+
+function oneLine(name: string): string {
+  return name.replace(/[\0\r\n]/g, ' ');
+}

@@ -1,0 +1,56 @@
+// Users' patterns are RE2's, here and in the stores, so matching takes time in proportion to the text.
+import { RE2JS } from 're2js';
+import { messageOf, UsageError } from '../../model/errors.ts';
+import { formatCount, shorten } from '../../model/words.ts';
+import type { LineQuery, Literals } from '../store/store.ts';
+
+const MOST_CHARACTERS = 4096;
+const MOST_INSTRUCTIONS = 10_000;
+
+export type Pattern = Pick<LineQuery, 'regex' | 'matchesWhole' | 'literals'>;
+
+/** `what` names the option in the error. */
+export function compileRegex(source: string, what: string): RE2JS {
+  const refuse = (reason: string): UsageError =>
+    new UsageError(`${what} is an invalid regular expression: ${shorten(reason, 200)}`);
+  if (source.length > MOST_CHARACTERS) throw refuse(`it is longer than ${formatCount(MOST_CHARACTERS)} characters`);
+  let compiled: RE2JS;
+  try {
+    compiled = RE2JS.compile(source);
+  } catch (error) {
+    throw refuse(messageOf(error).replace('error parsing regexp: ', ''));
+  }
+  if (compiled.programSize() > MOST_INSTRUCTIONS) throw refuse('it repeats too much');
+  return compiled;
+}
+
+/** As with `rg -S`, case is ignored unless the pattern has a capital letter. */
+export function compilePattern(source: string): Pattern {
+  const compiled = compileRegex(source, 'search');
+  const letters = source.replace(/\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\.|\(\?P?<\w+>|\(\?[a-zA-Z-]+/g, '');
+  // A group rather than leading flags, which older ClickHouse servers overlook.
+  const regex = `(?${/\p{Lu}/u.test(letters) ? '' : 'i'}m:${source})`;
+  if (source.includes(String.raw`\Q`)) compileRegex(regex, 'search');
+  const caseSensitive = source.startsWith('(?i)') ? RE2JS.compile(source.slice(4)) : compiled;
+  return {
+    regex,
+    matchesWhole: !/\\[Az]|\(\?[a-zA-Z]*-/.test(source),
+    literals: literalsOf(caseSensitive.re2().prefilter as Prefilter | null),
+  };
+}
+
+/** What re2js works out of a pattern for its own use. */
+interface Prefilter {
+  type: number;
+  str: string;
+  subs: Prefilter[];
+}
+
+const [EXACT, AND, OR] = [1, 2, 3];
+
+function literalsOf(filter: Prefilter | null): Literals {
+  if (filter?.type === EXACT) return filter.str;
+  if (filter?.type === AND) return { all: filter.subs.map(literalsOf) };
+  if (filter?.type === OR) return { any: filter.subs.map(literalsOf) };
+  return { all: [] };
+}

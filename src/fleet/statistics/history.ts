@@ -1,0 +1,84 @@
+// When a rate changed, and whether a failure has stopped.
+import type { Time } from '../../model/time.ts';
+import { fisherGreater, shareOf, type Rate } from './fisher.ts';
+
+/** Runs in order of time, and the ascending positions of those that showed the failure. */
+export interface Series {
+  times: Time[];
+  hits: number[];
+}
+
+export interface ChangePoint {
+  /** The first run at the new rate. */
+  at: Time;
+  before: Rate;
+  after: Rate;
+  /** Corrected for the number of moments that were tried. */
+  p: number;
+}
+
+/** The likeliest moment for one step in the rate. Whether there was a step at all is for `p` to say. */
+export function findChangePoint({ times, hits }: Series): ChangePoint | undefined {
+  let best: { before: Rate; after: Rate; fit: number } | undefined;
+  const tryCut = (position: number, hitsBefore: number): void => {
+    if (position === 0 || position === times.length) return;
+    const before = { hits: hitsBefore, total: position };
+    const after = { hits: hits.length - hitsBefore, total: times.length - position };
+    const fit = logLikelihood(before) + logLikelihood(after);
+    if (!best || fit > best.fit) best = { before, after, fit };
+  };
+  // The best cut always lies next to a hit.
+  hits.forEach((position, count) => {
+    tryCut(position, count);
+    tryCut(position + 1, count + 1);
+  });
+  if (!best) return undefined;
+  const { before, after } = best;
+  const p = shareOf(after) > shareOf(before) ? fisherGreater(after, before) : fisherGreater(before, after);
+  return { at: times[before.total]!, before, after, p: Math.min(1, p * 2 * hits.length) };
+}
+
+function logLikelihood({ hits, total }: Rate): number {
+  const term = (count: number): number => (count === 0 ? 0 : count * Math.log(count / total));
+  return term(hits) + term(total - hits);
+}
+
+export interface FixCheck {
+  /** `unproven`: clean so far, but not for long enough. `unknown`: it was seen too seldom to have a rate. */
+  verdict: 'fixed' | 'unproven' | 'still-failing' | 'unknown';
+  lastSeen: Time;
+  cleanRuns: number;
+  /** Further clean runs until `fixed`; null where no number would do. */
+  moreNeeded: number | null;
+}
+
+/** The chance of calling a failure fixed when its rate never changed. */
+export const FIX_RISK = 0.01;
+const MOST_CLEAN_RUNS = 200_000;
+
+/** Judges the clean runs since `fixedAt`, or else since the last failure, against the rate while it was failing. */
+export function checkFix({ times, hits }: Series, risk: number, fixedAt?: Time): FixCheck | undefined {
+  const [first, last] = [hits[0], hits.at(-1)];
+  if (first === undefined || last === undefined) return undefined;
+  const lastSeen = times[last]!;
+  if (fixedAt !== undefined && lastSeen >= fixedAt) {
+    return { verdict: 'still-failing', lastSeen, cleanRuns: times.length - last - 1, moreNeeded: null };
+  }
+  const cut = fixedAt === undefined ? last + 1 : times.findLastIndex((time) => time < fixedAt) + 1;
+  const cleanRuns = times.length - cut;
+  // The first failure only marks where the trouble began; counting it would overstate the rate.
+  const needed = cleanRunsNeeded({ hits: hits.length - 1, total: cut - first - 1 }, risk);
+  if (needed === undefined) return { verdict: 'unknown', lastSeen, cleanRuns, moreNeeded: null };
+  const moreNeeded = Math.max(0, needed - cleanRuns);
+  return { verdict: moreNeeded === 0 ? 'fixed' : 'unproven', lastSeen, cleanRuns, moreNeeded };
+}
+
+function cleanRunsNeeded({ hits, total }: Rate, risk: number): number | undefined {
+  // Fisher's p against no hits at all is the chance that every hit falls in the earlier runs.
+  let p = 1;
+  for (let clean = 1; hits > 0 && clean <= MOST_CLEAN_RUNS; clean++) {
+    p *= (total + clean - hits) / (total + clean);
+    if (p <= risk) return clean;
+  }
+  return undefined;
+}

@@ -1,0 +1,122 @@
+// The servers of a ClickHouse store. faultline itself sends each run to its shard and each query to all of them, so
+// they need no cluster definition and no Keeper.
+import { ClickHouseLogLevel, createClient, type ClickHouseClient } from '@clickhouse/client';
+import { messageOf, UsageError } from '../../../model/errors.ts';
+import { minutes } from '../../../model/time.ts';
+import type { Row } from '../columns.ts';
+import { StoreError } from '../store.ts';
+
+const ADDRESS = /^clickhouse(s?):\/\/(?:([^:@/]*)(?::(.*))?@)?([^/@]+)(?:\/(\w*))?$/;
+const HOST = /^([\w.-]+|\[[\da-f:]+\])(?::(\d{1,5}))?$/i;
+
+export interface Cluster {
+  name: string;
+  database: string;
+  shards: Shard[];
+}
+
+/** Reads `clickhouse[s]://[USER[:PASSWORD]@]HOST[:PORT][,HOST[:PORT]…][/DATABASE]`. */
+export function connect(location: string): Cluster {
+  const [, secure, user, password, hostList = '', path] = ADDRESS.exec(location) ?? [];
+  const hosts = hostList.split(',').map((text) => {
+    const [, host, port = secure ? '8443' : '8123'] = HOST.exec(text) ?? [];
+    // The address is not repeated, since it may hold a password.
+    if (!host || Number(port) > 65_535) {
+      throw new UsageError(
+        'give a ClickHouse store as clickhouse://[USER[:PASSWORD]@]HOST:PORT[,HOST:PORT…]/DATABASE.',
+      );
+    }
+    return `${host}:${port}`;
+  });
+  const database = path || 'faultline';
+  const shards = hosts.map((host) => {
+    const client = createClient({
+      url: `http${secure}://${host}`,
+      username: user ? decoded(user) : 'default',
+      password: password === undefined ? (process.env.CLICKHOUSE_PASSWORD ?? '') : decoded(password),
+      request_timeout: minutes(10),
+      log: { level: ClickHouseLogLevel.OFF },
+      clickhouse_settings: { output_format_json_quote_64bit_integers: 0, max_query_size: String(2 ** 26) },
+    });
+    return new Shard(host, client);
+  });
+  return { name: `clickhouse${secure}://${hosts.join(',')}/${database}`, database, shards };
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** The server gives up by itself on a query whose client has gone. */
+const MOST_QUERY_SECONDS = 600;
+
+export class Shard {
+  constructor(
+    readonly host: string,
+    private readonly client: ClickHouseClient,
+  ) {}
+
+  async *stream<T>(query: string, signal?: AbortSignal): AsyncGenerator<T> {
+    signal?.throwIfAborted();
+    const queryId = crypto.randomUUID();
+    try {
+      const result = await this.client.query({
+        query,
+        query_id: queryId,
+        format: 'JSONEachRow',
+        abort_signal: signal,
+        clickhouse_settings: { max_execution_time: MOST_QUERY_SECONDS },
+      });
+      for await (const rows of result.stream()) {
+        signal?.throwIfAborted();
+        for (const row of rows) yield row.json<T>();
+      }
+    } catch (error) {
+      if (!signal?.aborted) throw this.failure(error);
+      await this.command(`KILL QUERY WHERE query_id = '${queryId}' ASYNC`).catch(() => {});
+      throw signal.reason;
+    }
+  }
+
+  async select<T>(query: string, signal?: AbortSignal): Promise<T[]> {
+    const rows: T[] = [];
+    for await (const row of this.stream<T>(query, signal)) rows.push(row);
+    return rows;
+  }
+
+  async command(query: string): Promise<void> {
+    await this.client.command({ query }).catch((error: unknown) => Promise.reject(this.failure(error)));
+  }
+
+  async insert(table: string, values: Row[]): Promise<void> {
+    await this.client
+      .insert({ table, values, format: 'JSONEachRow' })
+      .catch((error: unknown) => Promise.reject(this.failure(error)));
+  }
+
+  close(): Promise<void> {
+    return this.client.close();
+  }
+
+  private failure(error: unknown): StoreError {
+    const reason = messageOf(error).split('\n')[0] || (error as NodeJS.ErrnoException).code;
+    return new StoreError(`ClickHouse at ${this.host}: ${reason}`);
+  }
+}
+
+/** A string literal. Older servers have no query parameters, so all but plain characters is written in hex. */
+export function literal(text: string): string {
+  const hex = (run: string): string =>
+    Buffer.from(run)
+      .toString('hex')
+      .replace(/../g, String.raw`\x$&`);
+  return `'${text.replace(/[^\w ./:,[\]()<>*-]+/g, hex)}'`;
+}
+
+export function among(column: string, values: string[]): string {
+  return values.length === 0 ? '0' : `${column} IN (${values.map(literal).join(', ')})`;
+}

@@ -1,0 +1,231 @@
+// The embedded store: Parquet files in a folder (see folder.ts), read by DuckDB.
+import { existsSync, readdirSync } from 'node:fs';
+import { messageOf, UsageError } from '../../../model/errors.ts';
+import type { Time } from '../../../model/time.ts';
+import { runKey } from '../../run.ts';
+import type { Bug, BugRecord, Outcome, Run, RunId, RunRecord } from '../../run.ts';
+import type { Variants } from '../../variants.ts';
+import { BUG_METADATA, FAILED, namesOf, oldestFirst, RUN_METADATA, UNEXPLAINED, type Columns } from '../columns.ts';
+import type { Holder, JobTotals, LineHits, LineQuery, ListName, OnHit } from '../store.ts';
+import { StoreError, type Selection, type Store, type TraitCount } from '../store.ts';
+import { among, openDatabase, parquetFiles, select, stream, withConnection } from './duckdb.ts';
+import type { Connection, Database, Parameters } from './duckdb.ts';
+import { cataloguePaths, gramsPath, parquetPath, PARTS, readManifest, type Manifest } from './folder.ts';
+import { mayHold } from './grams.ts';
+import type { Writer } from './writer.ts';
+
+export async function openParquet(folder: string, create: boolean): Promise<Store> {
+  const exists = readManifest(folder) !== undefined;
+  const store = new ParquetStore(folder, await openDatabase());
+  if (exists) return store;
+  if (!create) throw new UsageError(`there is no CI store in ${folder}; \`faultline ci ingest\` makes one.`);
+  const isOurs = (name: string): boolean =>
+    /^(?:lock|manifest|lost\+found)\b/.test(name) || PARTS.some((part) => part === name);
+  if (existsSync(folder) && !readdirSync(folder).every(isOurs)) {
+    throw new UsageError(`${folder} holds other files and is no CI store; give a new or empty folder.`);
+  }
+  await store.change(async (writer) => writer.commit());
+  return store;
+}
+
+/** One consistent state of the store. */
+interface Snapshot {
+  connection: Connection;
+  manifest: Manifest;
+}
+
+class ParquetStore implements Store {
+  constructor(
+    readonly name: string,
+    private readonly database: Database,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  until(signal: AbortSignal): Store {
+    return new ParquetStore(this.name, this.database, signal);
+  }
+
+  async close(): Promise<void> {
+    this.database.closeSync();
+  }
+
+  async change<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
+    return (await import('./writer.ts')).write(this.database, this.name, work);
+  }
+
+  addRuns(runs: RunRecord[]): Promise<number> {
+    return this.change((writer) => writer.addRuns(runs));
+  }
+
+  addBugs(bugs: BugRecord[]): Promise<number> {
+    return this.change((writer) => writer.addBugs(bugs));
+  }
+
+  tidy(): Promise<void> {
+    return this.change((writer) => writer.tidy());
+  }
+
+  prune(time: Time): Promise<number> {
+    return this.change((writer) => writer.prune(time));
+  }
+
+  find(ids: RunId[]): Promise<Run[]> {
+    const sql = `SELECT ${namesOf(RUN_METADATA)} FROM runs WHERE ${among('key', 'keys')}`;
+    return this.query('catalogue', {}, sql, { keys: ids.map(runKey).join('\n') });
+  }
+
+  report(id: RunId): Promise<string | undefined> {
+    return this.read(async (snapshot) => {
+      const [batch] = await this.batches(snapshot, 'key = $key', { key: runKey(id) });
+      if (batch === undefined) return undefined;
+      const sql = `SELECT report FROM ${this.batchFiles([batch])} WHERE job = $job AND buildId = $buildId`;
+      return (await select<{ report: string }>(snapshot.connection, sql, { ...id }))[0]?.report;
+    });
+  }
+
+  async jobs(selection: Selection): Promise<JobTotals[]> {
+    const rows = await this.query<Omit<JobTotals, 'variants'> & { variants: string }>(
+      'catalogue',
+      selection,
+      `SELECT job, max(variants) AS variants, count(*) AS runs, count_if(${FAILED}) AS failed,
+              count_if(state = 'success') AS passed, min(finished) AS oldest, max(finished) AS newest
+       FROM runs GROUP BY job`,
+    );
+    return rows.map((row) => ({ ...row, variants: JSON.parse(row.variants) as Variants }));
+  }
+
+  async outcomes(selection: Selection): Promise<Outcome[]> {
+    const sql = 'SELECT job, buildId, state, finished, cause FROM runs';
+    return (await this.query<Outcome>('catalogue', selection, sql)).sort(oldestFirst);
+  }
+
+  async runs(selection: Selection, most: number): Promise<Run[]> {
+    const sql = `SELECT ${namesOf(RUN_METADATA)} FROM runs ORDER BY finished DESC LIMIT ${most}`;
+    return (await this.query<Run>('catalogue', selection, sql)).sort(oldestFirst).reverse();
+  }
+
+  async tally(list: ListName, selection: Selection): Promise<Map<string, number>> {
+    const sql = `SELECT value, count(*) AS runs FROM (SELECT unnest(${list}) AS value FROM runs) GROUP BY value`;
+    const rows = await this.query<{ value: string; runs: number }>(partWith(list), selection, sql);
+    return new Map(rows.map(({ value, runs }) => [value, runs]));
+  }
+
+  holders(list: ListName, selection: Selection, values?: string[]): Promise<Holder[]> {
+    const sql = values
+      ? `SELECT job, buildId, list(value) AS "values" FROM (SELECT job, buildId, unnest(${list}) AS value FROM runs)
+         WHERE ${among('value', 'values')} GROUP BY job, buildId`
+      : `SELECT job, buildId, ${list} AS "values" FROM runs WHERE len(${list}) > 0`;
+    return this.query(partWith(list), selection, sql, { values: values?.join('\n') });
+  }
+
+  traitCounts(selection: Selection, traits?: string[]): Promise<TraitCount[]> {
+    const sql = `
+      SELECT trait, count_if(kind > 0) AS failed, count_if(kind = 2) AS unexplained, count_if(kind = 0) AS harmless
+      FROM (SELECT unnest(traits) AS trait, if(cause = '', 2, 1) AS kind FROM runs WHERE ${FAILED}
+            UNION ALL SELECT unnest(noise), 0 FROM runs)
+      GROUP BY trait HAVING ${traits ? among('trait', 'traits') : 'unexplained > 0'}`;
+    return this.query('catalogue', selection, sql, { traits: traits?.join('\n') });
+  }
+
+  bugs(): Promise<Bug[]> {
+    return this.read(async ({ connection, manifest: { bugs } }) =>
+      bugs ? select<Bug>(connection, `SELECT ${namesOf(BUG_METADATA)} FROM ${this.bugFile(bugs)}`) : [],
+    );
+  }
+
+  grepRuns(text: 'junit' | 'buildLog', query: LineQuery, selection: Selection, onHit: OnHit<Run>): Promise<void> {
+    const [condition, parameters] = conditionOf(selection);
+    const mayMatch = mayHold(query.literals);
+    return this.read(async (snapshot) => {
+      const selected = await this.batches(snapshot, condition, parameters);
+      const batches = selected.filter((batch) => mayMatch(gramsPath(this.name, batch)));
+      if (batches.length === 0) return;
+      const source = `(FROM ${this.batchFiles(batches)} WHERE ${condition})`;
+      const sql = grepSql(source, RUN_METADATA, text, query);
+      const hits = stream<Run & LineHits>(snapshot.connection, sql, { ...parameters, regex: query.regex });
+      for await (const { numbers, window, ...run } of hits) onHit(run, { numbers, window });
+    });
+  }
+
+  grepBugs(query: LineQuery, onHit: OnHit<Bug>): Promise<void> {
+    return this.read(async ({ connection, manifest: { bugs } }) => {
+      if (!bugs) return;
+      const sql = grepSql(this.bugFile(bugs), BUG_METADATA, 'text', query);
+      const hits = stream<Bug & LineHits>(connection, sql, { regex: query.regex });
+      for await (const { numbers, window, ...bug } of hits) onHit(bug, { numbers, window });
+    });
+  }
+
+  /** Runs `sql`, in which `runs` stands for the selected rows of the catalogue or of the batches. */
+  private query<T>(part: 'catalogue' | 'batches', selection: Selection, sql: string, own?: Parameters): Promise<T[]> {
+    const [condition, parameters] = conditionOf(selection);
+    return this.read(async (snapshot) => {
+      const paths =
+        part === 'catalogue'
+          ? cataloguePaths(this.name, snapshot.manifest.catalogue)
+          : (await this.batches(snapshot, condition, parameters)).map((name) => parquetPath(this.name, part, name));
+      if (paths.length === 0) return [];
+      const runs = `WITH runs AS NOT MATERIALIZED (FROM ${parquetFiles(paths)} WHERE ${condition})`;
+      return select<T>(snapshot.connection, `${runs} ${sql}`, { ...parameters, ...own });
+    });
+  }
+
+  private async batches(
+    { connection, manifest }: Snapshot,
+    condition: string,
+    parameters: Parameters,
+  ): Promise<string[]> {
+    if (manifest.catalogue.length === 0) return [];
+    const sql = `SELECT DISTINCT batch FROM ${parquetFiles(cataloguePaths(this.name, manifest.catalogue))} WHERE ${condition}`;
+    return (await select<{ batch: string }>(connection, sql, parameters)).map(({ batch }) => batch);
+  }
+
+  private batchFiles(batches: string[]): string {
+    return parquetFiles(batches.map((batch) => parquetPath(this.name, 'batches', batch)));
+  }
+
+  private bugFile(name: string): string {
+    return parquetFiles([parquetPath(this.name, 'bugs', name)]);
+  }
+
+  /** A writer may remove files that this read has yet to open; it then starts over on the newer state. */
+  private async read<T>(work: (snapshot: Snapshot) => Promise<T>): Promise<T> {
+    for (;;) {
+      const manifest = readManifest(this.name);
+      if (!manifest) throw new StoreError(`the CI store in ${this.name} has been removed.`);
+      try {
+        return await withConnection(this.database, this.signal, (connection) => work({ connection, manifest }));
+      } catch (error) {
+        this.signal?.throwIfAborted();
+        if (JSON.stringify(readManifest(this.name)) !== JSON.stringify(manifest)) continue;
+        throw new StoreError(`cannot query ${this.name}: ${messageOf(error).split('\n')[0]}`);
+      }
+    }
+  }
+}
+
+function partWith(list: ListName): 'catalogue' | 'batches' {
+  return list === 'traits' ? 'catalogue' : 'batches';
+}
+
+function conditionOf({ since, until, jobs, unexplained }: Selection): [string, Parameters] {
+  const conditions = [
+    since !== undefined && `finished >= ${Math.round(since)}`,
+    until !== undefined && `finished < ${Math.round(until)}`,
+    jobs && among('job', 'jobs'),
+    unexplained && UNEXPLAINED,
+  ];
+  return [conditions.filter(Boolean).join(' AND ') || 'true', { jobs: jobs?.join('\n') }];
+}
+
+function grepSql(source: string, columns: Columns, text: string, query: LineQuery): string {
+  const names = namesOf(columns);
+  const whole = query.matchesWhole ? `AND regexp_matches(${text}, $regex)` : '';
+  const lines = `SELECT ${names}, string_split(${text}, chr(10)) AS lines FROM ${source} WHERE ${text} <> '' ${whole}`;
+  const numbered = 'list_transform(lines, lambda line, number: if(regexp_matches(line, $regex), number, 0))';
+  const numbers = `list_filter(${numbered}, lambda number: number > 0)[:${query.maxMatches}]`;
+  const window = `lines[greatest(numbers[1] - ${query.context}, 1):numbers[-1] + ${query.context}]`;
+  // OFFSET keeps the last condition from being pushed down, where every line would be matched twice.
+  return `SELECT ${names}, numbers, array_to_string(${window}, chr(10)) AS "window"
+          FROM (SELECT *, ${numbers} AS numbers FROM (${lines}) OFFSET 0) WHERE len(numbers) > 0`;
+}

@@ -1,0 +1,184 @@
+// Every change to a Parquet store. Each runs under the lock, writes new files, and commits by replacing the manifest.
+import { randomBytes } from 'node:crypto';
+import { linkSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { sumBy } from '../../../model/collections.ts';
+import { messageOf, UsageError } from '../../../model/errors.ts';
+import type { Time } from '../../../model/time.ts';
+import { runKey, type BugRecord, type RunRecord } from '../../run.ts';
+import { BUG_COLUMNS, changedBugs, namesOf, RUN_CONTENT, RUN_METADATA, RUN_SUMMARY, runRow } from '../columns.ts';
+import type { Row } from '../columns.ts';
+import { STORE_FORMAT } from '../store.ts';
+import { among, execute, loadIncoming, parquetFiles, quoted, select, withConnection } from './duckdb.ts';
+import type { Connection, Database, Parameters } from './duckdb.ts';
+import { cataloguePaths, flush, gramsPath, parquetPath, PARTS, readManifest, writeManifest } from './folder.ts';
+import type { Manifest, Part } from './folder.ts';
+import { buildGrams } from './grams.ts';
+import { withLock } from './lock.ts';
+
+/** A catalogue file of this many runs is not merged again. */
+const FULL_CATALOGUE_RUNS = 16_384;
+const MOST_SMALL_CATALOGUES = 24;
+const NAME_LENGTH = 16;
+
+const newName = (): string => randomBytes(NAME_LENGTH / 2).toString('hex');
+
+export async function write<T>(database: Database, folder: string, change: (writer: Writer) => Promise<T>): Promise<T> {
+  try {
+    for (const part of PARTS) mkdirSync(join(folder, part), { recursive: true });
+    return await withConnection(database, undefined, (connection) =>
+      withLock(connection, folder, async () => {
+        const writer = new Writer(connection, folder);
+        try {
+          return await change(writer);
+        } finally {
+          writer.discardUncommitted();
+        }
+      }),
+    );
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    throw new UsageError(
+      `cannot write to ${folder}: ${messageOf(error).split('\n')[0]}. What was stored before is intact.`,
+    );
+  }
+}
+
+export class Writer {
+  private manifest: Manifest;
+  private uncommitted: string[] = [];
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly folder: string,
+  ) {
+    this.manifest = readManifest(folder) ?? { format: STORE_FORMAT, catalogue: [] };
+  }
+
+  commit(change: Partial<Manifest> = {}): void {
+    for (const path of this.uncommitted) flush(path);
+    const manifest = { ...this.manifest, ...change };
+    writeManifest(this.folder, manifest);
+    this.manifest = manifest;
+    this.uncommitted = [];
+  }
+
+  discardUncommitted(): void {
+    for (const path of this.uncommitted) rmSync(path, { force: true });
+  }
+
+  async addRuns(runs: RunRecord[]): Promise<number> {
+    const fresh = new Map(runs.map((run) => [runKey(run), run]));
+    const keys = [...fresh.keys()].join('\n');
+    for (const key of await this.fromCatalogue('key', among('key', 'keys'), { keys })) fresh.delete(key);
+    if (fresh.size === 0) return 0;
+
+    const name = newName();
+    const rows = [...fresh.values()].map(runRow);
+    await loadIncoming(this.connection, { ...RUN_SUMMARY, ...RUN_CONTENT }, rows);
+    await this.copy('batches', name, `SELECT ${namesOf(RUN_METADATA)}, ${namesOf(RUN_CONTENT)} FROM incoming`);
+    await this.copy('catalogue', name, `SELECT ${namesOf(RUN_SUMMARY)}, '${name}' AS batch FROM incoming`);
+    const grams = buildGrams(rows.flatMap((row) => [row.junit as string, row.buildLog as string]));
+    writeFileSync(this.pending(gramsPath(this.folder, name)), grams);
+    this.commit({ catalogue: [...this.manifest.catalogue, { name, runs: rows.length }] });
+    await this.mergeCatalogues(MOST_SMALL_CATALOGUES);
+    return rows.length;
+  }
+
+  async addBugs(bugs: BugRecord[]): Promise<number> {
+    const stored = this.manifest.bugs && parquetFiles([parquetPath(this.folder, 'bugs', this.manifest.bugs)]);
+    const rows = changedBugs(bugs, stored ? await select<Row>(this.connection, `FROM ${stored}`) : []);
+    if (rows.length === 0) return 0;
+    const name = newName();
+    await loadIncoming(this.connection, BUG_COLUMNS, rows);
+    const kept = stored ? `UNION ALL FROM ${stored} WHERE key NOT IN (SELECT key FROM incoming)` : '';
+    await this.copy('bugs', name, `FROM incoming ${kept}`);
+    this.commit({ bugs: name });
+    return rows.length;
+  }
+
+  async tidy(): Promise<void> {
+    await this.mergeCatalogues(1);
+    await this.sweep();
+  }
+
+  async prune(time: Time): Promise<number> {
+    const old = `finished < ${Math.round(time)}`;
+    const touched = new Set(await this.fromCatalogue('batch', old));
+    if (touched.size === 0) return 0;
+    const suffix = newName();
+    const mixed = (await this.fromCatalogue('batch', `NOT ${old}`)).filter((batch) => touched.has(batch));
+    for (const batch of mixed) {
+      const name = batch.slice(0, NAME_LENGTH) + suffix;
+      await this.copy(
+        'batches',
+        name,
+        `FROM ${parquetFiles([parquetPath(this.folder, 'batches', batch)])} WHERE NOT ${old}`,
+      );
+      linkSync(gramsPath(this.folder, batch), this.pending(gramsPath(this.folder, name)));
+    }
+    const renamed = `if(${among('batch', 'mixed')}, batch[:${NAME_LENGTH}] || '${suffix}', batch) AS batch`;
+    const catalogue: Manifest['catalogue'] = [];
+    for (const file of this.manifest.catalogue) {
+      const kept = `FROM ${this.source([file])} WHERE NOT ${old}`;
+      const runs = (await select<{ runs: number }>(this.connection, `SELECT count(*) AS runs ${kept}`))[0]?.runs;
+      if (!runs) continue;
+      const name = newName();
+      await this.copy('catalogue', name, `SELECT * REPLACE (${renamed}) ${kept}`, { mixed: mixed.join('\n') });
+      catalogue.push({ name, runs });
+    }
+    const removed = countRuns(this.manifest.catalogue) - countRuns(catalogue);
+    this.commit({ catalogue });
+    await this.sweep();
+    return removed;
+  }
+
+  private async mergeCatalogues(mostSmall: number): Promise<void> {
+    const small = this.manifest.catalogue.filter(({ runs }) => runs < FULL_CATALOGUE_RUNS);
+    if (small.length <= mostSmall) return;
+    const merged = { name: newName(), runs: countRuns(small) };
+    await this.copy('catalogue', merged.name, `FROM ${this.source(small)}`);
+    this.commit({ catalogue: [...this.manifest.catalogue.filter((file) => !small.includes(file)), merged] });
+    for (const path of cataloguePaths(this.folder, small)) rmSync(path, { force: true });
+  }
+
+  /** Removes the files that the manifest does not lead to. */
+  private async sweep(): Promise<void> {
+    const live: Record<Part, Set<string | undefined>> = {
+      catalogue: new Set(this.manifest.catalogue.map(({ name }) => name)),
+      batches: new Set(await this.fromCatalogue('batch', 'true')),
+      bugs: new Set([this.manifest.bugs]),
+    };
+    for (const part of PARTS) {
+      for (const file of readdirSync(join(this.folder, part))) {
+        const name = /^([\da-f]{16,})\.(?:parquet|grams)$/.exec(file)?.[1];
+        if (name && !live[part].has(name)) rmSync(join(this.folder, part, file));
+      }
+    }
+  }
+
+  private source(files: Manifest['catalogue']): string {
+    return parquetFiles(cataloguePaths(this.folder, files));
+  }
+
+  private async fromCatalogue(column: string, condition: string, parameters?: Parameters): Promise<string[]> {
+    if (this.manifest.catalogue.length === 0) return [];
+    const sql = `SELECT DISTINCT ${column} AS value FROM ${this.source(this.manifest.catalogue)} WHERE ${condition}`;
+    return (await select<{ value: string }>(this.connection, sql, parameters)).map(({ value }) => value);
+  }
+
+  private pending(path: string): string {
+    this.uncommitted.push(path);
+    return path;
+  }
+
+  private async copy(part: Part, name: string, query: string, parameters?: Parameters): Promise<void> {
+    const target = quoted(this.pending(parquetPath(this.folder, part, name)));
+    const options = 'FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 6, ROW_GROUP_SIZE 4096';
+    await execute(this.connection, `COPY (${query}) TO ${target} (${options})`, parameters);
+  }
+}
+
+function countRuns(files: Manifest['catalogue']): number {
+  return sumBy(files, ({ runs }) => runs);
+}

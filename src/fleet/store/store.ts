@@ -1,0 +1,108 @@
+// What every store does. Stores filter, count and match text; all statistics are computed above them.
+import { UsageError } from '../../model/errors.ts';
+import type { Time } from '../../model/time.ts';
+import type { Bug, BugRecord, Outcome, Run, RunId, RunRecord } from '../run.ts';
+import type { Variants } from '../variants.ts';
+
+export const STORE_FORMAT = 1;
+
+/** The store failed, whatever was asked of it. */
+export class StoreError extends UsageError {}
+
+export function refuseNewerFormat(store: string, format: number): void {
+  if (format <= STORE_FORMAT) return;
+  throw new StoreError(
+    `${store} has format ${format}, and this faultline knows up to ${STORE_FORMAT}. It was left as it is; upgrade faultline.`,
+  );
+}
+
+/** Runs that finished from `since` up to, but not at, `until`. What is left out does not restrict. */
+export interface Selection {
+  since?: Time;
+  until?: Time;
+  jobs?: string[];
+  /** Only failed runs without a cause. */
+  unexplained?: boolean;
+}
+
+export interface JobTotals {
+  job: string;
+  variants: Variants;
+  runs: number;
+  failed: number;
+  passed: number;
+  oldest: Time;
+  newest: Time;
+}
+
+export type ListName = 'passedTests' | 'failedTests' | 'flakedTests' | 'traits';
+
+export interface Holder extends RunId {
+  values: string[];
+}
+
+/** How many runs have a trait: failed ones, those of them without a cause, and runs in which it did no harm. */
+export interface TraitCount {
+  trait: string;
+  failed: number;
+  unexplained: number;
+  harmless: number;
+}
+
+/** Text that every matching line holds, in any case. `{ all: [] }` demands nothing. */
+export type Literals = string | { all: Literals[] } | { any: Literals[] };
+
+export interface LineQuery {
+  /** In RE2's syntax, with its flags inside. */
+  regex: string;
+  /** Whether a text that matches in one line is sure to match as a whole, which is far quicker to test. */
+  matchesWhole: boolean;
+  literals: Literals;
+  /** Matching lines per text. */
+  maxMatches: number;
+  context: number;
+}
+
+/** The numbers of a text's first matching lines, and its lines from `context` before the first to as many after the last. */
+export interface LineHits {
+  numbers: number[];
+  window: string;
+}
+
+/** A Store method may call this again for one text, when it had to start over. */
+export type OnHit<T> = (source: T, hits: LineHits) => void;
+
+export interface Store {
+  /** For messages; without any password. */
+  readonly name: string;
+  /** The same store, whose reads fail once `signal` aborts. */
+  until(signal: AbortSignal): Store;
+  close(): Promise<void>;
+
+  /** Adds the runs that are new, each whole or not at all, and returns their number. */
+  addRuns(runs: RunRecord[]): Promise<number>;
+  /** Adds or replaces bugs, and returns how many that changed. */
+  addBugs(bugs: BugRecord[]): Promise<number>;
+  /** Merges small files, and removes what an interrupted writer left behind. */
+  tidy(): Promise<void>;
+  /** Removes the runs that finished before `time`, and returns their number. */
+  prune(time: Time): Promise<number>;
+
+  /** Those of `ids` that are stored, with their metadata. */
+  find(ids: RunId[]): Promise<Run[]>;
+  report(id: RunId): Promise<string | undefined>;
+  jobs(selection: Selection): Promise<JobTotals[]>;
+  /** Oldest first. */
+  outcomes(selection: Selection): Promise<Outcome[]>;
+  /** Newest first. */
+  runs(selection: Selection, most: number): Promise<Run[]>;
+  /** The number of runs that have each value in that list. */
+  tally(list: ListName, selection: Selection): Promise<Map<string, number>>;
+  /** The runs that have any of `values` in that list, with those that they have; without `values`, whole lists. */
+  holders(list: ListName, selection: Selection, values?: string[]): Promise<Holder[]>;
+  /** Of `traits`; without them, of every trait that an unexplained failure has. */
+  traitCounts(selection: Selection, traits?: string[]): Promise<TraitCount[]>;
+  bugs(): Promise<Bug[]>;
+  grepRuns(text: 'junit' | 'buildLog', query: LineQuery, selection: Selection, onHit: OnHit<Run>): Promise<void>;
+  grepBugs(query: LineQuery, onHit: OnHit<Bug>): Promise<void>;
+}

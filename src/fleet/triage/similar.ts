@@ -1,0 +1,125 @@
+// The runs and bugs nearest to a failure. A shared cause outweighs all other evidence together; a message weighs
+// by how rare it is among failures; noise weighs nothing.
+import { compareText, sumBy } from '../../model/collections.ts';
+import { resolveFilter } from '../filter.ts';
+import { hasFailed, runKey, type Bug, type Run } from '../run.ts';
+import type { Store, TraitCount } from '../store/store.ts';
+import { isNoise, isTestTrait, type FleetSize } from './traits.ts';
+
+export interface Subject {
+  cause: string;
+  traits: string[];
+  /** Its key, if it is itself a stored run or bug. */
+  key?: string;
+}
+
+export interface Likeness {
+  /** From 0 to 1. */
+  score: number;
+  /** `related`: some evidence is shared, but too little, or the causes differ. */
+  verdict: 'duplicate' | 'same-cause' | 'related';
+  sameCause: boolean;
+  /** Weightiest first. */
+  shared: string[];
+}
+
+export interface Similar {
+  cause: string;
+  /** The subject's traits that runs survive too. */
+  ignoredNoise: string[];
+  /** How many runs are duplicates, shown or not. */
+  duplicates: number;
+  runs: (Run & Likeness)[];
+  bugs: (Bug & Likeness)[];
+}
+
+const CAUSE_SHARE = 0.6;
+const TEST_WEIGHT = 0.5;
+/** A bug report may quote a message with more or less around it; shorter texts would be found in anything. */
+const LEAST_CONTAINED = 30;
+
+export async function findSimilar(store: Store, subject: Subject, most: number, filter?: string): Promise<Similar> {
+  const { selection } = await resolveFilter(store, filter);
+  const [outcomes, counts, bugs] = await Promise.all([
+    store.outcomes(selection),
+    store.traitCounts(selection, subject.traits),
+    store.bugs(),
+  ]);
+  const failures = outcomes.filter(hasFailed);
+  const fleet = { failed: failures.length, passed: outcomes.filter(({ state }) => state === 'success').length };
+  const countOf = new Map(counts.map((count) => [count.trait, count]));
+  const weighed = subject.traits.map((trait) => [trait, weightOf(trait, countOf.get(trait), fleet)] as const);
+  const weights = new Map(weighed.filter(([, weight]) => weight > 0));
+
+  const holders = await store.holders('traits', selection, [...weights.keys()]);
+  const sharedByRun = new Map(holders.map((run) => [runKey(run), run.values]));
+  const others = failures
+    .filter((run) => runKey(run) !== subject.key)
+    .map((run) => ({ run, shared: sharedByRun.get(runKey(run)) ?? [] }));
+  // What no other run has cannot tell them apart, and would only dilute every score.
+  const attainable = new Set(others.flatMap(({ shared }) => shared));
+  const judge = judgeFor(subject, weights);
+  const runs = others
+    .flatMap(({ run, shared }) =>
+      judge(run.cause, shared, [...attainable]).map((likeness) => ({ ...run, ...likeness })),
+    )
+    .sort((a, b) => b.score - a.score || b.finished - a.finished);
+  const shown = runs.slice(0, most);
+  const details = new Map((await store.find(shown)).map((run) => [runKey(run), run]));
+
+  const nearBugs = bugs
+    .filter(({ key }) => key !== subject.key)
+    .flatMap((bug) => {
+      const shared = [...weights.keys()].filter((trait) => bug.traits.some((own) => quotes(own, trait)));
+      // A report quotes a line or two, so it is measured against the weightiest few.
+      const weightiest = [...new Set([...shared, ...attainable])].sort((a, b) => weights.get(b)! - weights.get(a)!);
+      return judge(bug.cause, shared, weightiest.slice(0, Math.max(shared.length, 1))).map((likeness) => ({
+        ...bug,
+        ...likeness,
+      }));
+    })
+    .sort((a, b) => b.score - a.score || compareText(a.key, b.key));
+  return {
+    cause: subject.cause,
+    ignoredNoise: subject.traits.filter((trait) => !weights.has(trait)),
+    duplicates: runs.filter(({ verdict }) => verdict === 'duplicate').length,
+    runs: shown.flatMap((run) => (details.has(runKey(run)) ? { ...details.get(runKey(run))!, ...run } : [])),
+    bugs: nearBugs.slice(0, most),
+  };
+}
+
+function weightOf(trait: string, count: TraitCount | undefined, fleet: FleetSize): number {
+  if (count && isNoise(count, fleet)) return 0;
+  const rarity = Math.log((fleet.failed + 2) / Math.min(count?.failed || 1, fleet.failed + 1));
+  return rarity * (isTestTrait(trait) ? TEST_WEIGHT : 1);
+}
+
+function quotes(a: string, b: string): boolean {
+  return a === b || (Math.min(a.length, b.length) >= LEAST_CONTAINED && (a.includes(b) || b.includes(a)));
+}
+
+/** A judge of another failure, by its cause, the traits that it shares and those that it could have shared. */
+function judgeFor(
+  subject: Subject,
+  weights: Map<string, number>,
+): (cause: string, shared: string[], attainable: string[]) => Likeness[] {
+  const weigh = (traits: string[]): number => sumBy(traits, (trait) => weights.get(trait)!);
+  const order = new Map(subject.traits.map((trait, place) => [trait, place]));
+  return (cause, shared, attainable) => {
+    const sameCause = cause !== '' && cause === subject.cause;
+    if (!sameCause && shared.length === 0) return [];
+    const coverage = shared.length === 0 ? 0 : Math.min(weigh(shared) / weigh(attainable), 1);
+    const causeShare = subject.cause ? CAUSE_SHARE : 0;
+    const causesDiffer = !sameCause && cause !== '' && subject.cause !== '';
+    const isAlike = !causesDiffer && coverage >= 0.5 && shared.some((trait) => !isTestTrait(trait));
+    const otherwise = sameCause ? 'same-cause' : 'related';
+    return [
+      {
+        score: Number(sameCause) * causeShare + coverage * (1 - causeShare),
+        verdict: isAlike ? 'duplicate' : otherwise,
+        sameCause,
+        shared: shared.toSorted((a, b) => weights.get(b)! - weights.get(a)! || order.get(a)! - order.get(b)!),
+      },
+    ];
+  };
+}

@@ -1,0 +1,45 @@
+// Figures in words, the same in the terminal and on the pages.
+import { formatTime, type Time } from '../model/time.ts';
+import { formatCount, plural } from '../model/words.ts';
+import { shareOf, type Rate } from './statistics/fisher.ts';
+import type { ChangePoint } from './statistics/history.ts';
+import type { Estimate } from './statistics/interval.ts';
+import type { Causes, FailureGroup } from './triage/causes.ts';
+import type { Concentration } from './triage/concentrations.ts';
+
+export function percent(share: number): string {
+  const isSmall = share > 0 && share < 0.001;
+  return `${(share * 100).toFixed(isSmall ? 2 : 1).replace(/\.0$/, '')}%`;
+}
+
+export function minuteOf(time: Time): string {
+  return formatTime(time, true).slice(0, -3);
+}
+
+export function describeRate(rate: Rate): string {
+  return `${formatCount(rate.hits)} of ${formatCount(rate.total)} (${percent(shareOf(rate))})`;
+}
+
+export function describeEstimate(rate: Estimate): string {
+  if (rate.total === 0) return 'there are none';
+  return `${describeRate(rate).slice(0, -1)}; 95% interval ${percent(rate.low)} to ${percent(rate.high)})`;
+}
+
+export function describeChange({ at, before, after }: ChangePoint): string {
+  return `from ${percent(shareOf(before))} to ${percent(shareOf(after))} of runs at about ${minuteOf(at)}`;
+}
+
+export function describeTrend({ trend, change }: FailureGroup): string {
+  return change ? `${trend}: ${describeChange(change)}` : 'no clear trend';
+}
+
+export function describeConcentration({ variant, inside, outside }: Concentration): string {
+  return `${variant} (${percent(shareOf(inside))} of its runs, ${percent(shareOf(outside))} of others)`;
+}
+
+export function describeFleet({ runs, failed, causes, clusters, loners }: Causes): string {
+  const clustered = clusters.reduce((sum, group) => sum + group.runs, 0);
+  const explained = `${formatCount(failed - clustered - loners)} by ${plural(causes.length, 'known cause')}`;
+  const unexplained = `${formatCount(clustered)} unexplained in ${plural(clusters.length, 'cluster')}, ${formatCount(loners)} unlike any other`;
+  return `${plural(runs, 'run')}, ${formatCount(failed)} failed${failed > 0 ? `: ${explained}, ${unexplained}` : ''}`;
+}

@@ -1,0 +1,71 @@
+// The JSON of search.ci's routes, field for field. Like Go's `omitempty`, it leaves out what is empty.
+import type { Bug, Run } from '../../fleet/run.ts';
+import type { Excerpt, SearchResult } from '../../fleet/search/search.ts';
+import { groupBy } from '../../model/collections.ts';
+import type { Time } from '../../model/time.ts';
+
+interface Match {
+  name: string;
+  /** search.ci never sets it on these routes. */
+  lastModified: null;
+  filename: string;
+  context?: string[];
+  url?: string;
+  bugInfo?: object;
+  issues?: object;
+}
+
+interface Found {
+  url: string;
+  pattern: string;
+  match: Match;
+}
+
+function allMatches({ bugs, jobs }: SearchResult): Found[] {
+  const found = (url: string, about: Pick<Match, 'name'>, excerpts: Excerpt[]): Found[] =>
+    excerpts.map(({ pattern, file, lines }) => {
+      const context = lines.length > 0 ? lines.map((line) => withoutTrailingSpaces(line)) : undefined;
+      return { url, pattern, match: { ...about, lastModified: null, filename: file, context } };
+    });
+  return [
+    ...bugs.flatMap((bug) => found(bug.url, aboutBug(bug), bug.excerpts)),
+    ...jobs.flatMap(({ matches }) => matches.flatMap((run) => found(run.url, { name: run.job }, run.excerpts))),
+  ];
+}
+
+function withoutTrailingSpaces(line: string): string {
+  let end = line.length;
+  while (line[end - 1] === ' ') end--;
+  return line.slice(0, end);
+}
+
+function aboutBug({ key, kind, title, status }: Bug): Pick<Match, 'name' | 'bugInfo' | 'issues'> {
+  const name = `${kind === 'bug' ? 'Bug' : 'Issue'} ${key}: ${title} ${status}`.trim();
+  if (kind === 'issue') return { name, issues: { key, fields: { summary: title, status: { name: status } } } };
+  return { name, bugInfo: { id: Number(key) || 0, summary: title, status } };
+}
+
+function keyedBy(found: Found[], key: 'url' | 'pattern', valueOf: (group: Found[]) => object): object {
+  return Object.fromEntries([...groupBy(found, (each) => each[key])].map(([name, group]) => [name, valueOf(group)]));
+}
+
+export function searchJson(result: SearchResult): object {
+  return keyedBy(allMatches(result), 'url', (ofRun) =>
+    keyedBy(ofRun, 'pattern', (group) => group.map(({ match }) => match)),
+  );
+}
+
+export function searchJsonV2(result: SearchResult): object {
+  const withUrls = (group: Found[]): object => ({ matches: group.map(({ url, match }) => ({ ...match, url })) });
+  return { results: keyedBy(allMatches(result), 'pattern', withUrls) };
+}
+
+export function jobsJson(runs: Run[]): object {
+  const stamp = (time: Time): string => `${new Date(time).toISOString().slice(0, 19)}Z`;
+  const items = runs.map(({ job, buildId, type, state, started, finished, url }) => ({
+    metadata: { name: `${job}-${buildId}`, creationTimestamp: stamp(started) },
+    spec: { type, job },
+    status: { state, startTime: stamp(started), completionTime: stamp(finished), url, build_id: buildId },
+  }));
+  return { items };
+}
