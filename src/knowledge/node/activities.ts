@@ -1,0 +1,99 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { entity } from '../../model/entity.ts';
+import type { Activity } from '../../model/interval.ts';
+import type { Resource } from '../../model/resource.ts';
+import { earliest, elapsed, minutes, type Time } from '../../model/time.ts';
+import { isControlPlane } from '../common/pods.ts';
+import { firstStep, goingDown, maintenances, type Maintenance } from './maintenance.ts';
+import { daemonState, isReady, mayBeBareMetal, nodeObject, usualDowntimeMs } from './state.ts';
+import { stepsByNode } from './steps.ts';
+
+const USUAL_DRAIN_MS = minutes(20);
+
+/** Maintenance that is seen to be more than a cordon: that alone is also what people do to a sick node. */
+export function plannedWork(cluster: Cluster): Maintenance[] {
+  return maintenances(cluster).filter((maintenance) => {
+    const node = nodeObject(maintenance.node, cluster);
+    if (firstStep(maintenance, 'drain', 'drained', 'reboot', 'shutdown', 'updated')) return true;
+    if (!maintenance.isOver && daemonState(node) === 'Working') return true;
+    return goingDown(maintenance) !== undefined && firstStep(maintenance, 'booted', 'uncordon') !== undefined;
+  });
+}
+
+/** How long after its start this maintenance should be over. */
+export function usualLengthMs(maintenance: Maintenance, cluster: Cluster): number {
+  const down = goingDown(maintenance);
+  if (!down) return USUAL_DRAIN_MS;
+  return (elapsed(maintenance.start, down.start) ?? 0) + usualDowntimeMs(nodeObject(maintenance.node, cluster));
+}
+
+export function rebootActivities(cluster: Cluster): Activity[] {
+  return plannedWork(cluster).flatMap((maintenance): Activity[] => {
+    const { node, start, end, steps, isOver } = maintenance;
+    // Without times it cannot be placed: one that is over, or that the daemon gave up on, would excuse anything.
+    const hasFailed = /^(?:Degraded|Unreconcilable)$/.test(daemonState(nodeObject(node, cluster)) ?? '');
+    if (start === undefined && (isOver || hasFailed)) return [];
+    const work = goingDown(maintenance) ? 'reboot' : 'drain';
+    return [
+      {
+        kind: 'reboot',
+        description: `the planned ${work} of ${node ?? 'a node'}`,
+        entities: node ? [entity('Node', node)] : [],
+        controlPlane: runsControlPlane(maintenance, cluster),
+        start,
+        end,
+        usualMs: usualLengthMs(maintenance, cluster),
+        evidence: [(firstStep(maintenance, 'reboot', 'shutdown') ?? steps[0]).evidence],
+      },
+    ];
+  });
+}
+
+function runsControlPlane({ node, steps }: Maintenance, cluster: Cluster): boolean | undefined {
+  const config = steps.find((step) => step.config)?.config;
+  const known = node ? isControlPlane(node, cluster) : undefined;
+  if (known !== undefined || config) return known ?? config?.startsWith('rendered-master-');
+  if (/master|control-?plane/.test(node ?? '')) return true;
+  return node?.includes('worker') ? false : undefined;
+}
+
+/** How long a host takes from its creation until it is a Ready node. */
+export function usualJoinMs(host: Resource): number {
+  return minutes(host.string('spec', 'providerID') && mayBeBareMetal(host) ? 60 : 15);
+}
+
+export function joinActivities(cluster: Cluster): Activity[] {
+  const machines = new Map(cluster.all('Machine').map((machine) => [cluster.nodeOf(machine), machine]));
+  const names = new Set([...machines.keys(), ...cluster.all('Node').map(({ name }) => name)]);
+  return [...names].flatMap((name): Activity[] => {
+    const [machine, node] = [machines.get(name), nodeObject(name, cluster)];
+    const host = (machine ?? node)!;
+    const start = earliest([machine?.createdAt, node?.createdAt]);
+    const phase = machine?.string('status', 'phase') ?? '';
+    if (!name || start === undefined || (!node && !phase.startsWith('Provision') && phase !== '')) return [];
+    const usualMs = usualJoinMs(host);
+    return [
+      {
+        kind: 'node-join',
+        description: `the joining of ${name}`,
+        entities: [node, machine].flatMap((each) => (each ? [entity(each.kind, each.name, each.namespace)] : [])),
+        controlPlane: isControlPlane(name, cluster),
+        start,
+        end: node && firstReady(node, usualMs, cluster),
+        usualMs,
+        evidence: [host.cite('metadata', 'creationTimestamp')],
+      },
+    ];
+  });
+}
+
+/** Events expire and a condition keeps only its last change, so a Ready long after creation is not the first. */
+function firstReady(node: Resource, usualMs: number, cluster: Cluster): Time | undefined {
+  const { createdAt } = node;
+  const ready = stepsByNode(cluster)
+    .get(node.name)
+    ?.find(({ kind }) => kind === 'ready');
+  if ((elapsed(createdAt, ready?.start) ?? Infinity) <= usualMs) return ready?.start;
+  if (createdAt === undefined || (isReady(node) !== true && !ready)) return undefined;
+  return createdAt < 0 ? Math.min(createdAt + minutes(5), -1) : createdAt + minutes(5);
+}

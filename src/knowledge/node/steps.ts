@@ -1,0 +1,85 @@
+// The single steps of a node's life, from whichever source tells of them.
+import type { Cluster } from '../../model/cluster.ts';
+import { groupBy } from '../../model/collections.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import { stringAt } from '../../model/json.ts';
+import type { Observation } from '../../model/observation.ts';
+import type { Resource } from '../../model/resource.ts';
+import { byStart, elapsed, minutes, type Time } from '../../model/time.ts';
+import { stepSignal, type StepKind } from './step-signal.ts';
+
+export interface Step {
+  kind: StepKind;
+  /** Unknown in a paste that does not name it. */
+  node?: string;
+  start?: Time;
+  /** The rendered MachineConfig that it is for. */
+  config?: string;
+  evidence: Evidence;
+  excerpt: boolean;
+}
+
+/** Each node's steps in order. One step is often there several times, since several programs report it. */
+export function stepsByNode(cluster: Cluster): Map<string | undefined, Step[]> {
+  return cluster.derive(readSteps);
+}
+
+function readSteps(cluster: Cluster): Map<string | undefined, Step[]> {
+  const reported = cluster.observations(stepSignal).filter(({ source }) => !source.hearsay && !source.quoted);
+  const steps = [
+    ...reported.flatMap((observation) => stepsOfMessage(observation, cluster)),
+    ...cluster.all('Node').flatMap(stepsOfState),
+  ];
+  const byNode = groupBy(withNodes(steps).sort(byStart), ({ node }) => node);
+  return new Map([...byNode].map(([node, own]) => [node, withoutFirstBoot(own)]));
+}
+
+function stepsOfMessage(
+  observation: Observation<{ kind: StepKind; node?: string; config?: string }>,
+  cluster: Cluster,
+): Step[] {
+  const { fields, start, end, first, source } = observation;
+  const node = fields.node ? cluster.nodeNamed(fields.node) : observation.node;
+  const step = { ...fields, node, start, evidence: first.evidence[0], excerpt: source.excerpt };
+  // An event that was repeated tells only its first and last time.
+  return source.medium === 'event' && observation.count > 1 && end !== start ? [step, { ...step, start: end }] : [step];
+}
+
+function stepsOfState(node: Resource): Step[] {
+  const of = { node: node.name, excerpt: node.source.excerpt };
+  const steps: Step[] = [];
+  const ready = node.condition('Ready');
+  if (ready?.since !== undefined) {
+    steps.push({
+      ...of,
+      kind: ready.status === 'True' ? 'ready' : 'not-ready',
+      start: ready.since,
+      evidence: ready.cite(),
+    });
+  }
+  const taint = node
+    .array('spec', 'taints')
+    .findIndex((each) => stringAt(each, 'key') === 'node.kubernetes.io/unschedulable');
+  const start = node.time('spec', 'taints', taint, 'timeAdded');
+  if (start !== undefined)
+    steps.push({ ...of, kind: 'cordon', start, evidence: node.cite('spec', 'taints', taint, 'key') });
+  return steps;
+}
+
+/** A pasted log seldom says whose it is. Where the other steps are all of one node, it is that node's. */
+function withNodes(steps: Step[]): Step[] {
+  const named = new Set(steps.filter(({ kind, node }) => node && kind !== 'ready').map(({ node }) => node));
+  const [only] = named.size === 1 ? named : [];
+  return steps.map((step) => (step.node || !step.excerpt ? step : { ...step, node: only }));
+}
+
+const OF_A_REBOOT = new Set<StepKind>(['reboot', 'shutdown', 'booted']);
+
+/** A new host reboots once before it is a node. That is part of joining. */
+function withoutFirstBoot(steps: Step[]): Step[] {
+  const firstBoots = steps.filter(({ kind }) => kind === 'first-boot');
+  const isOfFirstBoot = ({ kind, start }: Step): boolean =>
+    OF_A_REBOOT.has(kind) &&
+    firstBoots.some((each) => Math.abs(elapsed(each.start, start) ?? 0) <= minutes(kind === 'booted' ? 20 : 3));
+  return steps.filter((step) => !isOfFirstBoot(step));
+}
