@@ -1,6 +1,8 @@
 #!/usr/bin/env node
+import { basename } from 'node:path';
 import { CommanderError } from 'commander';
 import { messageOf, UsageError } from '../model/errors.ts';
+import { withKubectlHabits } from './browse/habits.ts';
 import { warn } from './output.ts';
 import { createProgram } from './program.ts';
 
@@ -11,14 +13,13 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit(2);
 });
 
-createProgram()
-  .parseAsync()
-  .catch((error: unknown) => {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode === 0 ? 0 : 2;
-      return;
-    }
-    const unexpected = error instanceof Error && !(error instanceof UsageError) && !('syscall' in error);
-    warn(unexpected ? `internal error: ${error.stack}` : messageOf(error));
-    process.exitCode = 2;
-  });
+const program = createProgram(basename(process.argv[1] ?? ''));
+program.parseAsync(withKubectlHabits(program, process.argv.slice(2)), { from: 'user' }).catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    return;
+  }
+  const unexpected = error instanceof Error && !(error instanceof UsageError) && !('syscall' in error);
+  warn(unexpected ? `internal error: ${error.stack}` : messageOf(error));
+  process.exitCode = 2;
+});

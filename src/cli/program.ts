@@ -13,21 +13,26 @@ import { addServeCommand } from './commands/serve.ts';
 import { addTimelineCommands } from './commands/timeline.ts';
 import { withExamples } from './options.ts';
 
-export function createProgram(): Command {
-  const program = new Command('faultline')
+/** `executable` is the name that it was started by; as a plugin, its help speaks of `oc faultline`. */
+export function createProgram(executable = ''): Command {
+  const [, host] = /^(oc|kubectl)-faultline/.exec(executable) ?? [];
+  const program = new Command(host ? `${host} faultline` : 'faultline')
     .description('Says what failed first in an OpenShift or Kubernetes cluster, what followed, and what is noise.')
     .version(VERSION)
     .exitOverride();
+  program.commandsGroup('Find the cause:');
   addAnalyzeCommands(program);
   addTimelineCommands(program);
   addQueryCommand(program);
   addDiffCommand(program);
+  program.commandsGroup('Share, serve and reproduce:');
   addRedactCommand(program);
   addServeCommand(program);
   addMcpCommand(program);
   addCiCommands(program);
   addLabCommands(program);
   addBrowseCommands(program);
+  program.helpCommand(true);
   return withExamples(
     program,
     'faultline analyze must-gather.tar.gz',

@@ -1,0 +1,49 @@
+import { printable } from '../../../model/words.ts';
+
+export type Cell = string | number | boolean | null;
+
+const MIN_WIDTH = 6;
+const GAP = 3;
+const NOT_PLAIN = /[^ -~]/;
+
+/** Aligns rows as `oc get` does. The first row is the header, if there is one. */
+export function alignRows(rows: readonly (readonly Cell[])[]): string {
+  const texts = rows.map((row) => row.map(cellText));
+  const widths = columnWidths(texts).map((width) => Math.max(width + GAP, MIN_WIDTH));
+  let output = '';
+  for (const row of texts) {
+    const last = row.length - 1;
+    for (let column = 0; column < last; column++) output += row[column]!.padEnd(widths[column]!);
+    output += `${row[last]}\n`;
+  }
+  return output;
+}
+
+/** A table with borders, as `etcdctl -w table` draws it. */
+export function boxRows(header: readonly string[], rows: readonly (readonly Cell[])[]): string {
+  const widths = columnWidths([header, ...rows.map((row) => row.map(cellText))]);
+  const border = `+${widths.map((width) => '-'.repeat(width + 2)).join('+')}+`;
+  const centred = (title: string, width: number): string => title.padStart((width + title.length) >> 1).padEnd(width);
+  const aligned = (cell: Cell, width: number): string =>
+    typeof cell === 'number' ? cellText(cell).padStart(width) : cellText(cell).padEnd(width);
+  const titles = `| ${header.map((title, column) => centred(title, widths[column]!)).join(' | ')} |`;
+  const body = rows.map((row) => `| ${row.map((cell, column) => aligned(cell, widths[column]!)).join(' | ')} |`);
+  return `${[border, titles, border, ...body, border].join('\n')}\n`;
+}
+
+function columnWidths(rows: readonly (readonly string[])[]): number[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (let column = 0; column < row.length; column++) {
+      widths[column] = Math.max(widths[column] ?? 0, row[column]!.length);
+    }
+  }
+  return widths;
+}
+
+/** Like `oc`, shows only the first line of a cell. */
+function cellText(cell: Cell): string {
+  if (typeof cell !== 'string') return cell === null ? '' : String(cell);
+  if (!NOT_PLAIN.test(cell)) return cell;
+  return printable(cell.replace(/[\f\n\r].*/s, '...').replaceAll('\t', ' '));
+}

@@ -1,0 +1,42 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { readDocuments } from '../../formats/documents.ts';
+import { objectsAt } from '../../inspect/browse/fields.ts';
+import { messageOf, UsageError } from '../../model/errors.ts';
+
+const NAME = 'faultline';
+
+/** Replaces only a file that it wrote before: any other may hold the credentials of real clusters. */
+export function writeKubeconfig(path: string, server: string, namespace: string): void {
+  const kubeconfig = `apiVersion: v1
+kind: Config
+current-context: ${NAME}
+clusters:
+- name: ${NAME}
+  cluster:
+    server: ${JSON.stringify(server)}
+contexts:
+- name: ${NAME}
+  context:
+    cluster: ${NAME}
+    user: ${NAME}
+    namespace: ${JSON.stringify(namespace)}
+users:
+- name: ${NAME}
+  user: {}
+`;
+  try {
+    if (existsSync(path) && !isOursOrEmpty(readFileSync(path, 'utf8')))
+      throw new Error('it exists, and faultline did not write it');
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(path, kubeconfig, { mode: 0o600 });
+  } catch (error) {
+    throw new UsageError(`${path}: the kubeconfig was not written (${messageOf(error)}). Give another --kubeconfig.`);
+  }
+}
+
+function isOursOrEmpty(text: string): boolean {
+  const config = readDocuments(text, { onProblem: () => {} })[0]?.value;
+  const entries = [...objectsAt(config, 'clusters'), ...objectsAt(config, 'users')];
+  return text.trim() === '' || (entries.length > 0 && entries.every(({ name }) => name === NAME));
+}
