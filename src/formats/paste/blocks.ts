@@ -105,9 +105,7 @@ function objectsIn(
   const firstLine = block[0]!.lines[0]!.line;
   const problems: string[] = [];
   const options = { firstLine, onProblem: (reason: string) => problems.push(reason) };
-  const isWhole =
-    /^(?:- | {0,8}"?|\{ ?"|.*,")(?:kind|items)"?: ?/m.test(source.slice(0, 1000)) ||
-    /^ {0,4}"?(?:kind|items)"?:/m.test(source);
+  const isWhole = /\b(?:kind|items)"?:/.test(source);
   const kind = shown?.kinds?.length === 1 ? shown.kinds[0] : undefined;
   let objects = isWhole ? readObjects(source, { ...options, kind }).filter(({ value }) => isWholeObject(value)) : [];
   if (objects.length === 0) {

@@ -73,7 +73,9 @@ const ENDS_IN_SUFFIX = new RegExp(`${SUFFIX}$`);
 
 export function writerOfFile(path: string, writerOfPath: WriterOfPath): Writer {
   const slashed = path.replaceAll('\\', '/');
-  return writerOfPath(slashed) ?? { label: slashed.slice(slashed.lastIndexOf('/') + 1).replace(ENDS_IN_SUFFIX, '') };
+  const writer = writerOfPath(slashed) ?? {};
+  const label = slashed.slice(slashed.lastIndexOf('/') + 1).replace(ENDS_IN_SUFFIX, '');
+  return Object.keys(writer).length > 0 ? writer : { label };
 }
 
 const TAIL_HEADING = /^==> (.{1,600}) <==$/;
@@ -93,7 +95,7 @@ export function readHeading(text: string, next: string, writerOfPath: WriterOfPa
   const isFile = ENDS_IN_SUFFIX.test(path);
   const isNumbered = !startsRecord(next) && /^\d+(?::(?! )|-)/.test(next);
   const heads = isFile
-    ? isNumbered || startsRecord(next) || (writerOfPath(path) !== undefined && !LONE_PATH.test(next))
+    ? isNumbered || startsRecord(next) || (namesWriter(writerOfPath(path)) && !LONE_PATH.test(next))
     : isNumbered && /[/_]/.test(path);
   return heads ? writerOfFile(path, writerOfPath) : undefined;
 }
@@ -103,5 +105,10 @@ const MENTIONED_PATH = /(?<![\w./-])[\w./-]{0,300}namespaces\/[\w./-]{1,700}\.(?
 /** The writer of a must-gather file that a sentence names, whose lines usually follow. */
 export function writerMentioned(sentence: string, writerOfPath: WriterOfPath): Writer | undefined {
   const [path] = MENTIONED_PATH.exec(sentence) ?? [];
-  return path === undefined ? undefined : writerOfPath(path);
+  const writer = path === undefined ? undefined : writerOfPath(path);
+  return namesWriter(writer) ? writer : undefined;
+}
+
+function namesWriter(writer: Writer | undefined): boolean {
+  return (writer?.pod ?? writer?.node ?? writer?.unit) !== undefined;
 }

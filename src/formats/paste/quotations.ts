@@ -5,7 +5,11 @@ import { startsRecord } from './record-start.ts';
 import { type Row, sliceRow } from './rows.ts';
 
 const QUOTED = /(?<![\w\\])"((?:[^"\\]|\\.){8,2000})"|`([^`]{8,2000})`|(?<=^|\s)'([^']{8,2000})'(?!\w)/g;
-const INTRODUCTION = /[a-z)]: +(?=\S)/g;
+const INTRODUCTION = /[a-z\d)]: +(?=\S)/g;
+const MOST_INTRODUCTIONS = 30;
+// In `I see etcdserver: no leader`, the colon is the message's own.
+const OWN_HEAD =
+  /\b(?:etcdserver|x509|tls|mvcc|rpc error|dial (?:tcp|udp)(?: \S+)?|Error from server(?: \(\w+\))?): +$/;
 const SENTENCE_END = /(?<=[^.])[.?!] +[A-Z]|, (?:but|and|so|which) | - /;
 const TROUBLE_PHRASE =
   /\b(?:fail(?:ed|ure)?|error|unable|cannot|denied|refused|forbidden|invalid|timed? ?out|exceeded|unavailable|unreachable|not found|no such|no space|dropped|lost|too (?:long|many)|expired|not ready|back-off|insufficient|unauthorized|no route)\b/i;
@@ -35,19 +39,15 @@ function isProgramText(text: string): boolean {
 function introducedMessage(text: string): { from: number; to: number } | undefined {
   let quotes = 0;
   let counted = 0;
-  for (const match of text.matchAll(INTRODUCTION)) {
+  for (const match of [...text.matchAll(INTRODUCTION)].slice(0, MOST_INTRODUCTIONS)) {
     const from = match.index + match[0].length;
     for (; counted < from; counted++) if ('"`'.includes(text[counted]!)) quotes++;
     const rest = text.slice(from, from + 2000);
     if (quotes % 2 === 1 || /^["`']|^https?:/.test(rest)) continue;
     const end = rest.search(SENTENCE_END);
     const message = end < 0 ? rest : rest.slice(0, end);
-    // In `I see etcdserver: no leader`, the colon is the message's own.
-    const head = /\b(?:etcdserver|x509|tls|mvcc|rpc error|error|dial tcp \S+): +$/.exec(
-      text.slice(Math.max(from - 80, 0), from),
-    );
-    const isOwnColon = head !== null && !head[0].startsWith('error');
-    if (isOwnColon) return { from: from - head[0].length, to: from + message.length };
+    const head = OWN_HEAD.exec(text.slice(Math.max(from - 80, 0), from));
+    if (head) return { from: from - head[0].length, to: from + message.length };
     if (isProgramText(message) && (opensError(message) || !readsAsEnglish(message)))
       return { from, to: from + message.length };
   }

@@ -111,7 +111,7 @@ export class PasteReader {
   }
 
   private readDescription(rows: Row[], at: number): number {
-    const description = readDescription(rows, at, this.scope.shown);
+    const description = readDescription(rows, at, this.scope);
     if (!description) return 0;
     this.addBlock(description.objects, description.leftOver);
     this.scope = { ...this.scope, header: undefined, described: description.subject };
@@ -119,10 +119,19 @@ export class PasteReader {
   }
 
   private readData(rows: Row[], at: number): number {
+    if (this.isLogged(rows, at)) return 0;
     const block = readBlock(rows, at, this.scope.shown, this.options.onProblem);
     if (!block) return 0;
     this.addBlock(block.objects, block.objects.length > 0 ? [] : rows.slice(at, at + block.count));
     return block.count;
+  }
+
+  // A manifest or a status that a program logged is how things stood then, not an object of the cluster.
+  private isLogged(rows: Row[], at: number): boolean {
+    const { shown, isInterrupted } = this.scope;
+    const isInLog = shown?.isLog === true ? !isInterrupted : this.isLogFile;
+    const before = rows[at - 1];
+    return isInLog && before !== undefined && this.statements.at(-1)?.lines.at(-1)?.line === before.lines.at(-1)?.line;
   }
 
   private readTable(rows: Row[], at: number): number {
@@ -131,6 +140,7 @@ export class PasteReader {
     const header = readHeader(row.text, askedKinds(scope));
     if (header) {
       scope.header = header;
+      scope.isInterrupted = scope.hasOutput = false;
       if (header.kind === undefined && !QUALIFIED_ROW.test(rows[at + 1]?.text ?? '')) this.addOutput(row);
       return 1;
     }

@@ -79,6 +79,8 @@ export function sliceRow(row: Row, from: number, to = row.text.length): Row {
   const [only] = row.lines;
   if (!only || row.lines.length > 1) return { ...row, text };
   const offsets = only.text.length === row.text.length ? undefined : offsetsIn(only);
+  // Decoded text no longer lines up with its piece, which is then cited whole.
+  if (offsets && offsets.length !== row.text.length + 1) return { ...row, text };
   const piece = offsets ? only.text.slice(offsets[from], offsets[to]) : only.text.slice(from, to);
   return { ...row, text, lines: [{ line: only.line, text: piece }] };
 }

@@ -6,9 +6,7 @@ import type { TableContext } from './tables/read.ts';
 
 export interface Scope extends TableContext {
   heading?: Writer;
-  /** Whether any output has followed yet, and whether a blank line has since. */
   hasOutput?: boolean;
-  isInterrupted?: boolean;
   /** Where each listed object is among the paste's objects, so that a watch's later row replaces it. */
   listed?: Map<string, number>;
 }
@@ -17,7 +15,11 @@ export interface Scope extends TableContext {
 type Treatment = 'output' | 'hearsay' | 'aside' | 'prose';
 
 /** `isLogFile`: nearly all of the file is log records, so the rest is what the program printed between them. */
-export function treatmentOf(row: Row, { shown, heading, isInterrupted, header }: Scope, isLogFile: boolean): Treatment {
+export function treatmentOf(
+  row: Row,
+  { shown, heading, hasOutput, isInterrupted, header }: Scope,
+  isLogFile: boolean,
+): Treatment {
   const voice = voiceOf(row.text);
   if (row.writer) return 'output';
   if (row.inline && !row.fenced) {
@@ -33,6 +35,7 @@ export function treatmentOf(row: Row, { shown, heading, isInterrupted, header }:
   if (voice === 'person') return isInLog ? 'hearsay' : 'prose';
   if (isInLog || (isAttached && !header)) return 'output';
   if (shown?.isLog && !/[.:]$/.test(row.text)) return 'hearsay';
+  if (hasOutput && !isInterrupted && !header && !row.text.endsWith(':')) return 'hearsay';
   return voice === 'doubtful' ? 'aside' : 'prose';
 }
 

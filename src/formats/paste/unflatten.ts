@@ -1,69 +1,8 @@
 // Splits a line that was many before a tracker or a chat program joined them.
-import { CLIENT_VERBS, PROGRAMS } from './prompt.ts';
+import { endOfQuoted, escapedLines } from './escaped.ts';
 import { readsAsEnglish, voiceOf } from './prose.ts';
-import { DISPLAY_TIME, JOURNAL_WRITER, JSON_RECORD, KLOG, LOGFMT, STAMP, SYSLOG_STAMP } from './record-start.ts';
 import { indentOf, isBlank, type Row, sliceRow } from './rows.ts';
-import { escapedLines, endOfQuoted } from './escaped.ts';
-import { INLINE_HEADER, inlineRowSource } from './tables/inline.ts';
-
-const OWN_HEAD = String.raw`${KLOG}|${STAMP}\|\d|${JSON_RECORD}|(?:${LOGFMT}(?:[^ ]{0,40} ){0,2}?level=|${LOGFMT})|(?:raft)?\d{4}/\d\d/\d\d \d\d:\d\d:\d\d[ .]|\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6} [DINWEC] \|`;
-const WRAPPER = String.raw`(?:${SYSLOG_STAMP}|${STAMP}) ${JOURNAL_WRITER} |${STAMP} (?:std(?:out|err) [FP] )?|${DISPLAY_TIME}`;
-const STARTS = {
-  record: String.raw`(?:${WRAPPER})?(?:${OWN_HEAD})|${SYSLOG_STAMP}:? (?:${JOURNAL_WRITER}|[IWE] |- |INFO)|${STAMP} - ${STAMP} \(\d+\) |\[ {0,6}\d+\.\d{6}\] `,
-  // A time alone may as well be part of a message.
-  stamp: String.raw`(?<!\b(?:is|after|before|at|since|until|time|to|from|and|of|by|on|than|around|between) )${STAMP}\s(?=\S)`,
-  command: String.raw`(?:\[[\w.-]{1,64}@[^\]]{1,200}\][$#]|[\w.-]{1,64}@[\w.-]{1,253}:\S{0,200}[$#]|sh-\d\.\d[$#]|\$) [a-z./]|# (?:${PROGRAMS}) |(?:oc|kubectl|omg|omc) (?:-n|${CLIENT_VERBS}) `,
-  error: String.raw`Error from server|Unable to connect to the server|The connection to the server|No resources found`,
-  escaped: String.raw`message"?: "`,
-  path: String.raw`\x60?[\w./-]{0,300}namespaces/[\w.-]{1,63}/pods/[\w./-]{1,600}`,
-  header: INLINE_HEADER,
-};
-type StartKind = keyof typeof STARTS | 'row' | 'text';
-
-interface Start {
-  kind: StartKind;
-  at: number;
-  /** Where what told its kind ends. */
-  headEnd: number;
-}
-
-let startPattern: RegExp | undefined;
-
-function startsIn(text: string): Start[] {
-  startPattern ??= new RegExp(
-    String.raw`(?<=^|\s|"(?=\{"))(?:${Object.entries({ ...STARTS, row: inlineRowSource() })
-      .map(([kind, source]) => `(?<${kind}>${source})`)
-      .join('|')})`,
-    'g',
-  );
-  const starts: Start[] = [];
-  startPattern.lastIndex = 0;
-  for (let match = startPattern.exec(text); match; match = startPattern.exec(text)) {
-    const { groups = {}, index } = match;
-    const kind = Object.keys(groups).find((name) => groups[name] !== undefined) as StartKind;
-    const start = { kind, at: index, headEnd: startPattern.lastIndex };
-    if (kind === 'escaped') {
-      const end = endOfQuoted(text, start.headEnd);
-      startPattern.lastIndex = end;
-      if (!text.slice(start.headEnd, end).includes(String.raw`\n`)) continue;
-    }
-    if (belongsTo(starts.at(-1), start, text)) continue;
-    starts.push(start);
-  }
-  return starts;
-}
-
-const OF_COMMAND = 2000;
-
-// What a command's quoted argument holds, or what a message mentions, starts nothing.
-function belongsTo(last: Start | undefined, start: Start, text: string): boolean {
-  if (start.kind === 'error') return last?.kind !== 'command';
-  if (last?.kind !== 'command' || start.at - last.at > OF_COMMAND) return false;
-  const typed = text.slice(last.at, start.at);
-  const isQuoted = /['"]/.test(typed.replace(/'[^']*'|"[^"]*"/g, ''));
-  const isClientAfterPrompt = start.kind === 'command' && !/^[$#[]|^\S+[$#] /.test(text.slice(start.at, start.headEnd));
-  return isQuoted || start.kind === 'path' || (isClientAfterPrompt && /(?:[$#|;(]|&&|sudo|watch|do) $/.test(typed));
-}
+import { type Start, startsIn } from './starts.ts';
 
 const SHORTEST_FLATTENED = 160;
 
@@ -82,10 +21,11 @@ export function unflatten(row: Row): Row[] | undefined {
 
 function showsJoins(text: string, starts: readonly Start[]): boolean {
   const inner = starts.filter(({ at }) => at > indentOf(text));
-  const count = (...kinds: StartKind[]): number => inner.filter(({ kind }) => kinds.includes(kind)).length;
-  if (count('record', 'header', 'escaped') > 0 || count('stamp') > 1 || starts[0]?.kind === 'escaped') return true;
+  const count = (...kinds: Start['kind'][]): number => inner.filter(({ kind }) => kinds.includes(kind)).length;
+  if (count('record', 'header', 'escaped', 'field') > 0 || count('stamp', 'row') > 1 || starts[0]?.kind === 'escaped')
+    return true;
   const opening = starts.length > inner.length ? starts[0]!.kind : undefined;
-  if (count('row', 'error') > 0 && (opening !== undefined || text.length >= SHORTEST_FLATTENED)) return true;
+  if (count('row', 'output') > 0 && (opening !== undefined || text.length >= SHORTEST_FLATTENED)) return true;
   if (opening === 'record' || opening === 'stamp') return false;
   // A sentence may mention a command or a time. A harness logs its command after a prefix.
   return count('command', 'stamp') > 0 && starts.length > 1 && text.length >= SHORTEST_FLATTENED;
@@ -93,7 +33,9 @@ function showsJoins(text: string, starts: readonly Start[]): boolean {
 
 function piecesOf(row: Row, start: Start, end: number): Row[] {
   const { kind, at, headEnd } = start;
-  if (kind === 'text') return [sliceRow(row, at, end)];
+  if (kind === 'text' || kind === 'field') return [sliceRow(row, at, end)];
+  if (kind === 'header' && row.text.endsWith(' AGE', headEnd))
+    return [sliceRow(row, at, headEnd), ...rowsEndingInAge(row, headEnd, end)];
   if (kind === 'escaped') {
     const closing = Math.min(endOfQuoted(row.text, headEnd), end);
     return [...escapedLines(row, headEnd, closing), sliceRow(row, Math.min(closing + 1, end), end)];
@@ -105,6 +47,12 @@ function piecesOf(row: Row, start: Start, end: number): Row[] {
   const ownEnd = hasMessage ? at + lengthOfOutput(row.text.slice(at, end), headEnd - at) : headEnd;
   const rest = row.text.startsWith(VIEWER_LINK, ownEnd) ? ownEnd + VIEWER_LINK.length : ownEnd;
   return [sliceRow(row, at, ownEnd), sliceRow(row, rest, end)];
+}
+
+function rowsEndingInAge(row: Row, from: number, to: number): Row[] {
+  const ages = [...row.text.slice(from, to).matchAll(/ (?:\d+[smhdy]){1,2}(?!\S)(?! (?:\d+[smhdy]){1,2}(?!\S))/g)];
+  const ends = [...ages.map((age) => from + age.index + age[0].length), to];
+  return ends.map((end, index) => sliceRow(row, ends[index - 1] ?? from, end));
 }
 
 // Grafana's link at the end of a line is copied with it.

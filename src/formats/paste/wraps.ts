@@ -1,15 +1,17 @@
 // Puts back together the lines that a terminal, a mail program or the journal broke.
-import { opensMessage, voiceOf } from './prose.ts';
+import { opensError, opensMessage, voiceOf } from './prose.ts';
 import { readPrompt } from './prompt.ts';
 import { startsJournalRecord, startsRecord } from './record-start.ts';
 import { indentOf, isBlank, type Row } from './rows.ts';
+import { cutWithoutHeader } from './tables/cut.ts';
 
 const NARROWEST = 60;
 const WIDEST_TERMINAL = 320;
 const WIDEST_MAIL = 125;
 const USUAL_TERMINALS = [80, 100, 120, 132];
 const JOURNAL_INDENT = 16;
-const STARTS_ANEW = /^(?:(?:apiVersion|kind|metadata|status|Name|Events):|NAME|LAST SEEN|==|[#~|]|\+-|\.{3}$|--$)/;
+const STARTS_ANEW =
+  /^(?:(?:apiVersion|kind|metadata|status|[A-Z][a-z]+(?: [A-Za-z]+){0,2}):(?:\s|$)|NAME|LAST SEEN|==|[#~|]|\+-|\.{3}$|--$)/;
 
 export function joinRows(rows: readonly Row[], text: string): Row {
   return { ...rows[0], text, lines: rows.flatMap((row) => row.lines) };
@@ -36,7 +38,7 @@ export function paragraphWidths(rows: readonly Row[]): number[] {
 export function joinTerminalWraps(rows: Row[]): Row[] {
   const widths = paragraphWidths(rows);
   const isBroken = rows.map((row, at) => row.text.length === widths[at] && mayRunOn(row, rows[at + 1]));
-  const proven = provenWidths(rows, isBroken);
+  const proven = isBroken.includes(true) ? provenWidths(rows, widths, isBroken) : new Set();
   if (proven.size === 0) return rows;
   const joined: Row[] = [];
   for (let at = 0; at < rows.length; at++) {
@@ -55,7 +57,7 @@ export function joinTerminalWraps(rows: Row[]): Row[] {
 function mayRunOn({ text }: Row, next: Row | undefined): boolean {
   if (!next || text.length < NARROWEST || text.length > WIDEST_TERMINAL || isBlank(next) || next.writer) return false;
   if (startsRecord(next.text) || /^(?:\||\+-)/.test(next.text) || readPrompt(next.text)) return false;
-  return !sharesColumns(text, next.text);
+  return !sharesColumns(text, next.text) && !cutWithoutHeader(next.text, []);
 }
 
 function sharesColumns(text: string, next: string): boolean {
@@ -67,16 +69,15 @@ function sharesColumns(text: string, next: string): boolean {
 }
 
 // Word wrapping also fills some lines exactly, and so may lines of one shape. Only a terminal fills all that it breaks.
-function provenWidths(rows: readonly Row[], isBroken: readonly boolean[]): Set<number> {
+function provenWidths(rows: readonly Row[], widths: readonly number[], isBroken: readonly boolean[]): Set<number> {
   const votes = new Map<number, number>();
-  const widths = paragraphWidths(rows);
   for (const [at, { text }] of rows.entries()) {
     const width = widths[at]!;
-    if (width > WIDEST_TERMINAL) continue;
     const next = rows[at + 1];
-    const isOutput = startsRecord(text) || /\S {2,}\S/.test(text) || opensMessage(text) || isBroken[at - 1] === true;
+    if (width > WIDEST_TERMINAL || text.length < NARROWEST || (next && startsRecord(next.text))) continue;
+    const isOutput = startsRecord(text) || /\S {2,}\S/.test(text) || opensMessage(text);
     if (!next || !isOutput || /^\s{2}/.test(next.text)) continue;
-    const isWordWrap = text.length < width - 1 && mayRunOn(rows[at]!, next) && wouldOverflow(text, next.text, width);
+    const isWordWrap = text.length < width - 1 && wouldOverflow(text, next.text, width) && mayRunOn(rows[at]!, next);
     if (isBroken[at] || isWordWrap) votes.set(width, (votes.get(width) ?? 0) + (isWordWrap ? -2 : 1));
   }
   const isProven = ([width, count]: [number, number]): boolean => count >= (USUAL_TERMINALS.includes(width) ? 1 : 2);
@@ -115,10 +116,13 @@ function isFlowing(text: string): boolean {
 function isWordWrapped(first: string, last: string, next: string, width: number): boolean {
   if (!wouldOverflow(last, next, width) || opensMessage(next.trimStart()) || readPrompt(next)) return false;
   if (indentOf(next) > indentOf(first) + 1 || /\S {3,}\S/.test(next) || /^(?:[-*]|\d+[.)]) /.test(next)) return false;
-  if (STARTS_ANEW.test(next.trimStart())) return false;
+  if (STARTS_ANEW.test(next.trimStart()) || cutWithoutHeader(next, [])) return false;
+  // Lines that begin alike are a program's records in a format of its own.
+  if (next.slice(0, 8).replace(/\d/g, '0') === first.slice(0, 8).replace(/\d/g, '0')) return false;
   // The longest line of any paragraph is too full for the next word, so beyond mail's widths a capital tells against a wrap.
   if (width > USUAL_TERMINALS[0]! && last.length >= width - 1 && /^[A-Z][a-z]+ /.test(next)) return false;
   // A person's remark below a log line, or a message below the sentence that announces it.
   if (opensMessage(first)) return !(/^[A-Z]/.test(next) && voiceOf(next) === 'person');
-  return !last.endsWith(':') || voiceOf(first) === 'program';
+  if (last.endsWith(':')) return voiceOf(first) === 'program';
+  return !/^[\w./-]+: /.test(next) || opensError(first);
 }

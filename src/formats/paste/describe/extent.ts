@@ -38,7 +38,8 @@ export function endOfDescription(rows: readonly Row[], start: number): number {
     if (!isBlank(row) && !isElision(row.text)) {
       const indent = indentOf(row.text);
       const isInside = indent > margin || (startsInside && indent > 0 && !readPrompt(row.text));
-      if (keyOf(row.text) === 'Events' || !(isInside || continuesAtMargin(row.text.trim(), at > end))) break;
+      if (keyOf(row.text) === 'Events' || !(isInside || continuesAtMargin(row.text.trim(), at > end, rows[at + 1])))
+        break;
       margin = Math.min(margin, indent);
       end = at + count;
     }
@@ -47,8 +48,10 @@ export function endOfDescription(rows: readonly Row[], start: number): number {
   return end;
 }
 
-function continuesAtMargin(text: string, isAfterGap: boolean): boolean {
+function continuesAtMargin(text: string, isAfterGap: boolean, next: Row | undefined): boolean {
   const key = keyOf(text);
-  if (key === 'Name') return false;
+  // A ConfigMap volume has a Name too.
+  if (key === 'Name') return /^\s*Optional:/.test(next?.text ?? '') || /\sOptional:/.test(text);
+  if (!isAfterGap && /^[\w./-]+=\S*$|^-{1,2}[a-z]|^\/\S* from /.test(text)) return true;
   return KNOWN_KEY.test(key) || (!isAfterGap && (PADDED_FIELD.test(text) || BARE_TABLE_ROW.test(text)));
 }

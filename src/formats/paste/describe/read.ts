@@ -6,6 +6,7 @@ import { kindByShape } from '../fragments.ts';
 import { partialObject } from '../partial.ts';
 import { namespaceFor } from '../resources.ts';
 import { linesOf, type Row } from '../rows.ts';
+import type { Scope } from '../scope.ts';
 import type { Shown } from '../session.ts';
 import { isPlaceholder } from '../tables/table.ts';
 import {
@@ -76,7 +77,7 @@ export interface Description {
 export function readDescription(
   rows: readonly Row[],
   start: number,
-  command: Shown | undefined,
+  { shown: command, described, hasOutput, header }: Scope,
 ): Description | undefined {
   const shown = command?.verb === 'describe' ? command : undefined;
   if (!startsDescription(rows, start, shown !== undefined)) return undefined;
@@ -86,14 +87,10 @@ export function readDescription(
   const metadata = { ...metadataOf(fields), ...identityOf(fields) };
   const drafts = [finish({ ...body, metadata: withOwnMetadata(metadata, fields) })];
   const [main] = drafts as [Finished];
-  const kind = stated ?? kindByShape(main.value);
-  const subject = {
-    kind,
-    name: stringAt(main.value, 'metadata', 'name') ?? shown?.name,
-    namespace: namespaceFor(kind, stringAt(main.value, 'metadata', 'namespace') ?? shown?.namespace),
-  };
+  const interrupted = hasOutput && !header ? described : undefined;
+  const subject = subjectOf(main.value, stated ?? kindByShape(main.value), shown, interrupted);
   const objects = [locate(main, subject, block[0]!)];
-  const endpoints = kind === 'Service' && endpointsOfService(fields);
+  const endpoints = subject.kind === 'Service' && endpointsOfService(fields);
   if (endpoints) {
     drafts.push(finish(endpoints));
     objects.push(locate(drafts[1]!, { ...subject, kind: 'Endpoints' }, block[0]!));
@@ -108,6 +105,19 @@ export function readDescription(
     .flatMap((field) => field.rows)
     .filter((row) => !isTelling || !drafts.some(({ used }) => used.has(row)));
   return { objects: isTelling ? objects : [], subject, leftOver, count: block.length };
+}
+
+// An excerpt without a head goes on describing the object whose description was just interrupted.
+function subjectOf(
+  value: Json,
+  kind: string,
+  shown: Shown | undefined,
+  interrupted: Partial<Entity> | undefined,
+): Partial<Entity> {
+  const name = stringAt(value, 'metadata', 'name');
+  if (name === undefined && interrupted && (kind === interrupted.kind || kind === 'Unknown')) return interrupted;
+  const namespace = stringAt(value, 'metadata', 'namespace') ?? shown?.namespace;
+  return { kind, name: name ?? shown?.name, namespace: namespaceFor(kind, namespace) };
 }
 
 function bodyOf(fields: readonly Field[], shown: Shown | undefined): [kind: string | undefined, body: DraftObject] {

@@ -89,19 +89,8 @@ export function cutWithoutHeader(text: string, asked: readonly string[]): Cut | 
   return undefined;
 }
 
-// A layout whose cells are all just words fits any short sentence; and `True False False` alone fits two kinds.
 function isConvincing(columns: Record<string, string>, table: Table, asked: readonly string[]): boolean {
-  if (table.kind === 'ClusterOperator')
-    return columns.NAMESPACE === undefined && !/^\d+ \d+ /.test(columns.MESSAGE ?? '');
-  if (table.kind === 'MachineConfigPool') return columns.CONFIG !== undefined || columns.MACHINECOUNT !== undefined;
-  if (table.kind === 'ClusterServiceVersion') return columns.VERSION !== undefined;
-  if (table.kind === 'Subscription' || table.kind === 'Route')
-    return /[.-]/.test(columns.SOURCE ?? columns['HOST/PORT'] ?? '');
-  return (
-    asked.length === 0 ||
-    asked.includes(table.kind) ||
-    table.kind === 'Event' ||
-    table.kind === 'Pod' ||
-    table.kind === 'Node'
-  );
+  // These three are often pasted below the output of a command that listed something else.
+  const mayAppear = asked.length === 0 || [...asked, 'Event', 'Pod', 'Node'].includes(table.kind);
+  return mayAppear && (table.confirms?.(columns) ?? true);
 }

@@ -46,8 +46,11 @@ export function readHeader(text: string, asked: readonly string[]): Header | und
 function layoutOf(shown: string[], asked: readonly string[]): Layout | undefined {
   const fitting = LAYOUTS.filter((layout) => fits(layout, shown));
   const best = (layouts: Layout[]): Layout | undefined =>
-    // Of two that know as many columns, the one with fewer others; so DESIRED CURRENT READY is no MachineSet.
-    maxBy(layouts, (layout) => knownColumns(layout, shown) * 100 - layout.columns.length);
+    // Of two that know as many columns, the one that insists on more of them.
+    maxBy(
+      layouts,
+      (layout) => knownColumns(layout, shown) * 100 + layout.columns.filter((column) => !column.isOptional).length,
+    );
   const ofAsked = best(fitting.filter(({ table }) => asked.includes(table.kind)));
   const layout = ofAsked ?? best(fitting);
   if (!layout || ofAsked) return layout;

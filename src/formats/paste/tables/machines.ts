@@ -17,6 +17,7 @@ const machineConfigPools: Table = {
     DEGRADEDMACHINECOUNT: NUMBER,
   },
   isDistinctive: true,
+  confirms: (cells) => (cells.CONFIG ?? cells.MACHINECOUNT) !== undefined,
   build: (cells) => ({
     status: {
       configuration: { name: cells.CONFIG },
@@ -70,7 +71,7 @@ const machines: Table = {
   }),
 };
 
-// Without a header, only the phases that pods and builds lack tell a machine's row.
+// Without a header, a machine's row is told by a phase that pods and builds lack, or by its instance type and region.
 const unfinishedMachines: Table = {
   ...machines,
   layouts: ['NAME,PHASE,TYPE?,REGION?,ZONE?,AGE,NODE?,PROVIDERID?,STATE?'],
@@ -80,6 +81,17 @@ const unfinishedMachines: Table = {
     PHASE: '(?:Provisioning|Provisioned)',
   },
   isDistinctive: true,
+};
+
+const cloudMachines: Table = {
+  ...unfinishedMachines,
+  layouts: ['NAME,PHASE,TYPE,REGION,ZONE?,AGE,NODE?,PROVIDERID?,STATE?'],
+  patterns: {
+    ...unfinishedMachines.patterns,
+    PHASE,
+    TYPE: String.raw`[A-Za-z][\w.-]{0,30}\d[\w.-]{0,30}`,
+    REGION: String.raw`[a-z][a-z\d-]{3,40}`,
+  },
 };
 
 const machineSets: Table = {
@@ -125,6 +137,7 @@ export const machineTables = [
   machineConfigs,
   machines,
   unfinishedMachines,
+  cloudMachines,
   machineSets,
   signingRequests,
 ];

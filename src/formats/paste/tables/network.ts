@@ -93,6 +93,7 @@ const routes: Table = {
     PORT: String.raw`(?!edge|passthrough|reencrypt|None)\S+`,
     TERMINATION: String.raw`(?:edge|passthrough|reencrypt)\S*`,
   },
+  confirms: (cells) => cells.WILDCARD === 'None' || cells.WILDCARD === 'Subdomain',
   build(cells) {
     // The reason stands in place of the host of a route that no router admitted.
     const [shown = ''] = cells['HOST/PORT']?.split(' ') ?? [];

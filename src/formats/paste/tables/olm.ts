@@ -10,6 +10,7 @@ const serviceVersions: Table = {
     REPLACES: String.raw`[a-z][\w-]*\.\S+`,
     PHASE: '(?:Pending|InstallReady|Installing|Succeeded|Failed|Replacing|Deleting|Unknown)',
   },
+  confirms: (cells) => cells.VERSION !== undefined,
   build: (cells) => ({
     spec: { displayName: cells.DISPLAY, version: cells.VERSION, replaces: cells.REPLACES },
     status: { phase: cells.PHASE },
@@ -19,6 +20,7 @@ const serviceVersions: Table = {
 const subscriptions: Table = {
   kind: 'Subscription',
   layouts: ['NAME,PACKAGE,SOURCE,CHANNEL?'],
+  confirms: (cells) => /[.-]/.test(cells.SOURCE ?? ''),
   build: (cells) => ({ spec: { name: cells.PACKAGE, source: cells.SOURCE, channel: cells.CHANNEL } }),
 };
 

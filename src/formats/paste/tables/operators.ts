@@ -10,6 +10,8 @@ const clusterOperators: Table = {
   ],
   patterns: { VERSION, AVAILABLE: TRUTH, PROGRESSING: TRUTH, DEGRADED: TRUTH, FAILING: TRUTH, MESSAGE },
   isDistinctive: true,
+  // A pool's row has three such statuses too, and then counts.
+  confirms: (cells) => cells.NAMESPACE === undefined && !/^\d+ \d+ /.test(cells.MESSAGE ?? ''),
   build(cells) {
     const statuses = {
       Available: cells.AVAILABLE,

@@ -15,6 +15,8 @@ import { type Cells, isPlaceholder, labels, timeOf } from './table.ts';
 export interface TableContext {
   header?: Header;
   shown?: Shown;
+  /** A blank line has followed some output. */
+  isInterrupted?: boolean;
   /** The object whose description these rows end. */
   described?: Partial<Entity>;
 }
@@ -23,6 +25,8 @@ const QUALIFIED_NAME = /^\s*(?:[a-z\d-]{1,63}\s+)?([a-z][a-z\d.]{1,100})\/[a-z\d
 // Every row that can stand without a header has an age or a status in it; this spares the rest the layouts' patterns.
 const MAY_BE_ROW =
   /(?:^|\s)(?:\d+[smhdy](?:\d+[smhd])?|True|False|Unknown|<unknown>|<invalid>|true|false|Normal|Warning)(?:\s|$)/;
+// `<-- this one`, added by a person.
+const POINTER = /\s(?:<[-=<]{2}|←).{0,200}$/;
 const MOST_MESSAGE_ROWS = 60;
 
 /** The object in the row at `start`, and the number of rows that it takes. */
@@ -31,7 +35,7 @@ export function readTableRow(
   start: number,
   context: TableContext,
 ): { object: Located; count: number } | undefined {
-  const cut = cutRow(rows[start]!.text, context);
+  const cut = cutRow(rows[start]!.text.replace(POINTER, ''), context);
   const [, resource] = /^([^/]+)\//.exec(cut?.columns.NAME ?? '') ?? [];
   const kind = resource && cut?.kind !== 'Event' ? kindNamed(resource) : cut?.kind;
   if (!cut || !kind || (kind !== 'Event' && cut.columns.NAME === undefined)) return undefined;
@@ -53,7 +57,8 @@ export function askedKinds({ shown }: TableContext): string[] {
 }
 
 function cutRow(text: string, context: TableContext): Cut | undefined {
-  const { header } = context;
+  // Any line of as many words fits a header whose cells have no known form.
+  const header = context.isInterrupted && !context.header?.table ? undefined : context.header;
   const underHeader = header && cutUnderHeader(text, header);
   if (underHeader) return underHeader;
   const asked = askedKinds(context);
@@ -77,7 +82,11 @@ function messageRows(rows: readonly Row[], start: number, context: TableContext)
     )
       break;
     const isHanging = indentOf(row.text) > indentOf(rows[start]!.text) + 4;
-    if (!isHanging && (opensMessage(text) || /^(?:Name|Events|apiVersion):|^#/.test(text) || isRemark(text))) break;
+    if (
+      !isHanging &&
+      (opensMessage(text) || /^(?:Name|Events|apiVersion):|^[A-Za-z ]{1,30}:$|^#|^==/.test(text) || isRemark(text))
+    )
+      break;
     more.push(row);
   }
   return more;

@@ -40,6 +40,9 @@ const claims: Table = {
   },
 };
 
+// Without a header, Pending and an age could be a row of many kinds.
+const boundClaims: Table = { ...claims, layouts: claims.layouts.slice(0, 1), isDistinctive: true };
+
 const volumes: Table = {
   kind: 'PersistentVolume',
   layouts: [
@@ -101,4 +104,4 @@ const attachments: Table = {
   }),
 };
 
-export const storageTables = [claims, volumes, classes, attachments];
+export const storageTables = [claims, boundClaims, volumes, classes, attachments];

@@ -34,9 +34,16 @@ function replicas(cells: Cells): JsonObject {
 
 const deployments: Table = {
   kind: 'Deployment',
-  layouts: [`NAME,READY,UP-TO-DATE,AVAILABLE,AGE,${WIDE}`, `NAME,DESIRED,CURRENT,UP-TO-DATE,AVAILABLE,AGE,${WIDE}`],
+  layouts: [`NAME,READY,UP-TO-DATE,AVAILABLE,AGE,${WIDE}`],
   patterns: { ...COUNTS, READY: RATIO },
   isDistinctive: true,
+  build: replicas,
+};
+
+const oldDeployments: Table = {
+  kind: 'Deployment',
+  layouts: [`NAME,DESIRED,CURRENT,UP-TO-DATE,AVAILABLE,AGE,${WIDE}`],
+  patterns: COUNTS,
   build: replicas,
 };
 
@@ -137,6 +144,7 @@ const disruptionBudgets: Table = {
 
 export const workloadTables = [
   deployments,
+  oldDeployments,
   replicaSets,
   { ...replicaSets, kind: 'ReplicationController' },
   statefulSets,
