@@ -1,0 +1,145 @@
+import { access, constants, mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { analyze } from '../engine/analyze.ts';
+import { distinct } from '../model/collections.ts';
+import { messageOf, UsageError } from '../model/errors.ts';
+import { distributionOf, type Distribution } from './distribution.ts';
+import { requirePrograms } from './doctor.ts';
+import { judge, meets, type Diagnosis } from './judge.ts';
+import { searchPath } from './programs.ts';
+import { launch } from './sandbox/launch.ts';
+import type { RunRequest } from './sandbox/protocol.ts';
+import type { Injection, Measurements, Objective, Outcome, Scenario } from './scenario.ts';
+import { settingsOf } from './settings.ts';
+
+export interface ExperimentOptions {
+  fixed: boolean;
+  repeat: number;
+  /** Runs at a time. */
+  jobs: number;
+  /** Of the first run; each further run takes the next number. */
+  seed: number;
+  /** `NAME=VALUE`. */
+  set: string[];
+  /** Folders of other builds. */
+  programs: string[];
+  out?: string;
+  /** Ends the runs under way; those that are complete are still reported. */
+  signal: AbortSignal;
+  onStep: (run: number, step: string) => void;
+}
+
+export interface Run {
+  seed: number;
+  bundle: string;
+  injected: Injection;
+  measurements: Measurements;
+  objectiveMet: boolean;
+  diagnosis: Diagnosis;
+}
+
+/** A run that could not be carried out, which says nothing of the objective. */
+export interface FailedRun {
+  seed: number;
+  /** The logs so far. */
+  bundle: string;
+  failure: string;
+}
+
+export interface Experiment extends Omit<RunRequest, 'seed'> {
+  schemaVersion: 1;
+  objective: Objective;
+  out: string;
+  runs: Run[];
+  failedRuns: FailedRun[];
+  distributions: Record<string, Distribution>;
+}
+
+/** Runs a scenario as often as asked, and leaves each run's bundle and report, and the result, in the output folder. */
+export async function runExperiment(scenario: Scenario, options: ExperimentOptions): Promise<Experiment> {
+  const folders = searchPath(options.programs);
+  const settings = settingsOf(scenario, options.set);
+  const request = {
+    scenario: scenario.name,
+    fixed: options.fixed,
+    settings,
+    programs: requirePrograms(scenario, folders),
+  };
+  const out = await makeOutputFolder(options.out);
+
+  const results: (Run | FailedRun)[] = [];
+  let started = 0;
+  async function work(): Promise<void> {
+    while (started < options.repeat && !options.signal.aborted) {
+      const [seed, number] = [options.seed + started, ++started];
+      const onStep = (step: string): void => options.onStep(number, step);
+      const ending = await launch({ ...request, seed }, { folders, signal: options.signal, onStep });
+      if (options.signal.aborted) return;
+      const bundle = join(out, `run-${number}`, 'bundle');
+      await writeFiles(bundle, ending.files);
+      if ('failure' in ending) results.push({ seed, bundle, failure: ending.failure });
+      else results.push({ seed, bundle, ...(await assess(bundle, ending.outcome, scenario.objective)) });
+    }
+  }
+  await Promise.all(Array.from({ length: Math.min(options.jobs, options.repeat) }, work));
+
+  results.sort((a, b) => a.seed - b.seed);
+  const runs = results.filter((result) => 'diagnosis' in result);
+  const failedRuns = results.filter((result) => 'failure' in result);
+  const { objective } = scenario;
+  const experiment: Experiment = {
+    schemaVersion: 1,
+    ...request,
+    objective,
+    out,
+    runs,
+    failedRuns,
+    distributions: distributionsOf(runs),
+  };
+  await writeJson(join(out, 'result.json'), experiment);
+  return experiment;
+}
+
+async function assess(bundle: string, outcome: Outcome, objective: Objective): Promise<Omit<Run, 'seed' | 'bundle'>> {
+  const report = await analyze([bundle]);
+  await writeJson(join(dirname(bundle), 'report.json'), report);
+  const rounded = Object.entries(outcome.measurements).map(([name, value]) => [
+    name,
+    value && Number(value.toFixed(2)),
+  ]);
+  const measurements = Object.fromEntries(rounded) as Measurements;
+  const { injected } = outcome;
+  return { injected, measurements, objectiveMet: meets(objective, measurements), diagnosis: judge(report, injected) };
+}
+
+function distributionsOf(runs: Run[]): Record<string, Distribution> {
+  const names = distinct(runs.flatMap(({ measurements }) => Object.keys(measurements)));
+  return Object.fromEntries(
+    names.map((name) => [name, distributionOf(runs.map((run) => run.measurements[name] ?? null))]),
+  );
+}
+
+async function makeOutputFolder(out: string | undefined): Promise<string> {
+  if (out === undefined) return mkdtemp(join(tmpdir(), 'faultline-lab-'));
+  try {
+    await mkdir(out, { recursive: true });
+    await access(out, constants.W_OK);
+  } catch (error) {
+    throw new UsageError(`--out ${out}: cannot write there (${messageOf(error)}).`);
+  }
+  if ((await readdir(out)).length > 0) throw new UsageError(`--out ${out}: the folder is not empty. Give a new one.`);
+  return out;
+}
+
+async function writeFiles(folder: string, files: Record<string, string>): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  for (const [name, text] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, name)), { recursive: true });
+    await writeFile(join(folder, name), text);
+  }
+}
+
+function writeJson(path: string, value: unknown): Promise<void> {
+  return writeFile(path, `${JSON.stringify(value, null, 2)}\n`);
+}

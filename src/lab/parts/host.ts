@@ -1,0 +1,81 @@
+import { execFile } from 'node:child_process';
+import { shellWord, shorten } from '../../model/words.ts';
+import type { Program } from '../programs.ts';
+import { Daemon } from './daemon.ts';
+import { PATIENCE_SECONDS } from './wait.ts';
+
+export type Command = [Program, ...string[]];
+
+/** Splits a command line at spaces. An interpolated string stays within its word; an array gives a word per item. */
+export function words(parts: TemplateStringsArray, ...values: (string | number | string[])[]): Command {
+  const BREAK = '\0';
+  const line = parts.map((part, index) => part.replace(/\s+/g, BREAK) + [values[index] ?? ''].flat().join(BREAK));
+  return line.join('').split(BREAK).filter(Boolean) as Command;
+}
+
+export interface HostSpec {
+  name: string;
+  address: string;
+  /** The command that enters its namespaces; empty for the run's own. */
+  enter: string[];
+  env: NodeJS.ProcessEnv;
+  pathOf: (program: Program) => string;
+  onDeath: (error: Error) => void;
+}
+
+/** A place to run programs, with its own network stack. */
+export class Host {
+  readonly name: string;
+  readonly env: NodeJS.ProcessEnv;
+  address: string;
+  private readonly spec: HostSpec;
+
+  constructor(spec: HostSpec) {
+    this.spec = spec;
+    this.name = spec.name;
+    this.address = spec.address;
+    this.env = { ...spec.env };
+  }
+
+  start(command: Command, logFile: string): Daemon {
+    const name = `${command[0]} on ${this.name}`;
+    return new Daemon({ name, command: this.resolve(command), env: this.env, logFile, onDeath: this.spec.onDeath });
+  }
+
+  /** Runs a command that may fail. Rejects only if it outlasts the limit. */
+  attempt(command: Command, limitSeconds = PATIENCE_SECONDS): Promise<{ ok: boolean; output: string }> {
+    const [program, ...args] = this.resolve(command);
+    const options = { env: this.env, timeout: limitSeconds * 1000, killSignal: 'SIGKILL', maxBuffer: 2 ** 26 } as const;
+    return new Promise((done, fail) => {
+      execFile(program, args, options, (error, stdout, stderr) => {
+        if (error?.killed) fail(new Error(`waited ${limitSeconds} s for ${this.describe(command)}`));
+        else done({ ok: !error, output: stderr + stdout });
+      });
+    });
+  }
+
+  /** Runs a command that must succeed, and returns what it printed. */
+  async run(command: Command): Promise<string> {
+    const { ok, output } = await this.attempt(command);
+    if (!ok) throw new Error(`${this.describe(command)} failed: ${shorten(output, 400)}`);
+    return output;
+  }
+
+  /** What a person would paste after typing these commands. */
+  async transcript(...commands: Command[]): Promise<string> {
+    const attempts = await Promise.all(commands.map((command) => this.attempt(command)));
+    return commands.map((command, index) => `$ ${shown(command)}\n${attempts[index]?.output}`).join('');
+  }
+
+  private resolve([program, ...args]: Command): [string, ...string[]] {
+    return [...this.spec.enter, this.spec.pathOf(program), ...args] as [string, ...string[]];
+  }
+
+  private describe(command: Command): string {
+    return `\`${shorten(shown(command), 120)}\` on ${this.name}`;
+  }
+}
+
+function shown(command: Command): string {
+  return command.map(shellWord).join(' ');
+}

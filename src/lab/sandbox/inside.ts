@@ -1,0 +1,46 @@
+import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
+import { join } from 'node:path';
+import { messageOf, UsageError } from '../../model/errors.ts';
+import { BUNDLE, Lab, WORK } from '../parts/lab.ts';
+import { findScenario } from '../scenarios/index.ts';
+import { sealFileSystem } from './file-system.ts';
+import { ownNamespaces, type Message, type RunRequest } from './protocol.ts';
+
+/** The first process of a run's namespaces. Its exit takes every daemon with it. */
+export async function runInside(requestText: string, outerNamespaces: string[]): Promise<void> {
+  if (!isIsolatedFrom(outerNamespaces)) {
+    throw new UsageError('`lab inside` works only in the namespaces that `faultline lab run` makes.');
+  }
+  process.stdin.on('close', () => process.exit(2)).resume();
+
+  const request = JSON.parse(requestText) as RunRequest;
+  sealFileSystem(Object.values(request.programs));
+  mkdirSync(BUNDLE, { recursive: true });
+  process.chdir(WORK);
+  const lab = new Lab(request, (step) => void send({ step }));
+  const ending = await Promise.race([findScenario(request.scenario).run(lab, request.settings), lab.broken]).then(
+    (outcome) => ({ outcome }),
+    (error: unknown) => ({ failure: messageOf(error) }),
+  );
+  await send({ ...ending, files: readBundle() });
+  process.exit(0);
+}
+
+// What follows mounts over /run and rewires the network, which must never happen to a real host or container.
+function isIsolatedFrom(outer: string[]): boolean {
+  if (process.pid !== 1) return false;
+  const own = ownNamespaces();
+  const allNew = outer.length === own.length && own.every((namespace) => !outer.includes(namespace));
+  return allNew && Object.keys(networkInterfaces()).length === 0;
+}
+
+function readBundle(): Record<string, string> {
+  const names = readdirSync(BUNDLE, { recursive: true, encoding: 'utf8' });
+  const files = names.filter((name) => statSync(join(BUNDLE, name)).isFile());
+  return Object.fromEntries(files.map((name) => [name, readFileSync(join(BUNDLE, name), 'utf8')]));
+}
+
+function send(message: Message): Promise<unknown> {
+  return new Promise((sent) => process.stdout.write(`${JSON.stringify(message)}\n`, sent));
+}

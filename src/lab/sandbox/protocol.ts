@@ -1,0 +1,26 @@
+// What faultline and its second self inside the namespaces say to each other.
+import { readlinkSync } from 'node:fs';
+import type { Outcome, Settings } from '../scenario.ts';
+
+export interface RunRequest {
+  scenario: string;
+  fixed: boolean;
+  seed: number;
+  settings: Settings;
+  /** The path of each program that the scenario declares. */
+  programs: Record<string, string>;
+}
+
+/** The bundle travels as text, so that the run needs no writable folder on the host. */
+export type Ending = { files: Record<string, string> } & ({ outcome: Outcome } | { failure: string });
+
+/** One to a line on standard output. */
+export type Message = { step: string } | Ending;
+
+export const UNSHARE_FLAGS = '--map-root-user --net --mount --uts --ipc --pid --fork --kill-child --mount-proc'.split(
+  ' ',
+);
+
+export function ownNamespaces(): string[] {
+  return ['user', 'net', 'mnt', 'pid'].map((kind) => readlinkSync(`/proc/self/ns/${kind}`));
+}

@@ -1,0 +1,25 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { SANDBOX_PROGRAMS } from '../../src/lab/programs.ts';
+import { SCENARIOS } from '../../src/lab/scenarios/index.ts';
+import { faultline } from '../support/cli.ts';
+import { tempFolder } from '../support/files.ts';
+import { lacksPrograms } from '../support/programs.ts';
+
+const needed = [...SANDBOX_PROGRAMS, ...SCENARIOS.flatMap(({ programs }) => programs)];
+export const lacksLab = lacksPrograms(...needed.filter((name) => !name.endsWith('.ovsschema')));
+
+export const RUN_LIMIT_MS = 600_000;
+
+export async function labRun(args: string[]) {
+  const out = tempFolder();
+  const { status, stdout, stderr } = await faultline(['lab', 'run', ...args, '--out', out, '--format', 'json']);
+  if (!stdout) throw new Error(stderr);
+  return { status, stderr, out, result: JSON.parse(stdout) };
+}
+
+export function readTree(folder: string) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const paths = files.map((file) => join(file.parentPath, file.name));
+  return Object.fromEntries(paths.map((path) => [path.slice(folder.length + 1), readFileSync(path, 'utf8')]));
+}
