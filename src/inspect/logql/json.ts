@@ -53,11 +53,7 @@ export function jsonPathStage(paths: [name: string, path: JsonPath][]): Stage {
       }
       const fields = paths.map(([name, path]): Field => {
         let raw = row.line;
-        for (const step of path) {
-          const { members, whole } = membersOf(raw);
-          raw = members.find(([key]) => key === step)?.[1] ?? '';
-          if (!raw && !whole) markError(row, 'JSONParserErr');
-        }
+        for (const step of path) raw = membersOf(raw).members.find(([key]) => key === step)?.[1] ?? '';
         return [name, raw === 'null' ? '' : decode(raw)];
       });
       addExtracted(row, fields);

@@ -118,7 +118,7 @@ function readLabelFormat(scanner: Scanner): Stage {
 function readLabelChoice(scanner: Scanner, action: 'drop' | 'keep'): Stage {
   const listed = scanner.list((): Pick<Matcher, 'label' | 'test'> => {
     const label = scanner.label();
-    return scanner.peek(/[=!]/y) ? readMatcher(scanner, label) : { label, test: () => true };
+    return scanner.peek(/=|![=~]/y) ? readMatcher(scanner, label) : { label, test: () => true };
   });
   return {
     apply(row) {

@@ -1,5 +1,6 @@
 // LogQL over inputs, for people and programs: `queryInputs` for one question, `runQuery` for an open store.
 import { groupBy } from '../../model/collections.ts';
+import { UsageError } from '../../model/errors.ts';
 import { formatTime, toIso, type Time } from '../../model/time.ts';
 import type { Stamp } from '../logs/clock.ts';
 import { labelRecord, POD_LABELS } from '../logs/labels.ts';
@@ -47,6 +48,7 @@ export async function queryInputs(
   onResult: (result: QueryResult) => void | Promise<void>,
 ): Promise<void> {
   const { root, labelNames } = parseQuery(fromGrafanaLink(text).text);
+  refuseMisfits(root, options);
   const selectors = selectorsOf(root);
   const opening: OpenOptions = {
     ...options,
@@ -59,6 +61,14 @@ export async function queryInputs(
     if (selectors.length > 0) requireLogs(store, inputs);
     for await (const result of runQuery(store, text, options)) await onResult(result);
   });
+}
+
+function refuseMisfits({ type }: Query['root'], { since, until, head, tail, stepMs, at }: QueryOptions): void {
+  if (since !== undefined && until !== undefined && since > until) throw new UsageError('--since is after --until.');
+  const misfits = type === 'log' ? { step: stepMs, at } : { head, tail };
+  const [name] = Object.entries(misfits).find(([, value]) => value !== undefined) ?? [];
+  if (name)
+    throw new UsageError(`--${name} is for ${type === 'log' ? 'metric queries, such as rate(…)' : 'log queries'}.`);
 }
 
 export async function* runQuery(store: LogStore, text: string, given: QueryOptions): AsyncGenerator<QueryResult> {

@@ -64,7 +64,10 @@ export class Clock {
   }
 
   #referenceFor(file: LogFile): Time | undefined {
-    if (!this.#references.has(file)) this.#references.set(file, this.#yearIn(file) ?? this.#bundleReference());
+    if (!this.#references.has(file)) {
+      // With no year anywhere, a log is placed near its own start, which keeps a New Year in order.
+      this.#references.set(file, this.#yearIn(file) ?? this.#bundleReference() ?? this.#timesAtStart(file)[0]);
+    }
     return this.#references.get(file);
   }
 
