@@ -1,3 +1,4 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
+import { pullFailed } from './pull-failed.ts';
 
-export const image: Subsystem = { diagnoses: [] };
+export const image: Subsystem = { diagnoses: [pullFailed] };

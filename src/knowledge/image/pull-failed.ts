@@ -1,0 +1,193 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, groupBy, maxBy, type NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
+import { entityKey, uniqueEntities } from '../../model/entity.ts';
+import { stringAt } from '../../model/json.ts';
+import type { Observation } from '../../model/observation.ts';
+import { formatDuration, minutes } from '../../model/time.ts';
+import { plural, shorten } from '../../model/words.ts';
+import { describe, onNode, word } from '../common/commands.ts';
+import { countOf, durationOf, incidents, spanOf } from '../common/episodes.ts';
+import { allContainers, nodeEntity, type Container } from '../common/pods.ts';
+import { LOST_SERVICE } from '../workload/edges.ts';
+import { citeSeen, isDirect, isOver, troublesOf, whoOf, type Trouble } from '../workload/troubles.ts';
+import { pullError, VARIANTS, type PullError, type Variant } from './pull-errors.ts';
+
+type Pull = Trouble<PullError, Container>;
+
+const WAITS_FOR_IMAGE =
+  /^(?:ImagePullBackOff|ErrImage\w+|InvalidImageName|RegistryUnavailable|ImageInspectError|SignatureValidationFailed)$/;
+// These are about the way to the registry, and hit every image that comes from it.
+const OF_THE_REGISTRY = /^(?:unreachable|unresolved|untrusted|plain-http|rate-limited|registry-error)$/;
+// A retry mends these; a wrong name or credential stays wrong.
+const mayPass = (_: unknown, { variant }: Candidate): boolean =>
+  /^(?:unreachable|unresolved|registry-error)$/.test(variant ?? '');
+
+export const pullFailed = defineDiagnosis({
+  id: 'image/pull-failed',
+  summary: 'An image cannot be pulled.',
+  component: 'Images / registry',
+  fix: "Correct the image's name or the pull secret, or restore the node's way to the registry.",
+  details:
+    "The end of the runtime's message gives the variant; with mirrors, the mirror's answer counts. One image failing " +
+    'points at its name or credentials, one node at its network or disk. A DNS, certificate or proxy error in the ' +
+    'message is the deeper cause. A pull that succeeded on a retry within minutes is harmless.',
+  signals: [pullError],
+  canBeRoot: true,
+  explains: LOST_SERVICE,
+  explainedBy: [
+    { id: 'machine/firstboot-image-pull-failed', scope: 'node', maxLeadMs: minutes(30) },
+    { id: 'mco/os-update-failed', scope: 'quoted' },
+  ],
+  excusedBy: [
+    { activity: 'reboot', scope: 'node', graceMs: minutes(3), when: mayPass },
+    {
+      activity: 'node-join',
+      scope: 'node',
+      graceMs: minutes(3),
+      when: (activity, finding) => mayPass(activity, finding) && finding.status === 'recovered',
+    },
+  ],
+  find(cluster) {
+    const waiting = cluster
+      .derive(allContainers)
+      .filter(({ waitingReason = '' }) => WAITS_FOR_IMAGE.test(waitingReason));
+    const pulls = troublesOf(cluster, ownErrors(cluster), waiting).map((pull) => settled(pull, cluster));
+    return incidents(pulls, keyOf).map((alike) => describePull(merged(alike), cluster));
+  },
+});
+
+/** The runtime and operators repeat the kubelet's errors; their lines count only where the kubelet's are absent. */
+function ownErrors(cluster: Cluster): Observation<PullError>[] {
+  const all = cluster.observations(pullError);
+  const isOfPod = (each: Observation): boolean => each.source.about?.kind === 'Pod' && isDirect(each);
+  const covered = new Set(all.filter(isOfPod).map(({ fields }) => fields.registry));
+  return all.filter((each) => {
+    if (isOfPod(each)) return true;
+    if (each.source.excerpt) return !each.source.quoted;
+    return isDirect(each) && each.fields.registry !== undefined && !covered.has(each.fields.registry);
+  });
+}
+
+function settled(pull: Pull, cluster: Cluster): Pull {
+  const { pods, end, shown, seen } = pull;
+  const images = distinct(seen.map(({ fields }) => fields.image));
+  const pulledLater = pods
+    .flatMap((pod) => cluster.events(pod))
+    .some(
+      (event) =>
+        event.reason === 'Pulled' &&
+        images.some((image) => event.message.includes(`"${image}"`)) &&
+        end !== undefined &&
+        (event.end ?? end) > end,
+    );
+  return shown.length === 0 && pods.length === 1 && pulledLater ? { ...pull, status: 'recovered' } : pull;
+}
+
+function reasonOf({ seen }: Pull): Observation<PullError> | undefined {
+  const telling = seen.filter(({ fields }) => fields.variant && fields.variant !== 'throttled');
+  const commonest = maxBy([...groupBy(telling, ({ fields }) => fields.variant).values()], countOf);
+  return commonest?.find(({ fields }) => fields.image) ?? commonest?.[0] ?? seen.find(({ fields }) => fields.variant);
+}
+
+function imageOf(pull: Pull): string | undefined {
+  const named = reasonOf(pull)?.fields.image ?? pull.seen.find(({ fields }) => fields.image)?.fields.image;
+  return named ?? stringAt(pull.shown[0]?.spec, 'image');
+}
+
+function keyOf(pull: Pull): string {
+  const { variant = '', registry } = reasonOf(pull)?.fields ?? {};
+  const what = OF_THE_REGISTRY.test(variant) ? registry : imageOf(pull);
+  return `${isOver(pull)}|${variant}|${what ?? (pull.workload && entityKey(pull.workload))}`;
+}
+
+function merged(alike: NonEmpty<Pull>): Pull {
+  const [first] = alike;
+  if (alike.length === 1) return first;
+  const shown = alike.flatMap((pull) => pull.shown);
+  return {
+    ...spanOf(alike),
+    pods: uniqueEntities(alike.flatMap(({ pods }) => pods)),
+    seen: alike.flatMap(({ seen }) => seen),
+    shown,
+    status: shown.length > 0 ? 'active' : first.status,
+    excerpt: first.excerpt,
+  };
+}
+
+function describePull(pull: Pull, cluster: Cluster): Draft {
+  const { seen, shown, pods, workload, start, end, excerpt } = pull;
+  const reason = reasonOf(pull);
+  const variant = reason?.fields.variant;
+  const image = imageOf(pull);
+  const nodes = distinct([...seen.map(({ node }) => node), ...pods.map((pod) => cluster.nodeOf(pod))]);
+  return {
+    title: titleOf(pull, nodes),
+    explanation: explain(pull, variant, nodes),
+    confidence: confidenceIn(variant),
+    variant,
+    basis: seen,
+    status: pull.status,
+    start,
+    end,
+    excerpt,
+    entities: pods.length > 0 ? [...pods, workload] : nodes.map(nodeEntity),
+    evidence: [
+      ...(reason?.first.evidence ?? []),
+      ...shown.slice(0, 2).map((each) => each.cite('state', 'waiting', 'reason')),
+      ...citeSeen(seen),
+    ],
+    harmless: passing(pull, variant),
+    fix: variant && VARIANTS[variant].fix,
+    missing: variant ? undefined : ["the pod's Failed event, which holds the registry's answer"],
+    next: [
+      ...(pods.length > 0
+        ? [
+            {
+              command: describe(cluster, 'pod', pods[0]),
+              why: "shows the image, the pull secrets and the registry's answer",
+            },
+          ]
+        : []),
+      {
+        command: onNode(cluster, nodes[0], `crictl pull ${word(image, 'IMAGE')}`),
+        why: 'repeats the pull from the node',
+      },
+    ],
+  };
+}
+
+// Where the way to the registry fails, the message shows that it does but not why.
+function confidenceIn(variant: Variant | undefined): Draft['confidence'] {
+  return !variant || /^(?:unreachable|unresolved|untrusted|no-space|registry-error|throttled)$/.test(variant)
+    ? 'medium'
+    : 'high';
+}
+
+function explain({ seen }: Pull, variant: Variant | undefined, nodes: string[]): string {
+  const why = variant
+    ? `The pull failed because ${VARIANTS[variant].meaning}.`
+    : 'The input does not show what the registry answered.';
+  const lasted = durationOf(seen);
+  if (!lasted) return why;
+  return `${why} The failures span ${formatDuration(lasted)}${nodes.length > 0 ? ` on ${plural(nodes.length, 'node')}` : ''}.`;
+}
+
+function passing(pull: Pull, variant: Variant | undefined): Draft['harmless'] {
+  const isBrief = (durationOf(pull.seen) ?? 0) <= minutes(5);
+  if (variant === 'throttled' && isBrief)
+    return { why: 'The kubelet limits its own pulls, and retries them.', unless: 'harm' };
+  return isOver(pull) && isBrief
+    ? { why: 'It lasted a few minutes at most, and no pod waits for the image now.', unless: 'linked' }
+    : undefined;
+}
+
+function titleOf(pull: Pull, nodes: string[]): string {
+  const { variant = '', registry } = reasonOf(pull)?.fields ?? {};
+  const image = imageOf(pull);
+  const oneImage = image ? `Image ${shorten(image, 90)}` : 'An image';
+  const what = registry && OF_THE_REGISTRY.test(variant) ? `Images from ${registry}` : oneImage;
+  const failure = `${what} ${isOver(pull) ? 'could not' : 'cannot'} be pulled`;
+  if (pull.pods.length > 0) return `${failure} for ${whoOf(pull)}`;
+  return nodes.length === 1 ? `${failure} on ${nodes[0]}` : failure;
+}

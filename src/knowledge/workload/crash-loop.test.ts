@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { aCluster, aPaste, at } from '../../../test/support/cluster.ts';
+
+const ID = 'workload/crash-loop';
+const HEADER = 'NAME     READY   STATUS             RESTARTS        AGE';
+const crashing = (lastExit = {}) => aCluster().nodes('a').crashingPod('shop/cart-0', 'a', '11:30', lastExit);
+
+test.each([
+  ['the termination message', crashing({ message: 'starting\nError: unknown flag: --colour' })],
+  ['the previous log', crashing().log('shop/cart-0/main/previous', '11:58', 'Error: unknown flag: --colour', 'Usage:')],
+  [
+    'a pasted log',
+    aPaste(
+      HEADER,
+      'cart-0   0/1     CrashLoopBackOff   5 (40s ago)     8m',
+      '$ oc logs cart-0 -p',
+      'Error: unknown flag: --colour',
+    ),
+  ],
+])('cites the reason from %s', async (_, input) => {
+  const finding = (await input.analyze()).only(ID);
+  expect(finding).toMatchObject({ role: 'cause', status: 'active', variant: 'fatal-error', confidence: 'medium' });
+  expect(finding.evidence[0]?.text).toContain('unknown flag');
+});
+
+test.each([
+  [{ exitCode: 137, reason: 'Error' }, 'killed'],
+  [{ exitCode: 0, reason: 'Completed' }, 'completes'],
+  [{ exitCode: 139, reason: 'Error' }, 'crashed'],
+])('%j is the variant %s', async (lastExit, variant) => {
+  const report = await crashing(lastExit).analyze();
+  expect(report.only(ID).variant).toBe(variant);
+  expect(report.causes).toEqual([ID]);
+});
+
+test.each([
+  ['cart-0   0/1     Running            8               36m', 1],
+  ['cart-0   1/1     Running            6 (20s ago)     9m', 1],
+  ['cart-0   0/1     Error              4 (50s ago)     3m', 1],
+  ['cart-0   1/1     Running            189 (7h ago)    90d', 0],
+  ['cart-0   1/1     Running            25 (2m ago)     90d', 0],
+  ['cart-0   1/1     Running            4 (8m ago)      10m', 0],
+])('the row %s gives %i findings', async (row, count) => {
+  expect((await aPaste(HEADER, row).analyze()).all(ID)).toHaveLength(count);
+});
+
+test('back-offs of a pod that is ready now are harmless', async () => {
+  const report = await aCluster()
+    .pod('shop/cart-0', 'a')
+    .event('Pod/shop/cart-0', ['10:00', '10:01'], 'BackOff', 'Back-off restarting failed container')
+    .analyze();
+  expect(report.only(ID)).toMatchObject({ role: 'benign', status: 'recovered' });
+});
+
+test.each([
+  ['Succeeded', 'benign'],
+  ['Failed', 'cause'],
+])('a failed installer whose successor has %s is %s', async (phase, role) => {
+  const containerStatuses = [{ name: 'main', state: { terminated: { exitCode: 1, finishedAt: at('11:00') } } }];
+  const report = await aCluster()
+    .pod('openshift-etcd/installer-9-master-0', 'master-0', { status: { phase: 'Failed', containerStatuses } })
+    .pod('openshift-etcd/installer-10-master-0', 'master-0', { status: { phase } })
+    .analyze();
+  expect(report.only(ID)).toMatchObject({ role, variant: 'installer' });
+});

@@ -1,0 +1,142 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { maxBy } from '../../model/collections.ts';
+import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
+import { defineSignal, type Groups } from '../../model/signal.ts';
+import { earliest, latest, minutes } from '../../model/time.ts';
+import { plural, shorten } from '../../model/words.ts';
+import { describe, podLogs } from '../common/commands.ts';
+import { countOf, durationOf } from '../common/episodes.ts';
+import type { Container } from '../common/pods.ts';
+import { LOST_SERVICE } from './edges.ts';
+import { failedInstallers } from './installers.ts';
+import { lastWordsOf, unsignedLastWords, type LastWords } from './last-words.ts';
+import { explainExit, latestExit, loopingContainers, retriedJobContainers, STABLE_AFTER_MS } from './restarts.ts';
+import { citeSeen, draftOf, isDirect, isOver, troublesOf, unwellSince, whoOf, type Trouble } from './troubles.ts';
+
+const backOff = defineSignal({
+  id: 'workload/restart-back-off',
+  anchors: ['restarting failed container', 'restarting failed docker container'],
+  patterns: [
+    /[Bb]ack-off (?:\w+ )?restarting failed (?:docker )?container(?:[= ](?<container>[a-z\d][a-z\d-]*) (?:in )?pod)?/,
+  ],
+  key: [],
+  samples: [
+    { line: 'BackOff: Back-off restarting failed container' },
+    { line: 'BackOff: Back-off restarting failed docker container' },
+    { line: 'Back-off restarting failed container app in pod cart-0_shop(0a1b2c3d-1111)', container: 'app' },
+    {
+      line: 'CrashLoopBackOff: back-off 5m0s restarting failed container=app pod=cart-0_shop(0a1b2c3d)',
+      container: 'app',
+    },
+  ],
+});
+
+type Loop = Trouble<Groups, Container>;
+
+export const crashLoop = defineDiagnosis({
+  id: 'workload/crash-loop',
+  summary: 'A container exits again and again.',
+  component: 'Workload',
+  fix: "Correct what the container's last log lines complain of: its arguments, its configuration or a dependency.",
+  details:
+    'It is the cause only when nothing explains the exits. Status 137 with the reason Error is a kill, usually after ' +
+    'a failed probe, and not a lack of memory. Old restarts of a container that is ready now are not reported, and ' +
+    "a static pod's failed installer is over once a later one has run on that node.",
+  signals: [backOff],
+  canBeRoot: true,
+  explains: [...LOST_SERVICE, { id: 'workload/probe-failing', scope: 'pod', when: diesByItself }],
+  explainedBy: [
+    { id: '*', scope: 'quoted', when: ({ id }) => !/^(?:ci|upgrade|workload)\/|^operator\/(?!leader)/.test(id) },
+  ],
+  excusedBy: [
+    { activity: 'reboot', scope: 'node', graceMs: minutes(5), when: (_, { status }) => status !== 'active' },
+    { activity: 'node-join', scope: 'node', graceMs: minutes(5) },
+    {
+      activity: 'revision',
+      scope: 'cluster',
+      when: (_, { status, entities }) => status !== 'active' && isControlPlanePod(entities),
+    },
+  ],
+  find(cluster) {
+    const dying = [...cluster.derive(loopingContainers), ...retriedJobContainers(cluster)];
+    const loops = troublesOf(cluster, cluster.observations(backOff).filter(isDirect), dying);
+    return [...loops.map((loop) => describeLoop(loop, loops.length === 1, cluster)), ...failedInstallers(cluster)];
+  },
+});
+
+function isControlPlanePod(entities: Candidate['entities']): boolean {
+  return entities.some(({ namespace }) => /^openshift-(?:etcd|kube-)/.test(namespace ?? ''));
+}
+
+/** Whether the container's probes fail because it is dead, rather than it being killed because they fail. */
+export function diesByItself(loop: Candidate, probes: Candidate): boolean {
+  if (probes.variant === 'readiness' || /^(?:fatal-error|out-of-memory|crashed)$/.test(loop.variant ?? '')) return true;
+  return !probes.measurements?.kills && /^(?:exits|not-executable|command-not-found)$/.test(loop.variant ?? '');
+}
+
+function describeLoop(loop: Loop, isAlone: boolean, cluster: Cluster): Draft {
+  const { seen, shown, pods } = loop;
+  const worst = maxBy(shown, (each) => Number(latestExit(each)?.code !== undefined) * 1e6 + each.restarts);
+  const pod = worst?.pod ?? pods[0];
+  const container = worst?.name ?? seen.find(({ fields }) => fields.container)?.fields.container;
+  const exit = worst && latestExit(worst);
+  const words = isOver(loop) ? undefined : findLastWords(loop, isAlone, cluster);
+  const { variant, sentence } = explainExit(exit);
+  const wasKilled = variant === 'killed' || variant === 'out-of-memory';
+  const stateLine = worst?.waitingReason ? worst.cite('state', 'waiting', 'reason') : worst?.cite('restartCount');
+  return {
+    ...draftOf(loop),
+    ...timesOf(loop, cluster),
+    title: `${container ? `Container ${container} of` : 'A container of'} ${whoOf(loop)} ${isOver(loop) ? 'kept' : 'keeps'} exiting`,
+    explanation: [howOften(loop, worst), sentence, words && `Its last words: ${shorten(words.text, 220)}`]
+      .filter(Boolean)
+      .join(' '),
+    confidence: words?.fatal || variant === 'completes' || (words && !wasKilled) ? 'medium' : 'low',
+    variant: words?.fatal && !wasKilled && variant !== 'completes' ? 'fatal-error' : variant,
+    evidence: [words?.evidence, stateLine, exit?.code === undefined ? undefined : exit.cite('exitCode')]
+      .filter((each) => each !== undefined)
+      .concat(citeSeen(seen)),
+    messages: words?.ending,
+    measurements: { restarts: worst?.restarts, exitCode: exit?.code },
+    harmless: passing(loop),
+    missing: words || isOver(loop) ? undefined : [`the end of the previous log of ${whoOf(loop)}`],
+    next: [
+      { command: podLogs(cluster, pod, container, true), why: 'shows what the container said before it died' },
+      { command: describe(cluster, 'pod', pod), why: 'shows its exit status, arguments and events' },
+    ],
+  };
+}
+
+function findLastWords({ shown, pods, excerpt }: Loop, isAlone: boolean, cluster: Cluster): LastWords | undefined {
+  const found =
+    shown.length > 0
+      ? shown.slice(0, 5).map((each) => lastWordsOf(each.pod, each, cluster))
+      : pods.slice(0, 5).map((pod) => lastWordsOf(pod, undefined, cluster));
+  const own = found.find((words) => words?.fatal) ?? found.find(Boolean);
+  return own ?? (excerpt && isAlone ? unsignedLastWords(cluster) : undefined);
+}
+
+function timesOf({ shown, start, end, status }: Loop, cluster: Cluster): Pick<Draft, 'start' | 'end' | 'status'> {
+  const exits = shown.map((each) => latestExit(each)?.finishedAt);
+  const gaveUp =
+    shown.length > 0 && shown.every(({ pod }) => !pod.partial && pod.string('status', 'phase') === 'Failed');
+  return {
+    start: earliest([start, ...shown.map(({ pod }) => unwellSince(pod))]),
+    end: latest([end, ...exits]),
+    status: gaveUp && (cluster.age(latest(exits)) ?? 0) > 6 * STABLE_AFTER_MS ? 'recovered' : status,
+  };
+}
+
+function howOften({ seen, shown }: Loop, worst: Container | undefined): string {
+  if (worst?.restarts) return `It has been restarted ${plural(worst.restarts, 'time')}.`;
+  if (shown.length > 1) return `It has failed in ${shown.length} pods.`;
+  return worst
+    ? 'The kubelet waits before each restart.'
+    : `The kubelet put off its restart ${plural(countOf(seen), 'time')}.`;
+}
+
+function passing(loop: Loop): Draft['harmless'] {
+  if (!isOver(loop)) return undefined;
+  if ((durationOf(loop.seen) ?? 0) > STABLE_AFTER_MS) return undefined;
+  return { why: 'The restarts stopped within minutes, and no pod fails that way now.', unless: 'linked' };
+}

@@ -1,0 +1,93 @@
+// Finds what a container said before it died.
+import { parseLogLine } from '../../formats/log-line.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { groupBy, type NonEmpty } from '../../model/collections.ts';
+import type { Entity } from '../../model/entity.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import type { Log, PastedLine, Source } from '../../model/observation.ts';
+import type { Container } from '../common/pods.ts';
+
+export interface LastWords {
+  text: string;
+  /** It reads as the reason for an exit, and not just as an error along the way. */
+  fatal: boolean;
+  evidence: Evidence;
+  /** The last lines, in which another diagnosis may have found the deeper cause. */
+  ending: string[];
+}
+
+interface Line {
+  text: string;
+  cite(): Evidence;
+}
+
+const FATAL =
+  /^(?:panic: |fatal error: |Error: |error: |ERROR: |Exception in thread|Caused by: |Unhandled exception|Segmentation fault|thread '.{1,60}' panicked|[\w.$]{0,120}(?:Exception|Error)(?: \[\w+\])?: )|\b(?:FATAL|CRITICAL|PANIC)\b|\[(?:emerg|crit)\]|APPLICATION FAILED TO START|: (?:command )?not found$|\b[Ee]xiting\b.{0,40}(?:error|fail)/;
+const TROUBLED =
+  /\b(?:error|failed|failure|cannot|can't|could not|couldn't|unable to|invalid|unknown (?:command|flag|option)|not (?:set|found|defined|specified)|no such|denied|refused|missing|required|timed out|timeout)\b/i;
+const STACK_FRAME = /^\s+(?:at |File "|\/|\.\.\. \d+ )|^(?:goroutine \d+|created by |[\w./*()-]+\(.*\)$)/;
+const NEAR_THE_END = 8;
+
+export function lastWordsOf(pod: Entity, container: Container | undefined, cluster: Cluster): LastWords | undefined {
+  const found = endingsOf(pod, container, cluster).flatMap((lines) => pick(lines) ?? []);
+  return found.find(({ fatal }) => fatal) ?? found[0];
+}
+
+/** The last words in a paste's lines that name no writer. */
+export function unsignedLastWords(cluster: Cluster): LastWords | undefined {
+  const isUnsigned = ({ source }: PastedLine): boolean =>
+    !source.pod && !source.unit && !source.about && !source.hearsay && /^$|\blogs?\b/.test(source.command ?? '');
+  return cluster.pastes.flatMap((lines) => pick(lines.filter(isUnsigned)) ?? []).find(({ fatal }) => fatal);
+}
+
+function endingsOf(pod: Entity, container: Container | undefined, cluster: Cluster): Line[][] {
+  const isIts = (source: Source): boolean =>
+    (!source.namespace || !pod.namespace || source.namespace === pod.namespace) &&
+    (!source.container || !container?.name || source.container === container.name);
+  const pasted = (cluster.derive(pastedByPod).get(pod.name) ?? []).filter(({ source }) => isIts(source));
+  const logs = (cluster.derive(logsByPod).get(pod.name) ?? []).filter(({ source }) => isIts(source));
+  // While a container waits to be started again, its current log is that of the dead run.
+  const dead = logs.filter(({ source }) => source.previous || container?.runningSince === undefined);
+  const tails = dead.map((log) => log.tail().map((line) => ({ text: line.text, cite: () => line })));
+  const previous = pasted.filter(({ source }) => source.previous);
+  return [terminationMessage(container), ...(pasted.length > 0 ? [previous, pasted] : tails)];
+}
+
+function terminationMessage(container: Container | undefined): Line[] {
+  const message = (container?.exit ?? container?.lastExit)?.message;
+  if (!container || !message) return [];
+  const { pod, init, name, exit } = container;
+  const list = init ? 'initContainerStatuses' : 'containerStatuses';
+  const index = pod.array('status', list).findIndex((_, at) => pod.string('status', list, at, 'name') === name);
+  const path = ['status', list, index, exit ? 'state' : 'lastState', 'terminated', 'message'];
+  return message.split('\n').map((text) => ({ text, cite: () => pod.citeWithin(text.slice(0, 200), ...path)[0] }));
+}
+
+function pick(lines: readonly Line[]): LastWords | undefined {
+  const spoken = lines
+    .slice(-200)
+    .map((line) => ({ line, ...parseLogLine(line.text) }))
+    .filter(({ body }) => body.trim() && !STACK_FRAME.test(body));
+  const ending = spoken.slice(-NEAR_THE_END);
+  const isFatal = ({ level, body }: (typeof spoken)[number]): boolean => level === 'fatal' || FATAL.test(body);
+  const fatal =
+    spoken.find(({ body }) => /^(?:panic|fatal error): /.test(body)) ??
+    ending.findLast(isFatal) ??
+    spoken.findLast(({ level }) => level === 'fatal');
+  const chosen = fatal ?? ending.findLast(({ level, body }) => level === 'error' || TROUBLED.test(body));
+  if (!chosen) return undefined;
+  return {
+    text: chosen.body.slice(chosen.messageStart),
+    fatal: fatal !== undefined,
+    evidence: chosen.line.cite(),
+    ending: [chosen, ...ending].map(({ body }) => body),
+  };
+}
+
+function logsByPod(cluster: Cluster): Map<string | undefined, NonEmpty<Log>> {
+  return groupBy(cluster.logs, ({ source }) => source.pod);
+}
+
+function pastedByPod(cluster: Cluster): Map<string | undefined, NonEmpty<PastedLine>> {
+  return groupBy(cluster.pastes.flat(), ({ source }) => source.pod);
+}

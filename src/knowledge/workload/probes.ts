@@ -1,0 +1,84 @@
+import { defineSignal } from '../../model/signal.ts';
+
+export type ProbeFailure = {
+  probe: string;
+  /** `status 503`, `refused`, `timeout`, `unreachable`, `wrong-scheme`, `no-command`, `stopping` or `other`. */
+  answer: string;
+  port?: number;
+};
+
+const ANSWERS: [string, RegExp][] = [
+  [
+    'stopping',
+    /container is stopping|CONTAINER_EXITED|container (?:is )?not (?:created or )?running|stopped (?:container|state)|\[-\]shutdown failed|[Nn]o such container/,
+  ],
+  ['wrong-scheme', /HTTP response to HTTPS client|malformed HTTP response|HTTP request to an HTTPS server/],
+  ['no-command', /executable file .{0,80}not found|: (?:command )?not found|exec: .{0,120}no such file/],
+  ['refused', /connection refused/i],
+  ['unreachable', /no route to host|network is unreachable|connect: invalid argument/],
+  ['timeout', /deadline exceeded|Client\.Timeout|i\/o timeout|timed out|timeout: failed to connect|handshake timeout/],
+];
+
+function answerIn(message: string): string {
+  const status = /statuscode: (\d{3})/.exec(message)?.[1];
+  const known = ANSWERS.find(([, pattern]) => pattern.test(message))?.[0];
+  return known === 'stopping' || !status ? (known ?? 'other') : `status ${status}`;
+}
+
+export const probeFailure = defineSignal<ProbeFailure>({
+  id: 'workload/probe-failure',
+  anchors: ['probe failed', 'probe errored', 'ness probe for', 'startup probe for'],
+  patterns: [
+    /(?<probe>Liveness|Readiness|Startup) probe (?:failed|errored)\b.{0,200}/,
+    /"Probe (?:failed|errored)".{0,600}?probeType="(?<probe>\w+)"/,
+    /(?<probe>Liveness|Readiness|Startup) probe for "[^"]+" (?:failed|errored)\b.{0,200}/,
+  ],
+  fields({ probe = '' }, message) {
+    const port = /(?:dial tcp |https?:\/\/|service ")\S*?:(\d{2,5})\b(?![:\]])/.exec(message)?.[1];
+    return { probe: probe.toLowerCase(), answer: answerIn(message), port: port ? Number(port) : undefined };
+  },
+  key: ['probe', 'answer'],
+  samples: [
+    {
+      line: 'Unhealthy: Readiness probe failed: HTTP probe failed with statuscode: 503',
+      probe: 'readiness',
+      answer: 'status 503',
+    },
+    {
+      line: 'Liveness probe failed: Get "http://10.1.2.3:8081/healthz": dial tcp 10.1.2.3:8081: connect: connection refused',
+      answer: 'refused',
+      port: 8081,
+    },
+    { line: 'Startup probe failed: command "sh -c /ready" timed out', probe: 'startup', answer: 'timeout' },
+    { line: 'Readiness probe errored: rpc error: code = Unknown desc = container is stopping', answer: 'stopping' },
+    {
+      line: '"Probe failed" probeType="Liveness" pod="shop/cart-0" containerName="app" probeResult=failure output="no route to host"',
+      probe: 'liveness',
+      answer: 'unreachable',
+    },
+    {
+      line: 'Readiness probe for "cart-0_shop(0a1b2c3d):app" failed (failure): Get https://10.1.2.3:80/: http: server gave HTTP response to HTTPS client',
+      answer: 'wrong-scheme',
+    },
+  ],
+});
+
+export const probeKill = defineSignal<ProbeFailure>({
+  id: 'workload/probe-kill',
+  anchors: ['probe, will be restarted', 'will be killed and recreated', 'will be killed and re-created'],
+  patterns: [
+    /failed (?<probe>liveness|startup) probe(?:, will be restarted|\.+ Container will be killed and recreated)/,
+    /is unhealthy, it will be killed and re-created/,
+  ],
+  fields: ({ probe = 'liveness' }) => ({ probe, answer: 'killed' }),
+  samples: [
+    { line: 'Killing: Container app failed startup probe, will be restarted', probe: 'startup' },
+    {
+      line: 'Killing container with id docker://app:Container failed liveness probe.. Container will be killed and recreated.',
+    },
+    {
+      line: 'pod "cart-0_shop(0a1b2c3d)" container "app" is unhealthy, it will be killed and re-created.',
+      probe: 'liveness',
+    },
+  ],
+});

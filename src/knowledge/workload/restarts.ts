@@ -1,0 +1,70 @@
+// Which containers keep dying, and what their exit status means.
+import type { Cluster } from '../../model/cluster.ts';
+import { groupBy } from '../../model/collections.ts';
+import { entityKey } from '../../model/entity.ts';
+import { elapsed, minutes } from '../../model/time.ts';
+import { allContainers, isFinished, type Container, type Exit } from '../common/pods.ts';
+
+// The kubelet forgets a container's failures once it has run for this long.
+export const STABLE_AFTER_MS = minutes(10);
+
+export function latestExit({ exit, lastExit }: Container): Exit | undefined {
+  return exit ?? lastExit;
+}
+
+/** Use it through `cluster.derive`. */
+export function loopingContainers(cluster: Cluster): Container[] {
+  return cluster.derive(allContainers).filter((container) => isLooping(container, cluster));
+}
+
+function isLooping(container: Container, cluster: Cluster): boolean {
+  const { pod, waitingReason, restarts, ready, exit, init } = container;
+  if (isFinished(pod) || pod.at('metadata', 'deletionTimestamp')) return false;
+  if (waitingReason) return waitingReason === 'CrashLoopBackOff';
+  const last = latestExit(container);
+  // The kubelet says Unknown of containers that it lost when the host went down.
+  if (last?.reason?.endsWith('Unknown')) return false;
+  if (exit) return restarts >= 2 && !(init && exit.code === 0);
+  if (restarts < 3) return false;
+  const sinceExit = cluster.age(last?.finishedAt);
+  if (sinceExit !== undefined && sinceExit > STABLE_AFTER_MS) return false;
+  const age = cluster.age(pod.createdAt);
+  const usualRun = elapsed(last?.startedAt, last?.finishedAt) ?? (age === undefined ? undefined : age / restarts);
+  if (!ready) return (usualRun ?? 0) <= 6 * STABLE_AFTER_MS;
+  // A container that is ready, and has outlived its last run by far, has got over it.
+  return sinceExit !== undefined && usualRun !== undefined && usualRun <= STABLE_AFTER_MS && sinceExit <= usualRun;
+}
+
+/** The failed containers of Jobs that have tried more than once, each time in a new pod, and never succeeded. */
+export function retriedJobContainers(cluster: Cluster): Container[] {
+  const failed = cluster
+    .derive(allContainers)
+    .filter(({ pod, exit }) => pod.string('status', 'phase') === 'Failed' && !pod.string('status', 'reason') && exit)
+    .filter(({ pod, exit }) => exit?.code !== 0 && cluster.workloadOf(pod).kind === 'Job');
+  return [...groupBy(failed, ({ pod }) => entityKey(cluster.workloadOf(pod))).values()]
+    .filter((attempts) => new Set(attempts.map(({ pod }) => pod)).size > 1)
+    .filter(
+      ([{ pod }]) =>
+        !cluster.podsOf(cluster.workloadOf(pod)).some((each) => each.string('status', 'phase') === 'Succeeded'),
+    )
+    .flat();
+}
+
+const MEANINGS: Record<number, [variant: string, meaning: string]> = {
+  0: ['completes', 'its command finishes, though the pod is meant to keep running'],
+  126: ['not-executable', 'its command is not executable'],
+  127: ['command-not-found', 'a command or library was not found'],
+  132: ['crashed', 'SIGILL: the processor lacks an instruction that the program uses'],
+  134: ['crashed', 'SIGABRT'],
+  137: ['killed', 'SIGKILL; the runtime does not report it as an out-of-memory kill'],
+  139: ['crashed', 'SIGSEGV'],
+  143: ['killed', 'SIGTERM: it was told to stop'],
+};
+
+export function explainExit(exit: Exit | undefined): { variant?: string; sentence?: string } {
+  if (exit?.reason === 'OOMKilled')
+    return { variant: 'out-of-memory', sentence: 'It was last killed for lack of memory.' };
+  if (exit?.code === undefined) return {};
+  const [variant = 'exits', meaning] = MEANINGS[exit.code] ?? [];
+  return { variant, sentence: `It last exited with status ${exit.code}${meaning ? ` (${meaning})` : ''}.` };
+}

@@ -1,0 +1,160 @@
+// Joins what messages and objects say about a workload's pods into one trouble per workload and episode.
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, groupBy, type NonEmpty } from '../../model/collections.ts';
+import type { Draft } from '../../model/diagnosis.ts';
+import { entity, entityKey, qualifiedName, uniqueEntities, type Entity } from '../../model/entity.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import type { Observation } from '../../model/observation.ts';
+import type { Status } from '../../model/report.ts';
+import type { Resource } from '../../model/resource.ts';
+import type { Fields } from '../../model/signal.ts';
+import { earliest, minutes, type Time } from '../../model/time.ts';
+import { incidents, spanOf } from '../common/episodes.ts';
+import { podState } from '../common/pods.ts';
+
+/** What a pod shows of a fault now. */
+export interface PodSign {
+  pod: Resource;
+}
+
+export interface Trouble<F extends Fields = Fields, S extends PodSign = PodSign> {
+  /** Undefined where a paste does not say whose lines they are. */
+  workload?: Entity;
+  pods: Entity[];
+  seen: Observation<F>[];
+  shown: S[];
+  /** Undefined where only the messages' own times can tell. */
+  status?: Status;
+  start?: Time;
+  end?: Time;
+  excerpt: boolean;
+}
+
+// Longer than the API server holds back a repeating event.
+const QUIET_MS = minutes(12);
+
+export function troublesOf<F extends Fields, S extends PodSign>(
+  cluster: Cluster,
+  seen: readonly Observation<F>[],
+  shown: readonly S[] = [],
+): Trouble<F, S>[] {
+  const owners = new Owners(cluster, [...shown.map(({ pod }) => pod), ...distinct(seen.map(victimOf))]);
+  const seenBy = groupBy(seen, (each) => owners.keyOf(victimOf(each), each.source.excerpt));
+  const shownBy = groupBy(shown, ({ pod }) => owners.keyOf(pod, pod.source.excerpt));
+  return distinct([...shownBy.keys(), ...seenBy.keys()]).flatMap((key) => {
+    const all = seenBy.get(key) ?? [];
+    const signs = shownBy.get(key) ?? [];
+    // An excerpt has gaps wherever its author left lines out.
+    const runs: Observation<F>[][] = incidents(all, undefined, all[0]?.source.excerpt ? Infinity : QUIET_MS);
+    if (signs.length > 0 && !reachesNow(runs.at(-1), signs, cluster)) runs.push([]);
+    return runs.map((run, index) =>
+      toTrouble(owners.byKey.get(key), run, index === runs.length - 1 ? signs : [], cluster),
+    );
+  });
+}
+
+/** The pod or controller that a message is about, or else the pod that wrote it. */
+export function victimOf({ pod, source: { about } }: Observation): Entity | undefined {
+  return pod ?? (about && CONTROLLER.test(about.kind) ? about : undefined);
+}
+
+const CONTROLLER =
+  /^(?:ReplicaSet|Deployment|StatefulSet|DaemonSet|Job|CronJob|ReplicationController|DeploymentConfig)$/;
+
+/** The workloads in question. A paste may name one with and without its namespace, or not at all. */
+class Owners {
+  readonly byKey = new Map<string, Entity>();
+  private readonly byName: Map<string, NonEmpty<Entity>>;
+
+  constructor(
+    private readonly cluster: Cluster,
+    victims: readonly Entity[],
+  ) {
+    const workloads = uniqueEntities(victims.map((victim) => cluster.workloadOf(victim)));
+    this.byName = groupBy(workloads, ({ kind, name }) => `${kind}/${name}`);
+    for (const workload of workloads) this.byKey.set(entityKey(this.placed(workload)), this.placed(workload));
+  }
+
+  keyOf(victim: Entity | undefined, excerpt: boolean): string {
+    if (victim) return entityKey(this.placed(this.cluster.workloadOf(victim)));
+    return excerpt && this.byKey.size === 1 ? [...this.byKey.keys()][0]! : '';
+  }
+
+  private placed(workload: Entity): Entity {
+    if (workload.namespace) return workload;
+    const homes = distinct(
+      this.byName.get(`${workload.kind}/${workload.name}`)?.map(({ namespace }) => namespace) ?? [],
+    );
+    return homes.length === 1 ? entity(workload.kind, workload.name, homes[0]) : workload;
+  }
+}
+
+function reachesNow(run: Observation[] | undefined, signs: readonly PodSign[], cluster: Cluster): boolean {
+  if (!run) return false;
+  if (run.some(({ status }) => status !== 'recovered')) return true;
+  const { end } = spanOf(run);
+  const unreadySince = earliest(signs.map(({ pod }) => unwellSince(pod)));
+  return (cluster.age(end) ?? 0) <= Math.max(QUIET_MS, cluster.age(unreadySince) ?? 0);
+}
+
+/** When a pod stopped being ready, or was created if it never was. A table's row does not tell the first. */
+export function unwellSince(pod: Resource): Time | undefined {
+  const ready = pod.condition('Ready');
+  if (ready?.status === 'True') return undefined;
+  return ready?.since ?? (pod.string('status', 'phase') === 'Pending' ? pod.createdAt : undefined);
+}
+
+function toTrouble<F extends Fields, S extends PodSign>(
+  workload: Entity | undefined,
+  seen: Observation<F>[],
+  shown: S[],
+  cluster: Cluster,
+): Trouble<F, S> {
+  const named = [...shown.map(({ pod }) => pod), ...distinct(seen.map(({ pod }) => pod))];
+  const pods = uniqueEntities(
+    named.map(({ name, namespace }) => entity('Pod', name, namespace ?? workload?.namespace)),
+  );
+  const span = spanOf(seen);
+  const noneFails = pods.length > 0 && pods.every((pod) => /^(?:well|finished|gone)$/.test(podState(pod, cluster)));
+  const withoutSigns = noneFails ? 'recovered' : undefined;
+  return {
+    workload,
+    pods,
+    seen,
+    shown,
+    status: shown.length > 0 ? 'active' : withoutSigns,
+    start: span.start ?? earliest(shown.map(({ pod }) => unwellSince(pod))),
+    end: span.end,
+    excerpt: [...seen, ...shown.map(({ pod }) => pod)].every(({ source }) => source.excerpt),
+  };
+}
+
+export function isOver({ status, seen }: Trouble): boolean {
+  return status ? status === 'recovered' : seen.every((each) => each.status === 'recovered');
+}
+
+/** `shop/cart-0` for one pod, `3 pods of shop/cart` for several. */
+export function whoOf({ workload, pods }: Pick<Trouble, 'workload' | 'pods'>): string {
+  if (pods.length === 1) return qualifiedName(pods[0]!);
+  if (!workload) return pods.length > 1 ? `${pods.length} pods` : 'a pod';
+  return pods.length > 1 ? `${pods.length} pods of ${qualifiedName(workload)}` : qualifiedName(workload);
+}
+
+/** The parts of a draft that every trouble has. */
+export function draftOf(trouble: Trouble): Pick<Draft, 'basis' | 'status' | 'start' | 'end' | 'excerpt' | 'entities'> {
+  const { seen, status, start, end, excerpt, pods, workload } = trouble;
+  return { basis: seen, status, start, end, excerpt, entities: [...pods, workload] };
+}
+
+/** Where the first and the latest of these messages stand. */
+export function citeSeen(seen: readonly Observation[]): Evidence[] {
+  return [...(seen[0]?.first.evidence ?? []), ...(seen.at(-1)?.last.evidence ?? [])];
+}
+
+/** Whether a message comes from the kubelet or a controller, and not from an operator that retells it. */
+export function isDirect({ source }: Observation): boolean {
+  const { about, quoted, pod, excerpt } = source;
+  if (quoted) return false;
+  if (about && about.kind !== 'Test') return about.kind === 'Pod' || CONTROLLER.test(about.kind) || !about.name;
+  return excerpt || !pod;
+}
