@@ -43,6 +43,14 @@ test.each([
     { kind: 'Pod', status: { containerStatuses: [{ lastState: { terminated: { exitCode: 137 } } }] } },
   ],
   ['"conditions": [\n  { "type": "DiskPressure", "status": "True" }\n],', { kind: 'Node' }],
+  [
+    `$ oc get co dns -o json | jq '.status.conditions[]'\n${['Degraded', 'Available'].map((type) => JSON.stringify({ status: 'True', type }, null, 2)).join('\n')}`,
+    { kind: 'ClusterOperator', status: { conditions: [{ type: 'Degraded' }, { type: 'Available' }] } },
+  ],
+  [
+    `$ oc get po cart-0 -o jsonpath='{..lastState}'\n{"terminated":{"exitCode":137}}`,
+    { status: { containerStatuses: [{ lastState: { terminated: { exitCode: 137 } } }] } },
+  ],
 ])('puts the fragment %j in its place', (text, expected) => {
   expect(read(text).objects.map(({ value }) => value)).toMatchObject([{ ...expected, partial: true }]);
 });

@@ -1,7 +1,7 @@
 // Finds YAML and JSON in a paste, and reads it if it is a Kubernetes object or a part of one.
 import type { Line, Located } from '../../model/records.ts';
 import { readDocuments, readObjects } from '../documents.ts';
-import { isWholeObject, objectAround } from './fragments.ts';
+import { isWholeObject, objectAround, withConditionsJoined } from './fragments.ts';
 import { readPrompt } from './prompt.ts';
 import { indentOf, isBlank, isElision, isFence, linesOf, type Row } from './rows.ts';
 import type { Shown } from './session.ts';
@@ -27,7 +27,7 @@ export function readBlock(
 ): Block | undefined {
   const first = rows[start]!;
   const isMember = JSON_MEMBER.test(first.text);
-  const isJson = isMember || JSON_START.test(first.text);
+  const isJson = isMember || JSON_START.test(first.text) || (shown?.verb === 'get' && first.text.startsWith('{"'));
   const isAskedYaml = shown?.output === 'yaml' && YAML_MEMBER.test(first.text.trimStart());
   if (first.inline || !(isJson || isAskedYaml || YAML_START.test(first.text))) return undefined;
   const block = rows.slice(start, isJson ? endOfJson(rows, start) : endOfYaml(rows, start));
@@ -78,9 +78,14 @@ function endOfJson(rows: readonly Row[], start: number): number {
     const isData = /^\s*(?:["{}[\]]|[\d.-]+,?\s*$|true|false|null|$)/.test(text) || isElision(text);
     if (isFence(rows[at]!) || !isData || (at > start && /^(?:\{ ?"|\[[^\s{"\]])/.test(text))) return at;
     depth += nesting(text);
-    if (depth <= 0) return at + 1;
+    if (depth <= 0 && !isAmongConditions(rows, at)) return at + 1;
   }
   return rows.length;
+}
+
+// `jq '.status.conditions[]'` prints them back to back, and each ends with its type.
+function isAmongConditions(rows: readonly Row[], closing: number): boolean {
+  return /^\s*"type":/.test(rows[closing - 1]?.text ?? '') && rows[closing + 1]?.text.trim() === '{';
 }
 
 function nesting(text: string): number {
@@ -110,7 +115,9 @@ function objectsIn(
   let objects = isWhole ? readObjects(source, { ...options, kind }).filter(({ value }) => isWholeObject(value)) : [];
   if (objects.length === 0) {
     problems.length = 0;
-    objects = readDocuments(source, options).flatMap((document) => objectAround(document, shown) ?? []);
+    objects = withConditionsJoined(readDocuments(source, options)).flatMap(
+      (document) => objectAround(document, shown) ?? [],
+    );
   }
   if (objects.length > 0 || /^\W*apiVersion/.test(source)) problems.forEach((reason) => onProblem(reason));
   return objects.map((object) => ({

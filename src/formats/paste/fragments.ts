@@ -9,7 +9,7 @@ import {
   stringAt,
   valueAt,
 } from '../../model/json.ts';
-import type { Located } from '../../model/records.ts';
+import type { Line, Located } from '../../model/records.ts';
 import { apiVersionOf, namespaceFor } from './resources.ts';
 import type { Shown } from './session.ts';
 
@@ -20,8 +20,16 @@ export function isWholeObject(value: Json): boolean {
   return kind !== undefined && kind !== 'Status' && hasBody;
 }
 
+/** Conditions that were printed one by one, as the list that they came from. */
+export function withConditionsJoined(documents: Located[]): Located[] {
+  const [first] = documents;
+  if (!first || !documents.every(({ value }) => isCondition(value))) return documents;
+  const linesAt = ([index, ...rest]: Path): Line[] => (documents[Number(index)] ?? first).linesAt(rest);
+  return [{ value: documents.map(({ value }) => value), linesAt }];
+}
+
 export function objectAround(fragment: Located, shown: Shown | undefined): Located | undefined {
-  const place = placeOf(fragment.value);
+  const place = placeOf(fragment.value, shown?.command ?? '');
   if (!place) return undefined;
   const wrapped = place.reduceRight<Json>(
     (inner, step) => (typeof step === 'number' ? [inner] : { [step]: inner }),
@@ -61,7 +69,7 @@ function isContainerStatus(value: Json | undefined): boolean {
   return isState(valueAt(value, 'state')) || isState(valueAt(value, 'lastState'));
 }
 
-function placeOf(value: Json): Path | undefined {
+function placeOf(value: Json, command: string): Path | undefined {
   if (Array.isArray(value)) {
     if (value.some(isCondition)) return ['status', 'conditions'];
     return value.some(isContainerStatus) ? ['status', 'containerStatuses'] : undefined;
@@ -73,9 +81,10 @@ function placeOf(value: Json): Path | undefined {
     return ['status'];
   if (has(value, 'errorMessage', 'providerStatus') && has(value, 'phase', 'errorReason')) return ['status'];
   if (hasList(value, 'containers', 'taints')) return ['spec'];
-  if (isCondition(value)) return ['status', 'conditions', 0];
   if (isContainerStatus(value)) return ['status', 'containerStatuses', 0];
-  return isState(value) ? ['status', 'containerStatuses', 0, 'state'] : undefined;
+  return isState(value)
+    ? ['status', 'containerStatuses', 0, command.includes('lastState') ? 'lastState' : 'state']
+    : undefined;
 }
 
 const TELLING_FIELDS: [kind: string, path: Path][] = [

@@ -17,22 +17,20 @@ const SECTIONS = [
 ];
 const PIECES = [
   ...SECTIONS.flatMap((section) => [section, ...section.split('\n')]),
-  ...[
-    '```',
-    '{code}',
-    '> ',
-    '\x1b[31m',
-    '\r',
-    '\u00a0',
-    '“',
-    '"',
-    '\\',
-    '...',
-    'message: "a\\nb',
-    'I think ',
-    ': ',
-    '\t',
-  ],
+  '```',
+  '{code}',
+  '> ',
+  '\x1b[31m',
+  '\r',
+  '\u00a0',
+  '“',
+  '"',
+  '\\',
+  '...',
+  'message: "a\\nb',
+  'I think ',
+  ': ',
+  '\t',
 ];
 const pastes = fc.array(fc.constantFrom(...SECTIONS), { minLength: 1, maxLength: 6 }).map((parts) => parts.join('\n'));
 const jumbles = fc

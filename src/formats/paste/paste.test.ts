@@ -90,6 +90,7 @@ describe('commands', () => {
     [['[ana@laptop ~]$ df -h'], undefined],
     [['[root@jump ~]# curl https://api.example'], undefined],
     [[`$ tail ${POD_LOG}`], { namespace: 'shop', pod: 'cart-0' }],
+    [['```', 'oc logs cart-0', '```', 'which gives', '```'], { pod: 'cart-0' }],
     [['==> logs/cart.log <=='], { label: 'cart' }],
     [[`See \`${POD_LOG}\`, where I found this:`], { namespace: 'shop', pod: 'cart-0' }],
     [
@@ -143,6 +144,15 @@ describe('wraps', () => {
     expect(texts(JOURNAL, `${' '.repeat(34)}no space left`, JOURNAL)).toEqual([`${JOURNAL} no space left`, JOURNAL]);
   });
 
+  test("leaves programs' untimed messages apart", () => {
+    const lines = [
+      "mkdir: cannot create directory '/var/lib/cart': Permission denied",
+      'standard_init_linux.go:228: exec user process caused: exec format error',
+      'nginx: [emerg] bind() to 0.0.0.0:80 failed (13: Permission denied)',
+    ];
+    expect(texts(...lines)).toEqual(lines);
+  });
+
   test('leaves a panic below a long line alone', () => {
     const lines = [KLOG, 'panic: nil map', '', 'goroutine 1 [running]:', 'main.main()', '\t/src/main.go:12 +0x1d'];
     expect(texts(...lines)).toEqual(lines.filter(Boolean));
@@ -179,7 +189,7 @@ describe('lost line breaks', () => {
 
   test('decodes a termination message', () => {
     const escaped = String.raw`E0412 08:15:02.120044 1 a.go:1] Get \"https://a\": EOF`;
-    const { statements } = read(String.raw`exitCode: 1 message: "${escaped}\n${LATER}\n" reason: Error`);
+    const { statements } = read(String.raw`exitCode: 1 message: "${escaped}\n${LATER}\n"`);
     expect(statements.filter(({ hearsay }) => !hearsay)).toEqual([
       { text: escaped.replaceAll('\\', ''), lines: [{ line: 1, text: escaped }] },
       { text: LATER, lines: [{ line: 1, text: LATER }] },
@@ -209,6 +219,7 @@ describe('prose', () => {
     'FATAL Bootstrap failed to complete',
     '0/3 nodes are available: 3 Insufficient cpu.',
     'Back-off restarting failed container',
+    'Message: The next version removes several APIs, which an administrator has to consider before the update is applied.',
     'failed to pull the image: reading manifest v2 in registry.example/cart: manifest unknown',
   ])('keeps %j', (text) => expect(read(text).statements).toEqual([{ text, lines: [{ line: 1, text }] }]));
 

@@ -18,7 +18,7 @@ const PERSONAL =
 const PROGRAM_OPENER =
   /^(?:\[[\w/ .:-]{1,40}\]:? |[\w./-]{1,80}(?:\[\d+\])?: (?:error|fatal|cannot|can't|failed|unable|line \d|\()|(?:[Ee]rror|[Ff]atal(?: error)?|panic|[Ww]arning|Exception|Caused by)(?: from server| execution phase)?(?: \(\w+\))?:|Error from server|Unable to connect to the server|The connection to the server|Traceback \(|goroutine \d|No resources found|\++ |-- [A-Z])/;
 const MESSAGE_OPENER =
-  /^(?:\(combined from|\d+\/\d+ nodes |(?:[Ff]ailed|[Uu]nable) to |[Ee]rror (?:[a-z]+ing|while|from) |[Cc]ould not |[Cc]annot |[Bb]ack-off |(?:Readiness|Liveness|Startup) probe |[A-Z][a-z]+(?:[A-Z][A-Za-z]+)+(?:\.\w+)?(?::| failed))/;
+  /^(?:\(combined from|(?:[Mm]essage|[Rr]eason):\s|\d+\/\d+ nodes |(?:[Ff]ailed|[Uu]nable) to |[Ee]rror (?:[a-z]+ing|while|from) |[Cc]ould not |[Cc]annot |[Bb]ack-off |(?:Readiness|Liveness|Startup) probe |[A-Z][a-z]+(?:[A-Z][A-Za-z]+)+(?:\.\w+)?(?::| failed))/;
 const TROUBLE =
   /\b(?:err|fail|unable|cannot|can't|could ?n[o']t|not |no |denied|refus|forbid|invalid|time[ds]? ?out|exceed|unavail|unreach|unhealthy|unauthor|degrad|expired|missing|lost|stopped|killed|evict|insufficient|waiting|too |back-off|corrupt|reject|abort|crash|panic|must |already|low on|out of)/i;
 const ERROR_CHAIN = /[a-z"\d)\]]: [^:]{2,200}: \S|\b(?:dial (?:tcp|udp|unix)|rpc error|x509|etcdserver|tls|mvcc)[: ]/;

@@ -50,8 +50,7 @@ export class PasteReader {
     if (startsRecord(rows[at]!.text.trimStart())) return this.readRecord(rows, at, width);
     if (this.scope.shown?.isNumbered || this.scope.heading) dropLineNumbers(rows, at);
     const row = rows[at]!;
-    if (isFence(row)) this.endOutput();
-    else if (isBlank(row)) this.scope.isInterrupted ||= this.scope.hasOutput;
+    if (isBlank(row)) this.passBlank(row);
     if (isBlank(row) || isElision(row.text)) return 1;
     return (
       this.readCommand(rows, at) ||
@@ -62,6 +61,11 @@ export class PasteReader {
       this.readFlattened(row) ||
       this.readText(rows, at, width)
     );
+  }
+
+  private passBlank(row: Row): void {
+    if (isFence(row)) this.endOutput();
+    this.scope.isInterrupted ||= this.scope.hasOutput || (isFence(row) && this.scope.shown !== undefined);
   }
 
   // A command still waiting for its output survives the words between the two.

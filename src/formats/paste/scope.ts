@@ -29,7 +29,13 @@ export function treatmentOf(
       ? 'aside'
       : 'prose';
   }
+  // `which gives`, between a command's code block and its output's.
+  if (isInterrupted && !hasOutput && !row.fenced && /^[a-z][a-z ,]*:?$/i.test(row.text) && !opensError(row.text))
+    return 'prose';
   if (voice === 'program') return 'output';
+  // People seldom indent their own words.
+  if (hasOutput && /^(?:\t| {2})/.test(row.text) && (shown !== undefined || !isInterrupted))
+    return voice === 'person' ? 'hearsay' : 'output';
   const isAttached = (shown ?? heading) !== undefined && !isInterrupted;
   const isInLog = isLogFile || row.fenced === true || (isAttached && (shown?.isLog === true || heading !== undefined));
   if (voice === 'person') return isInLog ? 'hearsay' : 'prose';

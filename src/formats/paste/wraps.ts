@@ -1,5 +1,5 @@
 // Puts back together the lines that a terminal, a mail program or the journal broke.
-import { opensError, opensMessage, voiceOf } from './prose.ts';
+import { opensMessage, voiceOf } from './prose.ts';
 import { readPrompt } from './prompt.ts';
 import { startsJournalRecord, startsRecord } from './record-start.ts';
 import { indentOf, isBlank, type Row } from './rows.ts';
@@ -122,7 +122,9 @@ function isWordWrapped(first: string, last: string, next: string, width: number)
   // The longest line of any paragraph is too full for the next word, so beyond mail's widths a capital tells against a wrap.
   if (width > USUAL_TERMINALS[0]! && last.length >= width - 1 && /^[A-Z][a-z]+ /.test(next)) return false;
   // A person's remark below a log line, or a message below the sentence that announces it.
-  if (opensMessage(first)) return !(/^[A-Z]/.test(next) && voiceOf(next) === 'person');
+  if (/^[A-Z]/.test(next) && voiceOf(next) === 'person' && opensMessage(first)) return false;
+  if (startsRecord(first.trimStart())) return true;
   if (last.endsWith(':')) return voiceOf(first) === 'program';
-  return !/^[\w./-]+: /.test(next) || opensError(first);
+  // Among lines without times, `nginx: …` begins another program's message, unless the last was left hanging.
+  return !/^[a-z/][\w./:-]*: /.test(next) || /\b(?:tcp|udp|lookup|to|for|from|on|in|of|with|the)$/.test(last);
 }

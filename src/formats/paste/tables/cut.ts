@@ -10,6 +10,9 @@ export interface Cut {
   columns: Record<string, string>;
 }
 
+// Every row that can stand without a header has an age or a status in it. This spares the rest the layouts' patterns.
+const MAY_BE_ROW =
+  /(?:^|\s)(?:\d+[smhdy](?:\d+[smhd])?|True|False|Unknown|<unknown>|<invalid>|true|false|Normal|Warning)(?:\s|$)/;
 const LONGEST_ROW = 20_000;
 
 export function cutUnderHeader(text: string, header: Header): Cut | undefined {
@@ -77,7 +80,7 @@ const headlessSources = new Map(
 
 /** A row after `| grep` or `--no-headers`. `asked` are the kinds that the command or the row itself named. */
 export function cutWithoutHeader(text: string, asked: readonly string[]): Cut | undefined {
-  if (text.length > LONGEST_ROW) return undefined;
+  if (text.length > LONGEST_ROW || (asked.length === 0 && !MAY_BE_ROW.test(text))) return undefined;
   const row = collapsed(text);
   const ofAsked = HEADLESS.filter(({ table }) => asked.includes(table.kind));
   for (const layout of asked.length > 0 ? [...ofAsked, ...DISTINCTIVE] : DISTINCTIVE) {

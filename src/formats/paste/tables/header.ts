@@ -45,12 +45,7 @@ export function readHeader(text: string, asked: readonly string[]): Header | und
 
 function layoutOf(shown: string[], asked: readonly string[]): Layout | undefined {
   const fitting = LAYOUTS.filter((layout) => fits(layout, shown));
-  const best = (layouts: Layout[]): Layout | undefined =>
-    // Of two that know as many columns, the one that insists on more of them.
-    maxBy(
-      layouts,
-      (layout) => knownColumns(layout, shown) * 100 + layout.columns.filter((column) => !column.isOptional).length,
-    );
+  const best = (layouts: Layout[]): Layout | undefined => maxBy(layouts, (layout) => likeness(layout, shown));
   const ofAsked = best(fitting.filter(({ table }) => asked.includes(table.kind)));
   const layout = ofAsked ?? best(fitting);
   if (!layout || ofAsked) return layout;
@@ -59,6 +54,12 @@ function layoutOf(shown: string[], asked: readonly string[]): Layout | undefined
   if (asked.length === 1)
     return layout.table.isDistinctive && known > TELLING_COLUMNS && unknown === 0 ? layout : undefined;
   return unknown === 0 || (known > TELLING_COLUMNS && unknown <= 3) ? layout : undefined;
+}
+
+// Most known columns first; then the layout that insists on more of them; then the one that has fewer others.
+function likeness(layout: Layout, shown: string[]): number {
+  const required = layout.columns.filter(({ isOptional }) => !isOptional).length;
+  return knownColumns(layout, shown) * 10_000 + required * 100 - layout.columns.length;
 }
 
 function find(layout: Layout | undefined, shown: string): Column | undefined {

@@ -3,7 +3,7 @@ import { clusterTables } from './cluster.ts';
 import { events } from './events.ts';
 import { machineTables } from './machines.ts';
 import { networkTables } from './network.ts';
-import { nodes } from './nodes.ts';
+import { nodes, oldNodes } from './nodes.ts';
 import { olmTables } from './olm.ts';
 import { operatorTables } from './operators.ts';
 import { pods } from './pods.ts';
@@ -32,6 +32,7 @@ const TABLES = [
   ...networkTables,
   ...clusterTables,
   ...olmTables,
+  oldNodes,
 ];
 
 export const LAYOUTS: Layout[] = TABLES.flatMap((table) =>

@@ -42,6 +42,9 @@ export const nodes: Table = {
   },
 };
 
+// Before 1.6. Namespaces have the same header, so only the command tells these apart.
+export const oldNodes: Table = { ...nodes, layouts: ['NAME,STATUS,AGE'], isDistinctive: false };
+
 function roleLabels(roles: string | undefined): JsonObject {
   return Object.fromEntries((items(roles) ?? []).map((role) => [`node-role.kubernetes.io/${role}`, '']));
 }

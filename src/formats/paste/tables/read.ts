@@ -15,16 +15,13 @@ import { type Cells, isPlaceholder, labels, timeOf } from './table.ts';
 export interface TableContext {
   header?: Header;
   shown?: Shown;
-  /** A blank line has followed some output. */
+  /** A blank line has followed some output, or a fence the command. */
   isInterrupted?: boolean;
   /** The object whose description these rows end. */
   described?: Partial<Entity>;
 }
 
 const QUALIFIED_NAME = /^\s*(?:[a-z\d-]{1,63}\s+)?([a-z][a-z\d.]{1,100})\/[a-z\d]\S*\s/;
-// Every row that can stand without a header has an age or a status in it; this spares the rest the layouts' patterns.
-const MAY_BE_ROW =
-  /(?:^|\s)(?:\d+[smhdy](?:\d+[smhd])?|True|False|Unknown|<unknown>|<invalid>|true|false|Normal|Warning)(?:\s|$)/;
 // `<-- this one`, added by a person.
 const POINTER = /\s(?:<[-=<]{2}|←).{0,200}$/;
 const MOST_MESSAGE_ROWS = 60;
@@ -62,7 +59,6 @@ function cutRow(text: string, context: TableContext): Cut | undefined {
   const underHeader = header && cutUnderHeader(text, header);
   if (underHeader) return underHeader;
   const asked = askedKinds(context);
-  if (asked.length === 0 && !MAY_BE_ROW.test(text)) return undefined;
   const [, resource] = QUALIFIED_NAME.exec(text) ?? [];
   return cutWithoutHeader(text, resource ? [kindNamed(resource), ...asked] : asked);
 }

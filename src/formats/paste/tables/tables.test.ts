@@ -20,7 +20,7 @@ function aligned(rows) {
 const condition = (type, status, more = {}) => ({ type, status, ...more });
 const ofPod = { involvedObject: { kind: 'Pod', name: 'cart-0' }, reason: 'BackOff', message: 'Back-off restarting it' };
 
-const TABLES = [
+const TABLES: [string, string, string, object][] = [
   [
     'pods',
     'NAME|READY|STATUS|RESTARTS|AGE|IP|NODE|NOMINATED NODE|READINESS GATES',
