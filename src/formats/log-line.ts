@@ -1,12 +1,14 @@
 // Formats nest: the kubelet's or the journal's prefix, then the program's own. They are peeled in that order.
 import { clockOf, PLACEHOLDER_YEAR, type Time } from '../model/time.ts';
-import { civilTime, monthNumber, parseTime } from './time.ts';
+import { civilTime, monthNumber, parseDuration, parseTime } from './time.ts';
 
 export type Level = 'debug' | 'info' | 'warning' | 'error' | 'fatal';
 
 export interface LogLine {
   /** The outermost complete time, else a yearless one. */
   time?: Time;
+  /** The end of a CI monitor line that has a duration. */
+  until?: Time;
   /** The innermost level. */
   level?: Level;
   /** A journal line's host and identifier. */
@@ -31,6 +33,7 @@ const SYSLOG_WRITER = new RegExp(`^${HOST_AND_PROGRAM}`);
 export function parseLogLine(text: string): LogLine {
   const line: LogLine = {
     time: undefined,
+    until: undefined,
     level: undefined,
     host: undefined,
     program: undefined,
@@ -161,6 +164,8 @@ function readProgramPrefix(line: LogLine): void {
   if (levelled && line.level) {
     line.messageStart += levelled[0].length;
     offerTime(line, levelled[2]);
+    const lasted = rest.startsWith('- ') ? parseDuration(rest.split(' ', 2)[1]!) : undefined;
+    if (lasted !== undefined && line.time !== undefined) line.until = line.time + lasted;
   }
 }
 

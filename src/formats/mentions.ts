@@ -1,7 +1,7 @@
 // What a message says of other things: the object that it is about, and the older line that it quotes.
 import { entity, type Entity } from '../model/entity.ts';
-import { PLACEHOLDER_YEAR, type Time } from '../model/time.ts';
-import { civilTime } from './time.ts';
+import { PLACEHOLDER_YEAR, type Span } from '../model/time.ts';
+import { civilTime, monthNumber, parseDuration } from './time.ts';
 
 const NAME = String.raw`[a-z0-9][a-z0-9.-]*`;
 const OPERATOR = new RegExp(`clusteroperator/(${NAME}) (?:changed|diff|condition/)`);
@@ -27,19 +27,36 @@ export function subjectOf(message: string): Entity | undefined {
 }
 
 const KLOG_HEADER = /[IWEF](\d\d)(\d\d) (\d\d):(\d\d):(\d\d)\.(\d{6}) /g;
+const MONITOR_HEADER = /([A-Z][a-z]{2}) (\d\d) (\d\d):(\d\d):(\d\d)\.(\d{3}) (?:- (\S+) +)?[IWE] /g;
+const ANY_HEADER = / \d\d:\d\d:\d\d\.\d{3}/;
 
 /**
- * The yearless time of the quoted klog line that holds `position`. A quoted tail may start in the middle of a line,
- * so text before the first header takes that header's time.
+ * The yearless span of the quoted klog or CI monitor line that holds `position`. A quoted tail may start in the middle
+ * of a line, so text before the first header takes that header's time.
  */
-export function quotedTimeAt(message: string, position: number): Time | undefined {
+export function quotedSpanAt(message: string, position: number): Span | undefined {
+  if (!ANY_HEADER.test(message)) return undefined;
+  const header = headerAt(KLOG_HEADER, message, position) ?? headerAt(MONITOR_HEADER, message, position);
+  if (!header) return undefined;
+  const [, month = '', day, hour, minute, second, fraction, lasted = ''] = header;
+  const start = civilTime(
+    PLACEHOLDER_YEAR,
+    Number(month) || monthNumber(month),
+    Number(day),
+    hour,
+    minute,
+    second,
+    fraction,
+  );
+  return start === undefined ? undefined : { start, end: start + (parseDuration(lasted) ?? 0) };
+}
+
+function headerAt(pattern: RegExp, message: string, position: number): RegExpExecArray | undefined {
   let nearest: RegExpExecArray | undefined;
-  KLOG_HEADER.lastIndex = 0;
-  for (let header = KLOG_HEADER.exec(message); header; header = KLOG_HEADER.exec(message)) {
+  pattern.lastIndex = 0;
+  for (let header = pattern.exec(message); header; header = pattern.exec(message)) {
     if (nearest && header.index > position) break;
     nearest = header;
   }
-  if (!nearest) return undefined;
-  const [, month, day, hour, minute, second, fraction] = nearest;
-  return civilTime(PLACEHOLDER_YEAR, Number(month), Number(day), hour, minute, second, fraction);
+  return nearest;
 }

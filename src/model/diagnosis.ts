@@ -140,6 +140,8 @@ export interface Subsystem {
   readsManagers?: readonly string[];
   activities?: readonly ((cluster: Cluster) => Activity[])[];
   intervals?: readonly ((cluster: Cluster) => Interval[])[];
+  /** Sets aside findings of any diagnosis that their context makes harmless, as a CI run's tests do. */
+  harmless?(finding: Candidate, cluster: Cluster): Draft['harmless'];
   changes?(cluster: Cluster): TimedChange[];
   summary?(cluster: Cluster): ClusterSummary;
 }

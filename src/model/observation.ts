@@ -28,6 +28,8 @@ export interface Source extends Writer {
   flake?: boolean;
   /** The type of the condition that holds it. */
   condition?: string;
+  /** In a HyperShift dump: it is of the hosted cluster, not of the one that runs its control plane. */
+  hosted?: boolean;
   step?: string;
   command?: string;
 }

@@ -59,9 +59,11 @@ export class JoinedCluster implements Cluster {
       for (const episode of log.episodes) append(this.episodesBySignal, episode.signal, { episode, log });
     }
     this.logs = harvest.logs.map((log) => this.placeLog(log)).sort((a, b) => bySource(a.source, b.source));
-    this.tests = harvest.tests.toSorted((a, b) => bySource(a.source, b.source));
+    this.tests = harvest.tests
+      .map((test) => ({ ...test, output: this.settleLines(test.output) }))
+      .sort((a, b) => bySource(a.source, b.source));
     this.pastes = harvest.pastes
-      .map((lines) => lines.map((line) => ({ ...line, time: this.calendar.settle(line.time, line.source) })))
+      .map((lines) => this.settleLines(lines))
       .sort((a, b) => bySource(a[0]!.source, b[0]!.source));
     this.recognised =
       harvest.sawClusterLog ||
@@ -158,6 +160,10 @@ export class JoinedCluster implements Cluster {
       this.derived.set(find, this.attempt(find.name, () => find(this)) ?? []);
     }
     return this.derived.get(find) as T[];
+  }
+
+  private settleLines(lines: PastedLine[]): PastedLine[] {
+    return lines.map((line) => ({ ...line, time: this.calendar.settle(line.time, line.source) }));
   }
 
   private placeLog(log: Harvest['logs'][number]): Log {

@@ -69,13 +69,17 @@ function adoptNamespaceless(copies: Map<string, NonEmpty<ScannedValue>>): void {
   }
 }
 
-/** Whole before partial, then the later version, then `describe` before a table's row, then the later paste. */
+/**
+ * A hosted cluster's object before its management cluster's of the same name, whole before partial, then the later
+ * version, then `describe` before a table's row, then the later paste.
+ */
 function byTrust(a: ScannedValue, b: ScannedValue): number {
   const has = ({ located }: ScannedValue, key: string): number => Number(valueAt(located.value, key) !== undefined);
   const version = ({ located }: ScannedValue): number =>
     Number(stringAt(located.value, 'metadata', 'resourceVersion')) || 0;
   const line = ({ located }: ScannedValue): number => located.linesAt([])[0]?.line ?? 0;
   return (
+    Number(b.source.hosted) - Number(a.source.hosted) ||
     has(a, 'partial') - has(b, 'partial') ||
     version(b) - version(a) ||
     has(a, 'columns') - has(b, 'columns') ||

@@ -104,9 +104,9 @@ function isQuoted(cause: Judged, effect: Judged): boolean {
 }
 
 function fitsTime(edge: Edge, cause: Judged, effect: Judged): Fit {
-  if (cause.status === 'recovered' && effect.status === 'active' && effect.start === undefined) return 'no';
   const delay = elapsed(cause.start, effect.start);
-  if (delay === undefined) return 'unknown';
+  const causeIsOver = cause.status === 'recovered' && effect.status === 'active';
+  if (delay === undefined) return causeIsOver ? 'no' : 'unknown';
   const slack = cause.excerpt || effect.excerpt ? EXCERPT_SLACK_MS : 0;
   const lead = edge.maxLeadMs ?? DEFAULT_LEAD_MS;
   if (delay < -lead) {
@@ -115,7 +115,6 @@ function fitsTime(edge: Edge, cause: Judged, effect: Judged): Fit {
       edge.scope === 'pod' || edge.scope === 'quoted' || (cause.excerpt && !shareWriter(cause, effect));
     const effectWasOver =
       effect.status !== 'active' && (elapsed(effect.end ?? effect.start, cause.start) ?? 0) > lead + slack;
-    const causeIsOver = cause.status === 'recovered' && effect.status === 'active';
     if (!overlapIsEnough || effectWasOver || causeIsOver) return 'no';
     return edge.scope === 'pod' || edge.scope === 'quoted' ? 'yes' : 'unknown';
   }

@@ -31,6 +31,13 @@ export function assignRoles(findings: readonly Judged[], links: readonly Link[])
     // Some faults are logged once and then simply last; harm that goes on shows it.
     if (cause.status !== 'active' && cause.effects.some(isGoingOn) && cause.statusFromSilence) cause.status = 'active';
   }
+  for (const cause of findings.filter(({ role }) => role === 'cause')) {
+    // An excerpt cannot show that a message stopped, but its cause can be known to be over.
+    for (const effect of descendants(cause)) {
+      const followsOnlyTheOver = effect.causes.every(({ status }) => status === 'recovered');
+      if (effect.status === 'unknown' && effect.statusFromSilence && followsOnlyTheOver) effect.status = 'recovered';
+    }
+  }
 }
 
 function isGoingOn(effect: Judged): boolean {

@@ -1,4 +1,4 @@
-import { quotedTimeAt, subjectOf } from '../../formats/mentions.ts';
+import { quotedSpanAt, subjectOf } from '../../formats/mentions.ts';
 import type { NonEmpty } from '../../model/collections.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { Episode, Sighting, Source } from '../../model/observation.ts';
@@ -45,10 +45,10 @@ export class EpisodeCollector {
     const source = about === occurrence.source.about ? occurrence.source : { ...occurrence.source, about };
     const sourceKey = `${source.medium}|${source.node}|${source.unit}|${source.pod}|${source.container}|${source.label}|${source.hearsay}|${source.condition}|${about?.namespace}|${about?.name}`;
     for (const match of matches) {
-      const quotedTime = quotedTimeAt(occurrence.message, match.index);
-      const quoted = quotedTime !== undefined;
-      const start = quoted ? withYearOf(quotedTime, occurrence.time) : occurrence.time;
-      const end = quoted ? start : (occurrence.until ?? start);
+      const inner = quotedSpanAt(occurrence.message, match.index);
+      const quoted = inner !== undefined;
+      const start = inner ? withYearOf(inner.start!, occurrence.time) : occurrence.time;
+      const end = inner ? withYearOf(inner.end!, occurrence.time) : (occurrence.until ?? start);
       const key = `${match.signal.id}|${match.key}${sourceKey}|${quoted}`;
       const pending = { match, occurrence, time: start };
       const count = occurrence.count ?? 1;

@@ -123,7 +123,7 @@ class ChunkScan {
       message: unescapeQuotes(parsed.body.slice(parsed.messageStart)),
       source: withJournalWriter(peeled?.writer ? { ...source, ...peeled.writer } : source, parsed),
       time: parsed.time,
-      until: undefined,
+      until: parsed.until,
       count: undefined,
       cite: (matched) => this.cite(position, text, matched),
     };

@@ -44,6 +44,7 @@ export function scanStatements(
       message: unescapeQuotes(parsed.body.slice(parsed.messageStart)),
       source,
       time,
+      until: parsed.until,
       cite(matched) {
         const cited = citeText(source, statement.lines, matched);
         if (contextOf) for (const evidence of cited) evidence.context = contextOf(evidence.line);

@@ -4,7 +4,15 @@ import type { Source } from '../../model/observation.ts';
 import type { Origin, Writer } from '../../model/origin.ts';
 
 export function sourceOf(input: number, file: string, origin: Origin): Source {
-  return { input, file, medium: 'log', excerpt: origin.layout === 'loose', step: origin.step, ...writerIn(origin) };
+  return {
+    input,
+    file,
+    medium: 'log',
+    excerpt: origin.layout === 'loose',
+    step: origin.step,
+    hosted: origin.hostedCluster !== undefined,
+    ...writerIn(origin),
+  };
 }
 
 /** Whose lines follow a path in a paste. */

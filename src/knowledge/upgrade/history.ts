@@ -6,13 +6,13 @@ import type { Activity } from '../../model/interval.ts';
 import { stringAt, valueAt } from '../../model/json.ts';
 import type { Resource } from '../../model/resource.ts';
 import { elapsed, hours, minutes } from '../../model/time.ts';
+import { USUAL_UPGRADE_MS } from './update-state.ts';
 
 // Static-pod revisions and the last operators go on rolling for a few minutes after the installer is content.
 const INSTALL_SETTLES_MS = minutes(10);
 // The bootstrap host and the first machines start well before the version operator does.
-const BOOTSTRAP_MS = hours(1);
+export const BOOTSTRAP_MS = hours(1);
 const USUAL_INSTALL_MS = BOOTSTRAP_MS + minutes(60);
-const USUAL_UPGRADE_MS = hours(3);
 
 export function versionActivities(cluster: Cluster): Activity[] {
   return cluster.all('ClusterVersion').flatMap((clusterVersion) =>

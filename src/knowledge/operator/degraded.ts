@@ -1,0 +1,119 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, maxBy, type NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
+import { entity } from '../../model/entity.ts';
+import type { Status } from '../../model/report.ts';
+import { formatDuration, formatTime, minutes } from '../../model/time.ts';
+import { incidents, inSeconds, spanOf } from '../common/episodes.ts';
+import { namespacesOf, OPERATOR_CAUSES, operatorOf, operatorSteps, saying } from './operands.ts';
+import { isOneReplicaDown, rebootSpells, USUAL_SPELL_MS } from './reboot-spells.ts';
+import { conditionChanged, lengthOf, operatorSpells, type Spell } from './spells.ts';
+
+const NEEDS: Record<string, string[]> = {
+  'kube-apiserver': ['etcd'],
+  'openshift-apiserver': ['etcd', 'kube-apiserver', 'network'],
+  dns: ['network'],
+  ingress: ['network', 'dns'],
+  authentication: ['etcd', 'kube-apiserver', 'network', 'dns', 'openshift-apiserver', 'ingress'],
+  console: ['openshift-apiserver', 'ingress', 'authentication'],
+  monitoring: ['network', 'openshift-apiserver', 'ingress'],
+  'operator-lifecycle-manager-packageserver': ['kube-apiserver', 'network'],
+};
+
+const lastsAtMost =
+  (ms: number) =>
+  (_activity: unknown, { measurements }: Candidate): boolean =>
+    (measurements?.longestSeconds ?? Infinity) * 1000 <= ms;
+
+export const degraded = defineDiagnosis({
+  id: 'operator/degraded',
+  summary: 'A ClusterOperator is, or was, Degraded or not Available.',
+  component: 'Cluster operators',
+  fix: "Correct what the operator's message names; it retries by itself.",
+  details:
+    'It is a cause only when its message names a fault of its own and nothing deeper is visible. Several operators at ' +
+    'once share a cause, and those that depend on another are its symptoms. Short spells in an update are expected.',
+  signals: [conditionChanged],
+  canBeRoot: false,
+  explainedBy: [
+    ...OPERATOR_CAUSES,
+    {
+      id: 'operator/degraded',
+      scope: 'cluster',
+      maxLeadMs: minutes(10),
+      when: (cause, effect) => NEEDS[operatorOf(effect)]?.includes(operatorOf(cause)) ?? false,
+    },
+  ],
+  excusedBy: [
+    { activity: 'install', scope: 'cluster', when: ({ end }, { canBeRoot }) => end === undefined && !canBeRoot },
+    { activity: 'upgrade', scope: 'cluster', when: lastsAtMost(minutes(10)) },
+    { activity: 'revision', scope: 'pod', graceMs: minutes(3), when: lastsAtMost(minutes(10)) },
+    { activity: 'reboot', scope: 'cluster', graceMs: minutes(5), when: lastsAtMost(minutes(2)) },
+    // With one node, every operator goes down with it.
+    {
+      activity: 'reboot',
+      scope: 'cluster',
+      graceMs: minutes(10),
+      when: (_reboot, _finding, cluster) => cluster.all('Node').length === 1,
+    },
+  ],
+  find(cluster) {
+    const planned = cluster.derive(rebootSpells);
+    const spells = cluster
+      .derive(operatorSpells)
+      .filter((spell) => spell.type !== 'Progressing' && !planned.has(spell));
+    return incidents(spells, ({ operator, status }) => `${operator} ${status === 'recovered'}`, minutes(10)).map(
+      (run) => describe(run, cluster),
+    );
+  },
+});
+
+// Messages that only say that something else is not working.
+const PASSES_ON =
+  /unavailable|not (?:yet )?(?:available|ready|running)|no (?:pods|\w+ pods)|timed? ?out|deadline|refused|no route|EOF|waiting|rollout|replicas|unhealthy|CrashLoop|members are|Missing operand|unable to handle|\b50[0-4]\b|controller is degraded|UploadFailed|failed to (?:resync|GET)|is terminated/i;
+
+function describe(spells: NonEmpty<Spell>, cluster: Cluster): Draft {
+  const longest = maxBy(spells, (spell) => (lengthOf(spell, cluster) ?? 0) + Number(spell.message !== ''));
+  const { operator } = longest;
+  const length = lengthOf(longest, cluster);
+  const status: Status = spells.some((spell) => spell.status === 'active') ? 'active' : longest.status;
+  const states = distinct(spells.map(({ type }) => (type === 'Degraded' ? 'Degraded' : 'not Available'))).sort();
+  const messages = distinct(spells.map(({ message }) => message || undefined));
+  const hasOwnFault =
+    status !== 'recovered' &&
+    messages.length > 0 &&
+    messages.every((message) => message.includes(' ') && !PASSES_ON.test(message));
+  const unseenReboot = isOneReplicaDown(longest) && cluster.activities('reboot').length === 0;
+  return {
+    title: `Operator ${operator} ${status === 'recovered' ? 'was' : 'is'} ${states.join(' and ')}${length ? ` for ${formatDuration(length)}` : ''}`,
+    explanation: `${history(longest, spells.length, length)}${saying(longest.message)}`.trim(),
+    confidence: hasOwnFault ? 'medium' : 'high',
+    canBeRoot: hasOwnFault,
+    component: `Cluster operators / ${operator}`,
+    variant: states.includes('not Available') ? 'unavailable' : 'degraded',
+    ...spanOf(spells),
+    status,
+    excerpt: longest.excerpt,
+    basis: spells.flatMap(({ observations }) => observations.slice(0, 1)),
+    entities: [entity('ClusterOperator', operator)],
+    related: namespacesOf(operator, cluster),
+    messages,
+    evidence: distinct([longest, ...spells])
+      .slice(0, 3)
+      .flatMap((spell) => spell.evidence()),
+    measurements: { longestSeconds: inSeconds(length), spells: spells.length, count: undefined },
+    missing:
+      unseenReboot && longest.excerpt ? ['node events and machine-config daemon logs, which would show reboots'] : [],
+    next: operatorSteps(operator, cluster),
+  };
+}
+
+function history(longest: Spell, count: number, length: number | undefined): string {
+  const { start, end } = longest;
+  const subject = count > 1 ? `The longest of ${count} spells` : 'The spell';
+  const ran =
+    start !== undefined && end !== undefined ? `${subject} ran from ${formatTime(start)} to ${formatTime(end)}. ` : '';
+  if (!isOneReplicaDown(longest)) return ran || (longest.message ? '' : 'The input does not have its message.');
+  const tooLong = (length ?? 0) > USUAL_SPELL_MS;
+  return `${ran}One replica was missing${tooLong ? `, for longer than the ${formatDuration(USUAL_SPELL_MS)} that a node's reboot should take` : ', and no planned reboot in the input accounts for it'}.`;
+}

@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { aCluster, condition } from '../../../test/support/cluster.ts';
+
+const ID = 'operator/progressing-stuck';
+const progressingSince = (since: string, message = 'Have 5 available DNS pods, want 6.') =>
+  aCluster().operator('dns', condition('Progressing', 'True', since, 'Reconciling', message));
+
+test('an hour with one message is stuck', async () => {
+  const report = await progressingSince('11:00').analyze();
+  expect(report.only(ID)).toMatchObject({ role: 'symptom', measurements: { idleSeconds: 3600 } });
+  expect(report.verdict).toBe('inconclusive');
+});
+
+test('a passed deadline is stuck at once', async () => {
+  expect((await progressingSince('11:50', 'ProgressDeadlineExceeded').analyze()).all(ID)).toHaveLength(1);
+});
+
+test('an hour with a message that moves is not', async () => {
+  const moved = 'Status for clusteroperator/dns changed: Progressing message changed from "Have 4" to "Have 5"';
+  const report = await progressingSince('11:00').event('Deployment/a/b', '11:50', 'OperatorStatusChanged', moved).analyze();
+  expect(report.all(ID)).toEqual([]);
+});
+
+test('its crashing pod explains it', async () => {
+  const report = await progressingSince('11:00').nodes('a').crashingPod('openshift-dns/dns-default-x7k2p', 'a', '10:59').analyze();
+  expect(report.causesOf(report.only(ID))).toEqual(['workload/crash-loop']);
+});

@@ -1,0 +1,61 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { entity } from '../../model/entity.ts';
+import { formatDuration } from '../../model/time.ts';
+import { inSeconds } from '../common/episodes.ts';
+import { namespacesOf, OPERATOR_CAUSES, operatorSteps, saying } from './operands.ts';
+import { progressing, USUAL_PROGRESS_MS, type Progress } from './progress.ts';
+import { conditionChanged } from './spells.ts';
+
+export const progressingStuck = defineDiagnosis({
+  id: 'operator/progressing-stuck',
+  summary: 'A ClusterOperator stays Progressing without advancing.',
+  component: 'Cluster operators',
+  fix: 'Find the pod or node that it waits for; the number that it misses is usually the number of bad nodes.',
+  details:
+    'It is stuck after 30 minutes with no change in its message, or when it says that a deadline has passed. ' +
+    'In an update, the operators that visit every node may take longer.',
+  signals: [conditionChanged],
+  canBeRoot: false,
+  explainedBy: OPERATOR_CAUSES,
+  excusedBy: [
+    { activity: 'install', scope: 'cluster', when: ({ end }) => end === undefined },
+    {
+      activity: 'upgrade',
+      scope: 'cluster',
+      when: (_update, { entities }) => /^(?:machine-config|network|dns)$/.test(entities[0]?.name ?? ''),
+    },
+  ],
+  find: (cluster) =>
+    cluster
+      .derive(progressing)
+      .filter(isStuck)
+      .map((progress) => describe(progress, cluster)),
+});
+
+export function isStuck({ idleMs, message }: Progress): boolean {
+  return (idleMs ?? 0) > USUAL_PROGRESS_MS || /ProgressDeadlineExceeded|not making progress/.test(message);
+}
+
+function describe(progress: Progress, cluster: Cluster): Draft {
+  const { operator, idleMs, message, start, status, excerpt } = progress;
+  const idle =
+    (idleMs ?? 0) > USUAL_PROGRESS_MS
+      ? `It has not advanced for ${formatDuration(idleMs!)}.`
+      : 'Its rollout has passed its deadline.';
+  return {
+    title: `Operator ${operator} is stuck Progressing`,
+    explanation: `${idle}${saying(message)}`,
+    confidence: 'high',
+    component: `Cluster operators / ${operator}`,
+    start,
+    status,
+    excerpt,
+    entities: [entity('ClusterOperator', operator)],
+    related: namespacesOf(operator, cluster),
+    messages: [message],
+    evidence: progress.evidence(),
+    measurements: { idleSeconds: inSeconds(idleMs) },
+    next: operatorSteps(operator, cluster),
+  };
+}

@@ -1,0 +1,140 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, lastOf, type NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
+import { entity } from '../../model/entity.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal, type Groups } from '../../model/signal.ts';
+import { hours, minutes } from '../../model/time.ts';
+import { listOf, shellWord, shorten } from '../../model/words.ts';
+import { durationOf, incidents } from '../common/episodes.ts';
+import { CLUSTER_VERSION, isInstalling, presentProgress, USUAL_UPGRADE_MS, workingTowards } from './update-state.ts';
+
+const updateFailing = defineSignal({
+  id: 'upgrade/failing',
+  anchors: [
+    'Unable to apply',
+    'did not complete upgrade',
+    'failed to initialize the cluster',
+    'wait has exceeded',
+    'changed Failing to True',
+  ],
+  patterns: [
+    /Unable to apply (?<version>\d[\w.-]*\w|\S+@sha256:\w+): (?<why>[^"\\]{0,200})/,
+    /(?:Cluster did not complete upgrade|(?<install>failed to initialize the cluster)|changed Failing to True): (?<why>[^"\\]{0,200})/,
+    /(?<why>wait has exceeded \d+ minutes for these operators[^"\\]{0,200})/,
+  ],
+  key: [],
+  quietMs: hours(1),
+  samples: [
+    {
+      line: 'Unable to apply 4.16.5: the cluster operator dns is degraded',
+      version: '4.16.5',
+      why: 'the cluster operator dns is degraded',
+    },
+    {
+      line: 'Cluster did not complete upgrade: timed out waiting for the condition: Cluster operator dns is not available',
+    },
+    { line: 'level=error msg=failed to initialize the cluster: Cluster operators console, ingress are not available' },
+    {
+      line: 'Mar 04 10:00:01.785 E clusterversion/version changed Failing to True: ClusterOperatorDegraded: Cluster operator dns is degraded',
+    },
+    { line: 'wait has exceeded 40 minutes for these operators: machine-config' },
+  ],
+});
+
+const OPERATOR_LIST =
+  /(?:[Cc]luster operators?|these operators:|waiting (?:up to \d+ minutes )?on|rolled out:|still updating:) ([a-z][a-z0-9-]+(?:, [a-z][a-z0-9-]+)*)/g;
+
+function namedOperators(text: string): string[] {
+  const names = [...text.matchAll(OPERATOR_LIST)].flatMap(([, list = '']) => list.split(', '));
+  return distinct(names.filter((name) => !/^(?:have|are|has|is)$/.test(name)));
+}
+
+function waitsFor(cause: Candidate, { related }: Candidate): boolean {
+  return related.length === 0 || related.some(({ name }) => cause.entities[0]?.name === name);
+}
+
+export const stalled = defineDiagnosis({
+  id: 'upgrade/stalled',
+  summary: 'An update or the installation is failing, or has waited on an operator for too long.',
+  component: 'Cluster Version Operator',
+  fix: 'Repair the operator that it names; the update goes on by itself. Do not force it.',
+  details: 'It names the operator to follow. Failing for a few minutes in an update that then goes on is common.',
+  signals: [updateFailing, workingTowards],
+  canBeRoot: false,
+  explainedBy: [
+    ...['operator/degraded', 'operator/progressing-stuck'].map((id) => ({
+      id,
+      scope: 'cluster' as const,
+      maxLagMs: hours(1),
+      maxLeadMs: hours(24),
+      when: waitsFor,
+    })),
+    { id: '*', scope: 'quoted', when: ({ id }) => id !== 'ci/test-failed' },
+  ],
+  excusedBy: [
+    {
+      activity: 'install',
+      scope: 'cluster',
+      when: ({ end }, { variant }) => end === undefined && variant !== 'gave-up',
+    },
+  ],
+  find(cluster) {
+    const progress = presentProgress(cluster);
+    const overdue = progress && isOverdue(progress, cluster) ? [progress] : [];
+    const signs = [...cluster.observations(updateFailing), ...overdue];
+    return incidents(signs, () => '', hours(1)).map((run) => describe(run, cluster));
+  },
+});
+
+export function isOverdue({ source, start, last }: Observation<Groups>, cluster: Cluster): boolean {
+  if (/ over \d+ minutes/.test(last.fields.waiting ?? '')) return true;
+  // The machine-config operator comes last, and reboots the control plane.
+  const allowed = last.fields.waiting?.includes('machine-config') ? USUAL_UPGRADE_MS + hours(1) : USUAL_UPGRADE_MS;
+  return source.medium === 'state' && (cluster.age(start) ?? 0) > (isInstalling(cluster) ? hours(1) : allowed);
+}
+
+function describe(signs: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft {
+  const telling = signs.find(({ source }) => source.medium === 'state') ?? lastOf(signs);
+  const { why, waiting = '', progress } = telling.last.fields;
+  const version = signs.find(({ fields }) => fields.version)?.fields.version;
+  const clusterVersion = cluster.get(CLUSTER_VERSION);
+  const failing = clusterVersion?.conditions.find(({ type, status }) => type === 'Failing' && status === 'True');
+  const operators = namedOperators(`${why ?? waiting}\n${failing?.message ?? ''}`);
+  const gaveUp = signs.some(({ first }) => /did not complete|failed to initialize/.test(first.matched));
+  const isOver =
+    clusterVersion?.condition('Progressing')?.status === 'False' ||
+    (!gaveUp && signs.every(({ status }) => status === 'recovered'));
+  const lasted = isOver ? durationOf(signs) : cluster.age(failing?.since);
+  const isBrief =
+    !gaveUp && lasted !== undefined && lasted < minutes(10) && (isOver || cluster.gatheredAt !== undefined);
+  const what =
+    signs.some(({ fields }) => fields.install) || isInstalling(cluster)
+      ? 'The installation'
+      : `The update${version ? ` to ${shorten(version, 40)}` : ''}`;
+  return {
+    title: `${what} ${isOver ? 'was' : 'is'} held up${operators.length > 0 ? ` by ${listOf(operators)}` : ''}`,
+    explanation: why
+      ? `The version operator says: ${shorten(why, 220)}`
+      : `It stands at ${progress}${waiting}, well past its usual time.`,
+    confidence: 'high',
+    variant: gaveUp ? 'gave-up' : 'waiting',
+    basis: signs,
+    status: isOver ? 'recovered' : (signs.find(({ status }) => status === 'active')?.status ?? 'unknown'),
+    entities: [CLUSTER_VERSION],
+    related: operators.map((name) => entity('ClusterOperator', name)),
+    messages: failing ? [failing.message] : [],
+    harmless: isBrief
+      ? { why: 'An update often reports a failure for a few minutes and then goes on.', unless: 'explained' }
+      : undefined,
+    next: [
+      ...operators
+        .slice(0, 1)
+        .map((name) => ({
+          command: `oc adm inspect ${shellWord(`clusteroperator/${name}`)}`,
+          why: 'collects the conditions and logs of the operator that it waits for',
+        })),
+      { command: 'oc get clusteroperators', why: 'shows which operators are behind or unwell' },
+    ],
+  };
+}

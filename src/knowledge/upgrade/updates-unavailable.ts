@@ -1,0 +1,65 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { isNonEmpty, type NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal, type Groups } from '../../model/signal.ts';
+import { shorten } from '../../model/words.ts';
+import { openshiftVersion } from '../common/versions.ts';
+import { CLUSTER_VERSION } from './update-state.ts';
+
+const graphUnavailable = defineSignal({
+  id: 'upgrade/graph-unavailable',
+  anchors: ['Unable to retrieve available updates'],
+  patterns: [/Unable to retrieve available updates: (?<why>.{0,400})/],
+  key: [],
+  samples: [
+    {
+      line: 'VersionNotFound: Unable to retrieve available updates: currently reconciling cluster version 4.16.3 not found in the "stable-4.15" channel',
+    },
+    { line: 'Message: Unable to retrieve available updates: unexpected HTTP status: 503 Service Unavailable' },
+  ],
+});
+
+export const updatesUnavailable = defineDiagnosis({
+  id: 'upgrade/updates-unavailable',
+  summary: 'The cluster cannot fetch the update graph, or its version is not in its channel.',
+  component: 'Cluster Version Operator',
+  fix: 'Let the cluster reach the update service, or point spec.upstream at a local one.',
+  details:
+    'It harms no workload and explains nothing else. It is normal with no channel, and on nightly and CI builds.',
+  signals: [graphUnavailable],
+  canBeRoot: true,
+  find(cluster) {
+    const isSettled = cluster.get(CLUSTER_VERSION)?.condition('RetrievedUpdates')?.status === 'True';
+    const failures = cluster
+      .observations(graphUnavailable)
+      .filter(({ source }) => source.medium === 'state' || source.excerpt);
+    return isNonEmpty(failures) && !isSettled ? [describe(failures, cluster)] : [];
+  },
+});
+
+function describe(failures: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft {
+  const [{ fields, source }] = failures;
+  const why = fields.why ?? '';
+  const notInChannel = why.includes('not found in the');
+  const isUnreleased = /-0\.(?:nightly|ci|test)/.test(`${openshiftVersion(cluster)} ${why}`);
+  return {
+    title: notInChannel
+      ? "The cluster's version is not in its update channel"
+      : 'The cluster cannot fetch its update graph',
+    explanation: `No updates are offered; nothing that runs is affected. The version operator says: ${shorten(why, 220)}`,
+    // In a whole bundle it is seldom what the user came for, so any other cause ranks above it.
+    confidence: source.excerpt ? 'medium' : 'low',
+    variant: notInChannel ? 'version-not-found' : 'unreachable',
+    fix: notInChannel ? 'Choose a channel that holds this version: oc adm upgrade channel NAME.' : undefined,
+    basis: failures,
+    entities: [CLUSTER_VERSION],
+    harmless: isUnreleased ? { why: 'Nightly and CI builds are in no channel.' } : undefined,
+    next: [
+      {
+        command: "oc get clusterversion version -o jsonpath='{.spec}'",
+        why: 'shows the channel and the update service in use',
+      },
+    ],
+  };
+}
