@@ -3,9 +3,20 @@ import { aCluster, at, type condition, type TestCluster } from './cluster.ts';
 export const ONE_REPLICA = 'APIServerDeploymentDegraded: 1 of 3 requested instances are unavailable';
 
 /** The events of an operator that went Degraded at `from`, and recovered at `to` if that is given. */
-export function degradedSpell(cluster: TestCluster, operator: string, from: string, to?: string, message = ONE_REPLICA) {
+export function degradedSpell(
+  cluster: TestCluster,
+  operator: string,
+  from: string,
+  to?: string,
+  message = ONE_REPLICA,
+) {
   const tell = (when: string, change: string) =>
-    cluster.event(`Deployment/openshift-${operator}-operator/operator`, when, 'OperatorStatusChanged', `Status for clusteroperator/${operator} changed: ${change}`);
+    cluster.event(
+      `Deployment/openshift-${operator}-operator/operator`,
+      when,
+      'OperatorStatusChanged',
+      `Status for clusteroperator/${operator} changed: ${change}`,
+    );
   tell(from, `Degraded changed from False to True ("${message}")`);
   if (to) tell(to, 'Degraded changed from True to False ("")');
   return cluster;
@@ -37,7 +48,17 @@ export function junit(...cases: [name: string, failure: string | null][]) {
 export function updating(since: string, ...conditions: ReturnType<typeof condition>[]) {
   const history = [
     { state: 'Partial', version: '4.16.5', startedTime: at(since), completionTime: null },
-    { state: 'Completed', version: '4.16.3', startedTime: '2025-01-01T00:00:00Z', completionTime: '2025-01-01T00:40:00Z' },
+    {
+      state: 'Completed',
+      version: '4.16.3',
+      startedTime: '2025-01-01T00:00:00Z',
+      completionTime: '2025-01-01T00:40:00Z',
+    },
   ];
-  return aCluster().object({ apiVersion: 'config.openshift.io/v1', kind: 'ClusterVersion', metadata: { name: 'version' }, status: { history, conditions } });
+  return aCluster().object({
+    apiVersion: 'config.openshift.io/v1',
+    kind: 'ClusterVersion',
+    metadata: { name: 'version' },
+    status: { history, conditions },
+  });
 }

@@ -7,8 +7,15 @@ const DROPS = 'kernel: nf_conntrack: table full, dropping packet';
 const aRun = (...cases: Parameters<typeof junit>) => someFiles({ 'artifacts/junit/junit_e2e.xml': junit(...cases) });
 
 test('a failed test with no cause shows its telling line', async () => {
-  const report = await aRun(['[sig-apps] widgets spin [Serial]', 'fail [a.go:1]: Unexpected error:\n  error: no "widget" here'], ['other', null]).analyze();
-  expect(report.only(ID)).toMatchObject({ title: 'Test failed: widgets spin', explanation: 'error: no "widget" here', component: 'sig-apps' });
+  const report = await aRun(
+    ['[sig-apps] widgets spin [Serial]', 'fail [a.go:1]: Unexpected error:\n  error: no "widget" here'],
+    ['other', null],
+  ).analyze();
+  expect(report.only(ID)).toMatchObject({
+    title: 'Test failed: widgets spin',
+    explanation: 'error: no "widget" here',
+    component: 'sig-apps',
+  });
   expect(report).toMatchObject({ verdict: 'inconclusive', cluster: { job: { failedTests: 1, flakedTests: 0 } } });
 });
 

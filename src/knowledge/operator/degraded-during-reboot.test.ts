@@ -5,15 +5,45 @@ import { degradedSpell, ONE_REPLICA, plannedReboot } from '../../../test/support
 const TWO_REPLICAS = ONE_REPLICA.replace('1 of', '2 of');
 
 test.each([
-  { when: 'it lies inside the reboot', node: 'master-0', from: '10:01', to: '10:07', message: ONE_REPLICA, planned: true },
-  { when: 'it outlasts the reboot', node: 'master-0', from: '10:01', to: '10:30', message: ONE_REPLICA, planned: false },
+  {
+    when: 'it lies inside the reboot',
+    node: 'master-0',
+    from: '10:01',
+    to: '10:07',
+    message: ONE_REPLICA,
+    planned: true,
+  },
+  {
+    when: 'it outlasts the reboot',
+    node: 'master-0',
+    from: '10:01',
+    to: '10:30',
+    message: ONE_REPLICA,
+    planned: false,
+  },
   { when: 'it began before', node: 'master-0', from: '09:55', to: '10:07', message: ONE_REPLICA, planned: false },
-  { when: 'two replicas are down', node: 'master-0', from: '10:01', to: '10:07', message: TWO_REPLICAS, planned: false },
-  { when: 'only a worker rebooted', node: 'worker-0', from: '10:01', to: '10:07', message: ONE_REPLICA, planned: false },
+  {
+    when: 'two replicas are down',
+    node: 'master-0',
+    from: '10:01',
+    to: '10:07',
+    message: TWO_REPLICAS,
+    planned: false,
+  },
+  {
+    when: 'only a worker rebooted',
+    node: 'worker-0',
+    from: '10:01',
+    to: '10:07',
+    message: ONE_REPLICA,
+    planned: false,
+  },
 ])('planned: $planned, when $when', async ({ node, from, to, message, planned }) => {
   const cluster = plannedReboot(aCluster().nodes('master-0', 'master-1', 'worker-0'), node, '10:00', '10:06');
   const report = await degradedSpell(cluster, 'openshift-apiserver', from, to, message).analyze();
-  const found = report.findings.filter(({ id }) => id.startsWith('operator/degraded')).map(({ id, role }) => `${role} ${id}`);
+  const found = report.findings
+    .filter(({ id }) => id.startsWith('operator/degraded'))
+    .map(({ id, role }) => `${role} ${id}`);
   expect(found).toEqual([planned ? 'benign operator/degraded-during-reboot' : 'symptom operator/degraded']);
 });
 

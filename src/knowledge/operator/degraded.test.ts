@@ -5,8 +5,17 @@ import { degradedSpell, ONE_REPLICA } from '../../../test/support/operators.ts';
 const ID = 'operator/degraded';
 
 test('a spell longer than a reboot should take is reported with its length', async () => {
-  const report = await degradedSpell(aCluster().operator('openshift-apiserver'), 'openshift-apiserver', '10:00', '10:25').analyze();
-  expect(report.only(ID)).toMatchObject({ role: 'symptom', status: 'recovered', measurements: { longestSeconds: 1500 } });
+  const report = await degradedSpell(
+    aCluster().operator('openshift-apiserver'),
+    'openshift-apiserver',
+    '10:00',
+    '10:25',
+  ).analyze();
+  expect(report.only(ID)).toMatchObject({
+    role: 'symptom',
+    status: 'recovered',
+    measurements: { longestSeconds: 1500 },
+  });
   expect(report.only(ID).explanation).toContain('longer than the 15 min');
   expect(report.verdict).toBe('recovered');
 });
@@ -19,15 +28,24 @@ test('a spell inside the installation is expected', async () => {
 
 test('a change of message alone is no spell', async () => {
   const changed = 'Status for clusteroperator/etcd changed: Degraded message changed from "" to "x"';
-  const report = await aCluster().operator('etcd').event('Deployment/a/b', '10:00', 'OperatorStatusChanged', changed).analyze();
+  const report = await aCluster()
+    .operator('etcd')
+    .event('Deployment/a/b', '10:00', 'OperatorStatusChanged', changed)
+    .analyze();
   expect(report.all(ID)).toEqual([]);
 });
 
 test.each([
   { message: ONE_REPLICA, role: 'symptom', verdict: 'inconclusive' },
-  { message: 'OAuthConfigDegraded: identity provider "corp" has an invalid issuer URL', role: 'cause', verdict: 'fault' },
+  {
+    message: 'OAuthConfigDegraded: identity provider "corp" has an invalid issuer URL',
+    role: 'cause',
+    verdict: 'fault',
+  },
 ])('with nothing deeper, "$message" makes it a $role', async ({ message, role, verdict }) => {
-  const report = await aCluster().operator('authentication', condition('Degraded', 'True', '11:00', 'Error', message)).analyze();
+  const report = await aCluster()
+    .operator('authentication', condition('Degraded', 'True', '11:00', 'Error', message))
+    .analyze();
   expect(report.only(ID)).toMatchObject({ role, status: 'active', end: null, measurements: { longestSeconds: 3600 } });
   expect(report.verdict).toBe(verdict);
 });
@@ -51,13 +69,18 @@ test('an operator that needs another is its symptom', async () => {
     'console   4.16.3    False       False         True       20m',
     'ingress   4.16.3    False       False         True       22m',
   ).analyze();
-  const [ingress, console] = ['ingress', 'console'].map((name) => report.all(ID).find(({ entities }) => entities[0]?.name === name));
+  const [ingress, console] = ['ingress', 'console'].map((name) =>
+    report.all(ID).find(({ entities }) => entities[0]?.name === name),
+  );
   expect(console?.causedBy).toEqual([ingress?.key]);
   expect(report.verdict).toBe('inconclusive');
 });
 
 test.each([
-  ['Mar 04 10:00:00.000 E clusteroperator/dns changed Degraded to True: X: y', 'Mar 04 10:02:30.000 W clusteroperator/dns changed Degraded to False'],
+  [
+    'Mar 04 10:00:00.000 E clusteroperator/dns changed Degraded to True: X: y',
+    'Mar 04 10:02:30.000 W clusteroperator/dns changed Degraded to False',
+  ],
   ['Mar 04 10:00:00.000 - 150s  E clusteroperator/dns condition/Degraded reason/X status/True y', ''],
 ])('times a spell from the CI monitor: %s', async (...lines) => {
   expect((await aPaste(...lines).analyze()).only(ID).measurements.longestSeconds).toBe(150);

@@ -9,10 +9,15 @@ const olm = (kind: string, name: string, rest: object, namespace = 'addons') => 
   ...rest,
 });
 const csv = (phase: string, since: string, reason = 'RequirementsNotMet') =>
-  olm('ClusterServiceVersion', 'widgets.v1.2.0', { status: { phase, reason, message: 'not all requirements were found', lastTransitionTime: at(since) } });
+  olm('ClusterServiceVersion', 'widgets.v1.2.0', {
+    status: { phase, reason, message: 'not all requirements were found', lastTransitionTime: at(since) },
+  });
 const failedPlan = olm('InstallPlan', 'install-x7k2p', {
   spec: { clusterServiceVersionNames: ['widgets.v1.2.0'] },
-  status: { phase: 'Failed', conditions: [condition('Installed', 'False', '11:58', 'InstallComponentFailed', 'error creating role r: invalid')] },
+  status: {
+    phase: 'Failed',
+    conditions: [condition('Installed', 'False', '11:58', 'InstallComponentFailed', 'error creating role r: invalid')],
+  },
 });
 
 test("a failed plan and its waiting CSV are one add-on's fault, told in the plan's words", async () => {
@@ -26,7 +31,11 @@ test.each([
   { when: 'a CSV has waited an hour', objects: [csv('Pending', '11:00')], found: 1 },
   { when: 'the waiting CSV is a copy', objects: [csv('Pending', '11:00', 'Copied')], found: 0 },
   { when: 'a later plan succeeded', objects: [failedPlan, csv('Succeeded', '11:59', 'InstallSucceeded')], found: 0 },
-  { when: 'a failure type is False', objects: [olm('Subscription', 's', { status: { conditions: [condition('ResolutionFailed', 'False')] } })], found: 0 },
+  {
+    when: 'a failure type is False',
+    objects: [olm('Subscription', 's', { status: { conditions: [condition('ResolutionFailed', 'False')] } })],
+    found: 0,
+  },
 ])('$found findings when $when', async ({ objects, found }) => {
   const report = await objects.reduce((cluster, object) => cluster.object(object), aCluster()).analyze();
   expect(report.all(ID)).toHaveLength(found);
@@ -38,6 +47,8 @@ test.each([
   ['bundle unpacking failed. Reason: DeadlineExceeded', 'unpack'],
   ['error using catalog shop (in namespace olm): failed to list bundles', 'catalog'],
 ])('a pasted "%s" is the variant %s', async (message, variant) => {
-  const report = await aPaste(`E0304 10:00:00.000000       1 queueinformer_operator.go:290] sync "addons" failed: ${message}`).analyze();
+  const report = await aPaste(
+    `E0304 10:00:00.000000       1 queueinformer_operator.go:290] sync "addons" failed: ${message}`,
+  ).analyze();
   expect(report.only(ID)).toMatchObject({ role: 'cause', variant });
 });

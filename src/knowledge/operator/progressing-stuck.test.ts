@@ -17,11 +17,16 @@ test('a passed deadline is stuck at once', async () => {
 
 test('an hour with a message that moves is not', async () => {
   const moved = 'Status for clusteroperator/dns changed: Progressing message changed from "Have 4" to "Have 5"';
-  const report = await progressingSince('11:00').event('Deployment/a/b', '11:50', 'OperatorStatusChanged', moved).analyze();
+  const report = await progressingSince('11:00')
+    .event('Deployment/a/b', '11:50', 'OperatorStatusChanged', moved)
+    .analyze();
   expect(report.all(ID)).toEqual([]);
 });
 
 test('its crashing pod explains it', async () => {
-  const report = await progressingSince('11:00').nodes('a').crashingPod('openshift-dns/dns-default-x7k2p', 'a', '10:59').analyze();
+  const report = await progressingSince('11:00')
+    .nodes('a')
+    .crashingPod('openshift-dns/dns-default-x7k2p', 'a', '10:59')
+    .analyze();
   expect(report.causesOf(report.only(ID))).toEqual(['workload/crash-loop']);
 });

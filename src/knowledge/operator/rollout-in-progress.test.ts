@@ -3,7 +3,10 @@ import { aCluster, condition } from '../../../test/support/cluster.ts';
 
 const ID = 'operator/rollout-in-progress';
 const revisionSince = (since: string) =>
-  aCluster().operator('kube-apiserver', condition('Progressing', 'True', since, 'NodeInstaller', '1 node is at revision 8; 2 nodes are at revision 7'));
+  aCluster().operator(
+    'kube-apiserver',
+    condition('Progressing', 'True', since, 'NodeInstaller', '1 node is at revision 8; 2 nodes are at revision 7'),
+  );
 
 test('a revision in its first minutes is expected, and is an activity', async () => {
   const report = await revisionSince('11:55').analyze();

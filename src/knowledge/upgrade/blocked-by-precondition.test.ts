@@ -3,7 +3,8 @@ import { aPaste, condition } from '../../../test/support/cluster.ts';
 import { updating } from '../../../test/support/operators.ts';
 
 const ID = 'upgrade/blocked-by-precondition';
-const refusal = (why: string) => `Precondition "ClusterVersionUpgradeable" failed because of "${why}": see the documentation`;
+const refusal = (why: string) =>
+  `Precondition "ClusterVersionUpgradeable" failed because of "${why}": see the documentation`;
 
 test.each([
   [refusal('AdminAckRequired'), 'admin-ack'],
@@ -11,7 +12,10 @@ test.each([
   [refusal('PoolUpdating'), 'precondition'],
   ['The update cannot be verified: unable to locate a valid signature for one or more sources', 'unverified'],
 ])('%s is %s', async (message, variant) => {
-  const report = await updating('10:00', condition('ReleaseAccepted', 'False', '10:00', 'PreconditionChecks', message)).analyze();
+  const report = await updating(
+    '10:00',
+    condition('ReleaseAccepted', 'False', '10:00', 'PreconditionChecks', message),
+  ).analyze();
   expect(report.only(ID)).toMatchObject({ role: 'cause', status: 'active', variant });
 });
 
@@ -22,11 +26,16 @@ test('it explains the stall that old releases report', async () => {
 });
 
 test('Upgradeable=False with no update asked for is nothing', async () => {
-  const report = await updating('10:00', condition('Upgradeable', 'False', '10:00', 'AdminAckRequired', 'Acknowledge this first')).analyze();
+  const report = await updating(
+    '10:00',
+    condition('Upgradeable', 'False', '10:00', 'AdminAckRequired', 'Acknowledge this first'),
+  ).analyze();
   expect(report.all(ID)).toEqual([]);
 });
 
 test('a forced update was not refused', async () => {
-  const report = await aPaste(`W0304 10:00:00.000000       1 sync_worker.go:1] Forced through blocking failures: ${refusal('X')}`).analyze();
+  const report = await aPaste(
+    `W0304 10:00:00.000000       1 sync_worker.go:1] Forced through blocking failures: ${refusal('X')}`,
+  ).analyze();
   expect(report.all(ID)).toEqual([]);
 });

@@ -23,8 +23,9 @@ const updateRefused = defineSignal({
     /(?:Precondition "?\w+"? failed because of|The update cannot be verified).{0,300}/,
     /Preconditions failed for payload loaded|Multiple precondition checks failed|it may not be safe to apply this update|the image may not be safe to use|UpgradePreconditionCheckFailed|ImageVerificationFailed/,
   ],
-  // A forced update keeps the refusal's text among its accepted risks.
-  fields: (_groups, message) => (/Forced through|[aA]cceptedRisks/.test(message) ? undefined : {}),
+  // A forced update keeps the refusal's text among its accepted risks, and a missing recommendation only warns.
+  fields: (_groups, message) =>
+    /Forced through|was forced|[aA]cceptedRisks|RecommendedUpdate/.test(message) ? undefined : {},
   quietMs: hours(1),
   samples: [
     {
@@ -71,7 +72,14 @@ export const blockedByPrecondition = defineDiagnosis({
     'entry. Upgradeable=False alone, with no update asked for, is no fault.',
   signals: [updateRefused, workingTowards],
   canBeRoot: true,
-  explains: [{ id: 'upgrade/stalled', scope: 'cluster', maxLeadMs: hours(1) }],
+  explains: [
+    {
+      id: 'upgrade/stalled',
+      scope: 'cluster',
+      maxLeadMs: hours(1),
+      when: (_refusal, stall) => stall.related.length === 0,
+    },
+  ],
   explainedBy: [
     {
       id: 'operator/degraded',
@@ -89,7 +97,9 @@ function describe(refusals: NonEmpty<Observation>, cluster: Cluster): Draft {
   const [, variant, what, fix] = VARIANTS.find(([sign]) => sign.test(first.matched))!;
   const clusterVersion = cluster.get(CLUSTER_VERSION);
   const isStated = refusals.some(({ source }) => source.medium === 'state');
-  const advanced = cluster.observations(workingTowards).some(({ end, last }) => last.fields.waiting && (elapsed(refusals.at(-1)?.end, end) ?? 1) > 0);
+  const advanced = cluster
+    .observations(workingTowards)
+    .some(({ end, last }) => last.fields.waiting && (elapsed(refusals.at(-1)?.end, end) ?? 1) > 0);
   const wentAhead = !isStated && (clusterVersion?.partial === false || advanced);
   return {
     title: `The update is refused: ${what}`,

@@ -76,20 +76,18 @@ export function settingChanges(cluster: Cluster): TimedChange[] {
         ];
       }),
     );
-  const updates = cluster
-    .activities('upgrade')
-    .flatMap(({ start, description, evidence: [evidence] }): TimedChange[] =>
-      start === undefined || !evidence
-        ? []
-        : [
-            {
-              time: start,
-              entity: CLUSTER_VERSION,
-              description: `${description.replace(/^t/, 'T')} started`,
-              evidence,
-            },
-          ],
-    );
+  const updates = cluster.activities('upgrade').flatMap(({ start, description, evidence: [evidence] }): TimedChange[] =>
+    start === undefined || !evidence
+      ? []
+      : [
+          {
+            time: start,
+            entity: CLUSTER_VERSION,
+            description: `${description.replace(/^t/, 'T')} started`,
+            evidence,
+          },
+        ],
+  );
   return [...edits, ...updates];
 }
 

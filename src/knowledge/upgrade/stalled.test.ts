@@ -6,7 +6,13 @@ const ID = 'upgrade/stalled';
 const failingSince = (since: string) =>
   updating(
     '10:00',
-    condition('Progressing', 'True', '10:00', 'ClusterOperatorDegraded', 'Unable to apply 4.16.5: the cluster operator dns is degraded'),
+    condition(
+      'Progressing',
+      'True',
+      '10:00',
+      'ClusterOperatorDegraded',
+      'Unable to apply 4.16.5: the cluster operator dns is degraded',
+    ),
     condition('Failing', 'True', since, 'ClusterOperatorDegraded', 'Cluster operator dns is degraded'),
   );
 
@@ -14,7 +20,9 @@ test.each([
   { operator: 'dns', causes: ['operator/degraded'] },
   { operator: 'insights', causes: [] },
 ])('only the operator that it names explains it: $operator', async ({ operator, causes }) => {
-  const report = await failingSince('10:50').operator(operator, condition('Degraded', 'True', '10:30', 'X', '1 pod is unavailable')).analyze();
+  const report = await failingSince('10:50')
+    .operator(operator, condition('Degraded', 'True', '10:30', 'X', '1 pod is unavailable'))
+    .analyze();
   expect(report.only(ID).title).toBe('The update to 4.16.5 is held up by dns');
   expect(report.causesOf(report.only(ID))).toEqual(causes);
 });
@@ -24,7 +32,9 @@ test('failing for three minutes is common', async () => {
 });
 
 test('an installer that gave up is harm without a cause', async () => {
-  const report = await aPaste('level=error msg=failed to initialize the cluster: Cluster operators console, ingress are not available').analyze();
+  const report = await aPaste(
+    'level=error msg=failed to initialize the cluster: Cluster operators console, ingress are not available',
+  ).analyze();
   expect(report.only(ID).title).toBe('The installation is held up by console and ingress');
   expect(report.verdict).toBe('inconclusive');
 });

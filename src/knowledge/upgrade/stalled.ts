@@ -128,12 +128,10 @@ function describe(signs: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft
       ? { why: 'An update often reports a failure for a few minutes and then goes on.', unless: 'explained' }
       : undefined,
     next: [
-      ...operators
-        .slice(0, 1)
-        .map((name) => ({
-          command: `oc adm inspect ${shellWord(`clusteroperator/${name}`)}`,
-          why: 'collects the conditions and logs of the operator that it waits for',
-        })),
+      ...operators.slice(0, 1).map((name) => ({
+        command: `oc adm inspect ${shellWord(`clusteroperator/${name}`)}`,
+        why: 'collects the conditions and logs of the operator that it waits for',
+      })),
       { command: 'oc get clusteroperators', why: 'shows which operators are behind or unwell' },
     ],
   };
