@@ -75,6 +75,7 @@ function meaningOf(text) {
 
 test.each([
   ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
+  ['lone CRs', (text) => text.replaceAll('\n', '\r')],
   ['quote marks', (text) => text.replace(/^/gm, '> > ')],
   ['colour', (text) => text.replace(/\S+/g, '\x1b[1;31m$&\x1b[0m')],
   ['a Markdown fence', (text) => `\`\`\`console\n${text}\n\`\`\``],

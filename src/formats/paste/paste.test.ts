@@ -207,6 +207,7 @@ describe('prose', () => {
     'I think the disk is full and etcd has no space left on device.',
     'Could it be that the node is out of memory?',
     'Our cluster was upgraded yesterday and the customer is unhappy.',
+    'Apparently the store lost its leader, as in the above log.',
     'The recipe calls for two eggs and a cup of flour.',
     'oc describe pod shows nothing, so we restarted it',
   ])('drops %j', (line) => expect(texts(line)).toEqual([]));

@@ -104,6 +104,7 @@ const MENTIONED_PATH = /(?<![\w./-])[\w./-]{0,300}namespaces\/[\w./-]{1,700}\.(?
 
 /** The writer of a must-gather file that a sentence names, whose lines usually follow. */
 export function writerMentioned(sentence: string, writerOfPath: WriterOfPath): Writer | undefined {
+  if (!sentence.includes('namespaces/')) return undefined;
   const [path] = MENTIONED_PATH.exec(sentence) ?? [];
   const writer = path === undefined ? undefined : writerOfPath(path);
   return namesWriter(writer) ? writer : undefined;

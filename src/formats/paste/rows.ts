@@ -17,8 +17,8 @@ export interface Row {
 }
 
 const ESCAPES =
-  /\x1b(?:\[[\d;?]{0,40}[A-Za-z]|\][^\x07\x1b]{0,300}(?:\x07|\x1b\\)|[(=>]B?)|(?:\^\[|␛)\[[\d;]{0,20}[mK]|[\r\u200b\ufeff]/g;
-const UNUSUAL = /[\x1b\r\u00a0-\uffff]|\^\[\[/;
+  /\x1b(?:\[[\d;?]{0,40}[A-Za-z]|\][^\x07\x1b]{0,300}(?:\x07|\x1b\\)|[(=>]B?)|(?:\^\[|␛)\[[\d;]{0,20}[mK]|[\u200b\ufeff]/g;
+const UNUSUAL = /[\x1b\u00a0-\uffff]|\^\[\[/;
 const QUOTE_MARKS = /^(?:> ?)+/;
 const FENCE = String.raw`\x60{3,4}|\{(?:code|noformat)(?::[^}]{0,80})?\}|<\/?pre>`;
 const LONE_FENCE = /^ {0,3}(?:`{3,}|~~~)[\w-]{0,20}$/;
@@ -34,8 +34,8 @@ export function readRows(text: string): Row[] {
     fenced = !fenced;
     rows.push({ text: '', lines: [] });
   };
-  for (const [index, physical] of text.split('\n').entries()) {
-    let row = cleanRow(physical, index + 1);
+  for (const line of physicalLines(text)) {
+    let row = cleanRow(line);
     if (LONE_FENCE.test(row.text.trimEnd())) {
       passFence();
       continue;
@@ -55,9 +55,19 @@ export function readRows(text: string): Row[] {
   return rows;
 }
 
-function cleanRow(physical: string, line: number): Row {
-  const piece = physical.endsWith('\r') ? physical.slice(0, -1) : physical;
-  const row: Row = { text: plainText(piece), lines: [{ line, text: piece }], writer: undefined, fenced: false };
+// A lone CR, from a progress bar or an old Mac, starts a new row but not a new line.
+function physicalLines(text: string): Line[] {
+  const lines: Line[] = [];
+  for (const [index, physical] of text.split('\n').entries()) {
+    const pieces = physical.includes('\r') ? physical.split('\r') : [physical];
+    while (pieces.length > 1 && pieces.at(-1) === '') pieces.pop();
+    for (const piece of pieces) lines.push({ line: index + 1, text: piece });
+  }
+  return lines;
+}
+
+function cleanRow(line: Line): Row {
+  const row: Row = { text: plainText(line.text), lines: [line], writer: undefined, fenced: false };
   const quoted = QUOTE_MARKS.exec(row.text);
   const unquoted = quoted ? sliceRow(row, quoted[0].length) : row;
   if (MARKUP.test(unquoted.text)) return sliceRow(unquoted, 0, 0);
@@ -121,6 +131,8 @@ export function isElision(text: string): boolean {
 
 /** The pieces to cite for these rows, without blank ones unless there is nothing else. */
 export function linesOf(rows: readonly Row[]): Line[] {
+  const only = rows.length === 1 && rows[0]!.lines.length === 1 ? rows[0]!.lines[0] : undefined;
+  if (only) return [{ line: only.line, text: only.text.trim() }];
   const lines = rows.flatMap((row) => row.lines).map(({ line, text }) => ({ line, text: text.trim() }));
   const filled = lines.filter(({ text }) => text !== '');
   return filled.length > 0 ? filled : lines.slice(0, 1);

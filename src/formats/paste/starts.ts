@@ -77,7 +77,12 @@ function compile(): RegExp {
 const DESCRIBED =
   /\b(?:State: +(?:Waiting|Running|Terminated) +(?:Reason|Started):|Name: +\S+ +(?:Namespace|Roles|Labels):|Conditions: +Type +Status)/;
 
+// Every start that can show a join has one of these. Most lines of an untimed log have none, and are spared the search.
+const MAY_HOLD_START =
+  /\d\d:\d\d|\d{6}\]|[$#] |\d\/\d|level=|\{"|message"?: "|\b(?:oc|kubectl|om[gc]|NAME|SEEN|Name:|State:|Conditions:|True|False|Unknown|Normal|Warning|Error|(?:Not)?Ready|Pending|Approved|Denied|Running|Provision|Delet|Failed)/;
+
 export function startsIn(text: string): Start[] {
+  if (!MAY_HOLD_START.test(text)) return [];
   const pattern = (startPattern ??= compile());
   const isDescribed = DESCRIBED.test(text);
   const starts: Start[] = [];
