@@ -22,7 +22,10 @@ export function countAt(root: Json | undefined, ...path: Path): number {
 }
 
 export function timeAt(root: Json | undefined, ...path: Path): Time | undefined {
-  return toTime(valueAt(root, ...path));
+  const value = valueAt(root, ...path);
+  // The API's own form is nearly all there is, and V8 reads it natively.
+  const isApiTime = typeof value === 'string' && value.length === 20 && value[0] === '2' && value[19] === 'Z';
+  return (isApiTime && Date.parse(value)) || toTime(value);
 }
 
 export function objectsAt(root: Json | undefined, ...path: Path): JsonObject[] {
@@ -46,11 +49,11 @@ export function pairsAt(root: Json | undefined, ...path: Path): string[] {
 }
 
 export function nameOf(object: JsonObject): string {
-  return textAt(object, 'metadata', 'name');
+  return isObject(object.metadata) ? asText(object.metadata.name) : '';
 }
 
 export function namespaceOf(object: JsonObject): string {
-  return textAt(object, 'metadata', 'namespace');
+  return isObject(object.metadata) ? asText(object.metadata.namespace) : '';
 }
 
 export function annotationOf(object: JsonObject, key: string): string {

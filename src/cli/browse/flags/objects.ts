@@ -34,7 +34,7 @@ export function addGetCommand(parent: Command): void {
     .action((_type, _names, { template, ...flags }: GetOptions & { template?: string }, { args }: Command) => {
       const output = template === undefined ? flags.output : `${flags.output ?? 'go-template'}=${template}`;
       return answer({ ...flags, output }, async (bundle, options) =>
-        (await import('../../../inspect/browse/verbs/get.ts')).get(bundle, args, options),
+        (await import('../session.ts')).get(bundle, args, options),
       );
     });
   withExamples(
@@ -54,7 +54,7 @@ export function addDescribeCommand(parent: Command): void {
     .option('--no-show-events', 'leave the events out')
     .action((_type, _names, flags: DescribeOptions, { args }: Command) =>
       answer(flags, async (bundle, options) =>
-        (await import('../../../inspect/browse/verbs/describe.ts')).describe(bundle, args, options),
+        (await import('../../../inspect/browse/index.ts')).describe(bundle, args, options),
       ),
     );
   withExamples(
@@ -73,9 +73,7 @@ export function addEventsCommand(parent: Command): void {
     .option('-o, --output <format>', 'wide adds the first and last time and the count; otherwise as for get')
     .addOption(noHeadersOption())
     .action((flags: EventOptions) =>
-      answer(flags, async (bundle, options) =>
-        (await import('../../../inspect/browse/verbs/events.ts')).events(bundle, options),
-      ),
+      answer(flags, async (bundle, options) => (await import('../session.ts')).events(bundle, options)),
     );
   withExamples(command, 'faultline events -A --types Warning', 'faultline events --for node/worker-0 -o wide');
 }
@@ -90,7 +88,7 @@ export function addApiResourcesCommand(parent: Command): void {
     .addOption(noHeadersOption())
     .action((flags: ApiResourceOptions) =>
       answer(flags, async (bundle, options) =>
-        (await import('../../../inspect/browse/reports/api-resources.ts')).apiResources(bundle, options),
+        (await import('../../../inspect/browse/index.ts')).apiResources(bundle, options),
       ),
     );
   withExamples(command, 'faultline api-resources --api-group machine.openshift.io');

@@ -12,7 +12,7 @@ export interface BundleFlags {
   limit?: Limits;
 }
 
-export type Reply = Answer | LongAnswer | Promise<Answer | LongAnswer>;
+type Reply = Answer | LongAnswer | Promise<Answer | LongAnswer>;
 
 /** A command that reads the bundle in use. */
 export function bundleCommand(parent: Command, usage: string, description: string): Command {
@@ -29,8 +29,9 @@ export async function answer<Flags extends object>(
   flags: Flags & BundleFlags,
   work: (bundle: Bundle, options: Flags & BundleFlags) => Reply,
 ): Promise<void> {
-  const { openSession, show } = await import('../session.ts');
+  const { openSession, show, tuneForShortRun } = await import('../session.ts');
   const { bundle, namespace } = await openSession(flags);
+  tuneForShortRun();
   await show(await work(bundle, { ...flags, namespace }));
 }
 

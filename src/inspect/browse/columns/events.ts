@@ -4,6 +4,18 @@ import { countAt, textAt, timeAt } from '../fields.ts';
 import { ageOf } from '../print/age.ts';
 import { column, NAME, textColumn, wide, type Column } from './column.ts';
 
+/** What an event's table shows only when it is wide, or never. */
+export const EVENT_KEYS_NOT_IN_TABLE = [
+  'action',
+  'apiVersion',
+  'fieldPath',
+  'related',
+  'reportingComponent',
+  'reportingInstance',
+  'source',
+  'uid',
+];
+
 export function firstSeen(event: JsonObject): Time | undefined {
   return (
     timeAt(event, 'firstTimestamp') ?? timeAt(event, 'eventTime') ?? timeAt(event, 'metadata', 'creationTimestamp')
@@ -14,8 +26,9 @@ export function lastSeen(event: JsonObject): Time | undefined {
   return timeAt(event, 'series', 'lastObservedTime') ?? timeAt(event, 'lastTimestamp') ?? firstSeen(event);
 }
 
+/** By whole seconds, since most events have no finer time to compare. */
 export function oldestFirst(events: JsonObject[]): JsonObject[] {
-  const timed = events.map((event) => ({ event, time: lastSeen(event) ?? 0 }));
+  const timed = events.map((event) => ({ event, time: Math.floor((lastSeen(event) ?? 0) / 1000) }));
   return timed.sort((a, b) => a.time - b.time).map(({ event }) => event);
 }
 

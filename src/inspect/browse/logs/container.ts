@@ -1,6 +1,7 @@
 // Finding and reading one container's log, whichever layout holds it.
 import { statSync } from 'node:fs';
 import { compareText, distinct } from '../../../model/collections.ts';
+import { UsageError } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
 import { annotationOf, objectsAt, textAt } from '../fields.ts';
 import type { Bundle } from '../store/bundle.ts';
@@ -74,7 +75,7 @@ export function filesOfRun(pod: LoggedPod, container: string, options: RunOption
   const candidates = run
     .filter(({ origin }) => origin.retry || !options.insecure)
     .sort((a, b) => Number(!!a.origin.retry) - Number(!!b.origin.retry) || newerFirst(a, b));
-  const latest = candidates.find(({ diskPath }) => statSync(diskPath).size > 0) ?? candidates[0];
+  const latest = candidates.find((file) => !isEmpty(file)) ?? candidates[0];
   const rotated =
     options.rotated && !options.previous
       ? own
@@ -83,6 +84,10 @@ export function filesOfRun(pod: LoggedPod, container: string, options: RunOption
           .reverse()
       : [];
   return latest ? [...rotated, latest] : rotated;
+}
+
+export function isEmpty({ diskPath }: StoredFile): boolean {
+  return statSync(diskPath).size === 0;
 }
 
 // The kubelet's names: `0.log.20231102-061208.gz` comes before `0.log`, and that before `1.log`.
@@ -105,11 +110,14 @@ export function linesOfRun(bundle: Bundle, pod: LoggedPod, container: string, fi
 
 async function* dumpSection(lines: Lines, pod: string, container: string): Lines {
   let inside = false;
+  let found = false;
   for await (const batch of lines) {
     yield batch.filter((line) => {
       const [, edge, itsContainer, itsPod] = DUMP_SECTION.exec(line) ?? [];
       if (edge) inside = edge === 'START' && itsPod === pod && (container === '' || itsContainer === container);
+      found ||= inside;
       return inside && !edge;
     });
   }
+  if (!found) throw new UsageError(`the log of container "${container}" in pod ${pod} was not gathered.`);
 }

@@ -10,13 +10,16 @@ const NOT_PLAIN = /[^ -~]/;
 export function alignRows(rows: readonly (readonly Cell[])[]): string {
   const texts = rows.map((row) => row.map(cellText));
   const widths = columnWidths(texts).map((width) => Math.max(width + GAP, MIN_WIDTH));
-  let output = '';
+  const blanks = ' '.repeat(Math.max(0, ...widths.slice(0, -1)));
+  const pieces: string[] = [];
   for (const row of texts) {
     const last = row.length - 1;
-    for (let column = 0; column < last; column++) output += row[column]!.padEnd(widths[column]!);
-    output += `${row[last]}\n`;
+    for (let column = 0; column < last; column++) {
+      pieces.push(row[column]!, blanks.slice(0, widths[column]! - row[column]!.length));
+    }
+    pieces.push(row[last]!, '\n');
   }
-  return output;
+  return pieces.join('');
 }
 
 /** A table with borders, as `etcdctl -w table` draws it. */

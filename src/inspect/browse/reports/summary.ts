@@ -65,13 +65,12 @@ async function linesOf(bundle: Bundle, name: string): Promise<string[]> {
   return file ? (await readText(bundle, file)).split('\n') : [];
 }
 
-// Every gather complains of kinds that the cluster lacks; that loses nothing.
+// Every gather complains of kinds and objects that the cluster lacks. Only these errors lose data.
+const LOSS =
+  /unable to connect|connection (?:refused|reset)|timed out|timeout\b.*exceeded|i\/o timeout|no space left|unexpected EOF|gather (?:did not start|never finished|output not downloaded)|Error from server \((?!NotFound)/i;
+
 function gatherErrors(lines: string[]): string {
-  const harmless = /doesn't have a resource type|not found|inspection completed with/;
-  const errors = lines.filter(
-    (line) =>
-      /\berror:|Error from server|Unable to connect|gather did not start|timed out/i.test(line) && !harmless.test(line),
-  );
+  const errors = lines.filter((line) => LOSS.test(line));
   return errors.length === 0
     ? ''
     : `${errors.length}, so it may be incomplete. The last: ${shorten(errors.at(-1)!, 160)}`;

@@ -126,7 +126,7 @@ function parsePair(bundle: Bundle, word: string): Request[] {
 function notFound(resource: Resource, name: string, others: JsonObject[] | undefined): string {
   const guesses = nearest(name, others?.map(nameOf) ?? []);
   const advice = guesses.length > 0 ? `. Did you mean ${guesses.join(', ')}?` : '';
-  return `Error (NotFound): ${resourceId(resource)} "${name}" not found${others ? advice : ' in the bundle'}`;
+  return `Error from server (NotFound): ${resourceId(resource)} "${name}" not found${others ? advice : ' in the bundle'}`;
 }
 
 function notGathered(bundle: Bundle, requests: Request[], namespace: string | undefined): string[] {

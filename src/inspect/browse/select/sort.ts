@@ -19,10 +19,5 @@ function compareValues(a: Json | undefined, b: Json | undefined): number {
   const [left, right] = [asText(a), asText(b)];
   const [leftAmount, rightAmount] = [parseQuantity(left), parseQuantity(right)];
   if (leftAmount !== undefined && rightAmount !== undefined) return leftAmount - rightAmount;
-  return compareText(withPaddedNumbers(left), withPaddedNumbers(right));
-}
-
-// `oc` puts worker-2 before worker-10.
-function withPaddedNumbers(text: string): string {
-  return text.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+  return compareText(left, right);
 }

@@ -118,9 +118,9 @@ export class Bundle {
 /** Sorted, and with one copy of each object: that with the highest resource version, else the first. */
 function newestCopies(objects: JsonObject[]): JsonObject[] {
   const version = (object: JsonObject): number => countAt(object, 'metadata', 'resourceVersion');
-  const keyed = objects.map((object) => ({ object, key: `${namespaceOf(object)} ${nameOf(object)}` }));
-  keyed.sort((a, b) => compareText(a.key, b.key) || version(b.object) - version(a.object));
-  return keyed
-    .filter(({ object, key }, index) => key !== keyed[index - 1]?.key || !nameOf(object))
-    .map(({ object }) => object);
+  const compare = (a: JsonObject, b: JsonObject): number =>
+    compareText(namespaceOf(a), namespaceOf(b)) || compareText(nameOf(a), nameOf(b));
+  return objects
+    .sort((a, b) => compare(a, b) || version(b) - version(a))
+    .filter((object, index) => index === 0 || compare(object, objects[index - 1]!) !== 0 || !nameOf(object));
 }

@@ -13,7 +13,7 @@ export interface Context {
   project: string;
 }
 
-export interface Contexts {
+interface Contexts {
   current: string;
   /** The project that a new context starts in; empty for the bundle's own default. */
   defaultProject: string;

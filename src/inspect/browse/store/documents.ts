@@ -3,8 +3,9 @@ import { readObjects } from '../../../formats/documents.ts';
 import { decodeText } from '../../../formats/text.ts';
 import { parseTime } from '../../../formats/time.ts';
 import { messageOf } from '../../../model/errors.ts';
-import { isObject, type JsonObject } from '../../../model/json.ts';
+import { isObject, objectAt, type Json, type JsonObject } from '../../../model/json.ts';
 import { latest, type Time } from '../../../model/time.ts';
+import { nameOf } from '../fields.ts';
 import type { SourceOptions } from './source.ts';
 
 export interface FileObjects {
@@ -40,12 +41,31 @@ export function objectsInFile(
     onProblem({ file, reason });
   };
   const located = readObjects(content, { limits, skipKeys: new Set(skipKeys), onProblem: report });
-  const values = located.map(({ value }) => value).filter(isObject);
-  // A list that was cut within its first lines reads as one object with no name.
-  const items = values.filter((value) => isObject(value.metadata) || value.message !== undefined);
+  const values = located
+    .map(({ value }) => value)
+    .filter(isObject)
+    .map(withMetadata);
+  // What a cut leaves of an object may have no name. Only the events of an Insights archive never do.
+  const items = values.filter((value) => nameOf(value) || value.message !== undefined);
   if (whole && items.length < values.length) report('holds something that is not an object, or is cut short');
   if (whole && items.length === 0 && /^\s*(?:---\s*)?$/.test(decodeText(content))) report('is empty');
   return { items, whole };
+}
+
+/** An Insights archive keeps only the name of an operator's configuration, and writes CSRs with Go's field names. */
+function withMetadata(object: JsonObject): JsonObject {
+  if (object.metadata) return object;
+  const { name, ObjectMeta, Spec, Status, ...rest } = object;
+  if (ObjectMeta)
+    return { kind: object.kind, metadata: ObjectMeta, spec: uncapitalised(Spec), status: uncapitalised(Status) };
+  return name && object.kind ? { ...rest, metadata: { name } } : object;
+}
+
+function uncapitalised(map: Json | undefined): JsonObject {
+  const entries = Object.entries(objectAt(map));
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key.replace(/^[A-Z](?=[a-z])/, (initial) => initial.toLowerCase()), value]),
+  );
 }
 
 /** The last of the times in a must-gather's `timestamp` file. */

@@ -122,8 +122,9 @@ export class GatherSource implements Source {
     const stem = `${place}/${resource.group || 'core'}/${resource.plural}`;
     const listPath = `${stem}.yaml`;
     const list = this.tree.hasFile(listPath) ? this.read(listPath, query) : undefined;
-    const listed = new Set(list?.whole ? list.items.map(nameOf) : []);
     const singles = this.singlesAt(place, stem, resource);
+    if (list?.whole && singles.length === 0) return { items: list.items, gathered: true };
+    const listed = new Set(list?.whole ? list.items.map(nameOf) : []);
     const wanted = singles.filter(({ name }) => !listed.has(name) && (query.name ?? name) === name && name !== '');
     const own = wanted
       .filter(({ path }) => this.tree.hasFile(path))

@@ -1,4 +1,5 @@
 import type { Answer } from '../answer.ts';
+import { EVENT_KEYS_NOT_IN_TABLE } from '../columns/events.ts';
 import { POD_KEYS_NOT_IN_TABLE } from '../columns/pods.ts';
 import { resourceId, type Resource } from '../kinds/resource.ts';
 import { isTable, printSelection, type PrintOptions } from '../print/objects.ts';
@@ -30,5 +31,7 @@ function unneededKeys(resource: Resource, options: GetOptions): string[] {
   const readsLabels = showLabels || selector || labelColumns.length > 0;
   const isBareTable = isTable(output) && !sortBy && !fieldSelector && !readsLabels;
   if (isBareTable && resourceId(resource) === 'pods') return ['managedFields', 'labels', ...POD_KEYS_NOT_IN_TABLE];
+  if (isBareTable && output === '' && resourceId(resource) === 'events')
+    return ['managedFields', ...EVENT_KEYS_NOT_IN_TABLE];
   return isBareTable && resource.kind === 'CustomResourceDefinition' ? ['managedFields', 'spec'] : ['managedFields'];
 }

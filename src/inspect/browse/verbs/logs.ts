@@ -7,6 +7,7 @@ import {
   containersOf,
   defaultContainer,
   filesOfRun,
+  isEmpty,
   linesOfRun,
   loggedPod,
   type LoggedPod,
@@ -51,6 +52,8 @@ export async function logs(bundle: Bundle, target: string | undefined, options: 
   const missing = runs.filter(({ files }) => files.length === 0).map((run) => notGathered(run, options));
   if (missing.length > 0 && missing.length === runs.length) throw new UsageError(missing.join('\n'));
   const gathered = runs.filter(({ files }) => files.length > 0);
+  if (runs.length === 1 && runs[0]?.files.every(isEmpty))
+    notes.push(`${runs[0].files[0]?.path} was gathered, and is empty.`);
   return { text: printRuns(bundle, gathered, options), notes: [...notes, ...missing] };
 }
 
