@@ -1,5 +1,5 @@
 // What the HTML file and the script inside it both need.
-import type { Finding, Report, Verdict } from '../model/report.ts';
+import type { Finding, Report, Role, Verdict } from '../model/report.ts';
 
 export interface PageData {
   report: Report;
@@ -13,6 +13,13 @@ export const VERDICT_NAMES: Record<Verdict, string> = {
   recovered: 'Recovered',
   healthy: 'Healthy',
   'no-evidence': 'No evidence',
+};
+
+export const ROLE_NAMES: Record<Role, string> = {
+  cause: 'Cause',
+  anomaly: 'Anomaly',
+  symptom: 'Symptom',
+  benign: 'Set aside',
 };
 
 /** The finding that the verdict rests on. */

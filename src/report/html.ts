@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Evidence } from '../model/evidence.ts';
 import type { Finding, Report } from '../model/report.ts';
 import { printable } from '../model/words.ts';
-import { headlineOf, VERDICT_NAMES, type PageData } from './html-data.ts';
+import { headlineOf, ROLE_NAMES, VERDICT_NAMES, type PageData } from './html-data.ts';
 
 const CONTEXT_LENGTH = 400;
 
@@ -89,5 +89,5 @@ function plainFinding({ role, title, explanation, evidence, next }: Finding): st
     ...next.map(({ command, why }) => `# ${why}\n${command}`),
   ];
   const shown = blocks.map((block) => `<pre>${escapeHtml(block)}</pre>`).join('');
-  return `<h2>${role}: ${escapeHtml(title)}</h2><p>${escapeHtml(explanation)}</p>${shown}`;
+  return `<h2>${ROLE_NAMES[role]}: ${escapeHtml(title)}</h2><p>${escapeHtml(explanation)}</p>${shown}`;
 }

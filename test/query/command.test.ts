@@ -49,7 +49,7 @@ test('its JSON lines can be queried again', async () => {
 
 test('an archive on standard input whose pods come last gives the same, and leaves no file behind', async () => {
   const archive = join(tempFolder(), 'gather.tgz');
-  await create({ file: archive, cwd: gather, gzip: true }, [...Object.keys(files).slice(1), 'timestamp']);
+  create({ sync: true, file: archive, cwd: gather, gzip: true }, [...Object.keys(files).slice(1), 'timestamp']);
   const [TMPDIR, text] = [tempFolder(), '{host="node-a.lab.test"} |= "error"'];
   const piped = await faultline(['query', text, '-', '--cite'], { input: readFileSync(archive), env: { TMPDIR } });
   expect(piped).toEqual(await query(text, '--cite'));

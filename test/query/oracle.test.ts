@@ -74,21 +74,10 @@ const PARSERS = [
   'pattern `<peer> - <level> [<_>] "<msg>" <code> <size>`',
   'pattern `level=<level> took=<took> <_>`',
 ].map((parser) => `| ${parser}`);
-const CONDITIONS = [
-  ...['level="warn"', 'level!="info"', 'level=""', 'level=~"warn|error"', 'level!~"(?i)e[a-z]+"', 'msg=~".*lead.*"'],
-  ...[
-    'code>=500',
-    'code==200',
-    'code=404',
-    'code!=200',
-    'code<0.5',
-    'took>1s',
-    'took<=250ms',
-    'took==1.1s',
-    'took>=1m1s',
-  ],
-  ...['size>1KB', 'size<=1.5MiB', 'req_path="/x"', 'id="18446744073709551615"', '__error__=""', '__error__!=""'],
-];
+const CONDITIONS =
+  `level="warn" level!="info" level="" level=~"warn|error" level!~"(?i)e[a-z]+" msg=~".*lead.*" code>=500
+  code==200 code=404 code!=200 code<0.5 took>1s took<=250ms took==1.1s took>=1m1s size>1KB
+  size<=1.5MiB req_path="/x" id="18446744073709551615" __error__="" __error__!=""`.split(/\s+/);
 const FORMATTERS = [
   'line_format "{{.level}}: {{.msg}} ({{.missing}})"',
   'line_format `{{ .level | upper | printf "%-6s|" }}{{ trunc 5 .took }} {{ default "-" .code }}`',

@@ -7,7 +7,7 @@ import { tempFolder } from '../support/files.ts';
 import { lacksShared, SHARED } from '../support/shared-data.js';
 import { ask, logPath, pod } from './support.ts';
 
-const timed = async (query: string, files: Record<string, string | Buffer>) =>
+const timed = async (query: string, files) =>
   (await ask(query, tempFolder(files))).lines.map(({ timeText, text }) => `${timeText} ${text}`.trim());
 
 test('lines of one millisecond are ordered by the rest of their time, in any zone', async () => {

@@ -10,7 +10,7 @@ import { Header } from './header.tsx';
 import { useAnswer } from './logs/api.ts';
 import { Logs } from './logs/logs.tsx';
 import { Nodes } from './nodes.tsx';
-import { Page, useWindowEvent, type PageState } from './state.ts';
+import { Page, usePrinting, useWindowEvent, type PageState } from './state.ts';
 import { Timeline } from './timeline/timeline.tsx';
 import { Verdict } from './verdict.tsx';
 
@@ -20,7 +20,7 @@ export function App({ report, served }: PageData): JSX.Element {
   const [visit, setVisit] = useState({ hash: location.hash });
   const [picked, setPicked] = useState(findingAt(location.hash));
   const [search, setSearch] = useState('');
-  const [printing, setPrinting] = useState(false);
+  const printing = usePrinting();
   const { value: files = [] } = useAnswer<FileSummary[]>(served ? 'api/files' : undefined);
 
   const follow = (hash: string): void => {
@@ -33,8 +33,6 @@ export function App({ report, served }: PageData): JSX.Element {
     if (hash?.startsWith('#')) setSearch('');
     if (hash === location.hash) follow(hash);
   });
-  useWindowEvent('beforeprint', () => setPrinting(true));
-  useWindowEvent('afterprint', () => setPrinting(false));
   useWindowEvent('keydown', (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || (event.target as Element).matches('input, textarea')) return;
     if (event.key === '/') document.querySelector<HTMLElement>('#logql, #search')?.focus();

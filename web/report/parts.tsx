@@ -4,10 +4,10 @@ import { useState } from 'preact/hooks';
 import type { Evidence } from '../../src/model/evidence.ts';
 import type { Finding, NextStep } from '../../src/model/report.ts';
 import { formatCount } from '../../src/model/words.ts';
+import { ROLE_NAMES } from '../../src/report/html-data.ts';
 import { locationOf } from '../../src/report/phrases.ts';
 import { fileLink } from './logs/api.ts';
 import { usePage } from './state.ts';
-import { ROLE_NAMES } from './words.ts';
 
 interface SectionProps {
   id: string;

@@ -1,5 +1,5 @@
-import { createContext } from 'preact';
-import { useContext, useEffect, useState } from 'preact/hooks';
+import { createContext, options } from 'preact';
+import { useContext, useLayoutEffect, useState } from 'preact/hooks';
 import type { Finding, Report } from '../../src/model/report.ts';
 import type { FileSummary } from '../../src/inspect/logs/view.ts';
 
@@ -27,10 +27,22 @@ export function useWindowEvent<Name extends keyof WindowEventMap>(
   name: Name,
   listener: (event: WindowEventMap[Name]) => void,
 ): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener(name, listener);
     return () => removeEventListener(name, listener);
   });
+}
+
+/** Whether the page is being printed. The browser does not wait for a change, so this one is drawn at once. */
+export function usePrinting(): boolean {
+  const [printing, setPrinting] = useState(false);
+  useWindowEvent('beforeprint', () => {
+    options.debounceRendering = (draw) => draw();
+    setPrinting(true);
+    options.debounceRendering = undefined;
+  });
+  useWindowEvent('afterprint', () => setPrinting(false));
+  return printing;
 }
 
 /** The first few of `items`, until the reader asks for all. Paper cannot be asked, so it gets all. */

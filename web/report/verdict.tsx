@@ -10,7 +10,7 @@ interface Vital {
   name: string;
   value: string;
   detail: string;
-  isBad: boolean;
+  tone: 'good' | 'warn' | 'bad';
 }
 
 export function Verdict(): JSX.Element {
@@ -35,8 +35,8 @@ export function Verdict(): JSX.Element {
         )}
       </div>
       <dl class="vitals">
-        {vitalsOf(report.cluster).map(({ name, value, detail, isBad }) => (
-          <div key={name} class={`card ${isBad ? 'bad' : 'good'}`}>
+        {vitalsOf(report.cluster).map(({ name, value, detail, tone }) => (
+          <div key={name} class={`card ${tone}`}>
             <dt>{name}</dt>
             <dd>
               <b>{value}</b> {detail}
@@ -90,29 +90,21 @@ function remarkOn({ verdict, findings, cluster, coverage }: Report, lead: Findin
 
 function vitalsOf({ nodes, operators, etcd, alerts, job }: ClusterSummary): Vital[] {
   const vitals: Vital[] = [];
+  const addShare = (name: string, good: number, all: number, detail: string): void => {
+    if (all > 0) vitals.push({ name, value: `${good}/${all}`, detail, tone: good < all ? 'bad' : 'good' });
+  };
   const known = nodes?.filter(({ ready }) => ready !== null) ?? [];
-  if (known.length > 0) {
-    const ready = known.filter((node) => node.ready).length;
-    vitals.push({ name: 'Nodes', value: `${ready}/${known.length}`, detail: 'Ready', isBad: ready < known.length });
-  }
-  if (operators) {
-    const { total, degraded, unavailable, progressing } = operators;
-    const states = Object.entries({ Degraded: degraded, Progressing: progressing }).filter(([, count]) => count > 0);
-    const detail = ['Available', ...states.map(([state, count]) => `${count} ${state}`)].join(', ');
-    vitals.push({
-      name: 'Operators',
-      value: `${total - unavailable}/${total}`,
-      detail,
-      isBad: degraded + unavailable > 0,
-    });
-  }
-  if (etcd) {
-    const { healthy, members } = etcd;
-    vitals.push({ name: 'etcd', value: `${healthy}/${members}`, detail: 'healthy', isBad: healthy < members });
-  }
+  addShare('Nodes', known.filter(({ ready }) => ready).length, known.length, 'Ready');
+  if (operators) vitals.push(operatorsVital(operators));
+  if (etcd) addShare('etcd members', etcd.healthy, etcd.members, 'healthy');
   if (alerts) {
     const { firing, pending } = alerts;
-    vitals.push({ name: 'Alerts', value: `${firing}`, detail: `firing, ${pending} pending`, isBad: firing > 0 });
+    vitals.push({
+      name: 'Alerts',
+      value: `${firing}`,
+      detail: `firing, ${pending} pending`,
+      tone: firing ? 'warn' : 'good',
+    });
   }
   if (job) {
     const { failedTests, flakedTests } = job;
@@ -120,8 +112,27 @@ function vitalsOf({ nodes, operators, etcd, alerts, job }: ClusterSummary): Vita
       name: 'Tests',
       value: `${failedTests}`,
       detail: `failed, ${flakedTests} flaked`,
-      isBad: failedTests > 0,
+      tone: failedTests ? 'bad' : 'good',
     });
   }
   return vitals;
+}
+
+function operatorsVital({
+  total,
+  degraded,
+  unavailable,
+  progressing,
+}: NonNullable<ClusterSummary['operators']>): Vital {
+  const [worst, ...others] = Object.entries({ unavailable, Degraded: degraded, Progressing: progressing }).filter(
+    ([, count]) => count > 0,
+  );
+  if (!worst) return { name: 'Operators', value: `${total}/${total}`, detail: 'Available', tone: 'good' };
+  const detail = [worst[0], ...others.map(([state, count]) => `${count} ${state}`)].join(', ');
+  return {
+    name: `Operators (${total})`,
+    value: `${worst[1]}`,
+    detail,
+    tone: degraded + unavailable > 0 ? 'bad' : 'warn',
+  };
 }

@@ -1,15 +1,8 @@
 import { qualifiedName, type Entity } from '../../src/model/entity.ts';
-import type { Finding, ReportInterval, Role } from '../../src/model/report.ts';
+import type { Finding, ReportInterval } from '../../src/model/report.ts';
 import { formatDuration } from '../../src/model/time.ts';
 import { formatCount } from '../../src/model/words.ts';
 import { clockText } from '../../src/report/phrases.ts';
-
-export const ROLE_NAMES: Record<Role, string> = {
-  cause: 'Cause',
-  anomaly: 'Anomaly',
-  symptom: 'Symptom',
-  benign: 'Set aside',
-};
 
 /** `since 06:23:01`, or `06:23:01 for 13 s`. */
 export function spanText({ start, end }: ReportInterval, today: string | undefined): string {
