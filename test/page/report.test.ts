@@ -187,9 +187,10 @@ describe.skipIf(lacksPrograms('chromium'))('the report page', () => {
 
   describe.skipIf(lacksShared)('of a real gather (needs ../shared)', () => {
     test('is under 3 MB and accessible', async () => {
-      const page = await open(await analyze([sharedSet('mg-gcp-ovn')], { context: true, timeline: true }));
+      const report = await analyze([sharedSet('mg-gcp-ovn')], { context: true, timeline: true });
+      const page = await open(report);
       expect(readFileSync(new URL(opened.url)).length).toBeLessThan(3e6);
-      await expect.poll(texts(page, '.nodes tbody th'), SOON).toHaveLength(6);
+      await expect.poll(texts(page, '.finding'), SOON).toHaveLength(report.findings.length);
       expect(await seriousViolations(page)).toEqual([]);
     });
   });
