@@ -2,6 +2,7 @@ import { execSync } from 'node:child_process';
 import { chmodSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildPages } from './build-pages.js';
+import { buildScanner } from './build-scanner.js';
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -18,6 +19,7 @@ await build({
   logLevel: 'warning',
 });
 chmodSync('dist/faultline.js', 0o755);
+await buildScanner();
 await buildPages();
 
 if (process.argv.includes('--types')) execSync('npx tsc', { stdio: ['ignore', 2, 2] });

@@ -13,7 +13,7 @@ const diagnoses = SUBSYSTEMS.flatMap((subsystem) => subsystem.diagnoses);
 function matchOf(id: string, line: string) {
   const { body, messageStart } = parseLogLine(line);
   const message = unescapeQuotes(body.slice(messageStart));
-  return matcher.match(message, matcher.anchorsIn(line)).find(({ signal }) => signal.id === id);
+  return matcher.match(message, matcher.scanner.anchorsIn(line)).find(({ signal }) => signal.id === id);
 }
 
 describe.each([...signals.values()].filter((signal) => signal !== errorLine))('signal $id', (signal) => {

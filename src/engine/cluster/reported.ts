@@ -35,7 +35,7 @@ export function matchReports(
   const collect = (occurrences: Iterable<Occurrence>): Episode[] => {
     const collector = new EpisodeCollector();
     for (const occurrence of occurrences) {
-      const matches = matcher.match(occurrence.message, matcher.anchorsIn(occurrence.message));
+      const matches = matcher.matchText(occurrence.message);
       if (matches.length > 0) collector.add(occurrence, matches);
     }
     return collector.finish();

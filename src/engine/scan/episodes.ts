@@ -16,6 +16,8 @@ export interface Occurrence {
   time: Time | undefined;
   until?: Time;
   count?: number;
+  /** Reads the last of those repeats, where it has a line of its own. */
+  lastRepeat?(): Occurrence;
   cite(matched: string): NonEmpty<Evidence>;
 }
 
@@ -56,8 +58,8 @@ export class EpisodeCollector {
       if (open && continues(match.signal, open, { start, end })) {
         open.count += count;
         open.start = earliest([open.start, start]);
+        if ((elapsed(open.end, end) ?? 0) >= 0) open.last = pending;
         open.end = latest([open.end, end]);
-        open.last = pending;
         if (peakOf(match.signal, match) > peakOf(match.signal, open.peak.match)) open.peak = pending;
       } else {
         // A container's last words are quoted from its own log, so it is still their author.
@@ -73,7 +75,9 @@ export class EpisodeCollector {
     return this.episodes.map(({ key, source, count, start, end, ...kept }) => {
       const { signal } = kept.first.match;
       const first = sightingOf(kept.first);
-      const last = kept.last === kept.first ? first : sightingOf(kept.last);
+      const repeat = kept.last.occurrence.lastRepeat?.();
+      const latestSeen = repeat ? { ...kept.last, occurrence: repeat, time: end } : kept.last;
+      const last = latestSeen === kept.first ? first : sightingOf(latestSeen);
       const peak = signal.peak === undefined ? undefined : sightingOf(kept.peak);
       return { signal: signal.id, key, source, count, start, end, first, last, peak };
     });

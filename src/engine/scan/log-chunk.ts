@@ -1,4 +1,4 @@
-// The hot path: one pass over the bytes of a log, decoding only the lines that an anchor or an error level marks.
+// Decodes and matches the lines of a log that the scanner marked.
 import { parseLogLine, type LogLine } from '../../formats/log-line.ts';
 import { peelLinePrefix } from '../../formats/paste/index.ts';
 import type { NonEmpty } from '../../model/collections.ts';
@@ -7,8 +7,8 @@ import type { Episode, Source } from '../../model/observation.ts';
 import type { Span, Time } from '../../model/time.ts';
 import { citeText, CONTEXT_LINES } from './citations.ts';
 import { EpisodeCollector, type Occurrence } from './episodes.ts';
-import { bodyStart, errorLineMatch, startsWithError, templateHash } from './error-lines.ts';
-import { unescapeQuotes, type Matcher } from './matcher.ts';
+import type { LinePosition, Run } from './line-scanner.ts';
+import { errorLineMatch, unescapeQuotes, type Matcher } from './matcher.ts';
 import { withJournalWriter, writerOfPath } from './writers.ts';
 
 export interface ChunkJob {
@@ -22,19 +22,6 @@ export interface ChunkResult extends Span {
   lines: number;
 }
 
-interface Position {
-  line: number;
-  start: number;
-  end: number;
-}
-
-interface ErrorTemplate {
-  first: Position;
-  last: Position;
-  count: number;
-  known: boolean;
-}
-
 const NEWLINE = 10;
 const MAX_TEMPLATES = 300;
 // How far a line without a time, such as part of a stack trace, looks for one.
@@ -46,7 +33,6 @@ export function scanLogChunk(bytes: Buffer, job: ChunkJob, matcher: Matcher): Ch
 
 class ChunkScan {
   private readonly collector = new EpisodeCollector();
-  private readonly templates = new Map<number, ErrorTemplate>();
 
   constructor(
     private readonly bytes: Buffer,
@@ -55,66 +41,48 @@ class ChunkScan {
   ) {}
 
   run(): ChunkResult {
-    const { bytes, matcher } = this;
-    const hits = matcher.prefilter.find(bytes);
-    let nextHit = 0;
-    let line = 0;
-    for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
-      end = this.endOfLine(start);
-      line++;
-      const body = bodyStart(bytes, start, end);
-      let isError = startsWithError(bytes, body);
-      let known = false;
-      if (nextHit < hits.length && hits[nextHit]! < end) {
-        const anchors: number[] = [];
-        for (; nextHit < hits.length && hits[nextHit]! < end; nextHit += 2) {
-          if (matcher.isLevelAnchor(hits[nextHit + 1]!)) isError = true;
-          else anchors.push(hits[nextHit + 1]!);
-        }
-        known = anchors.length > 0 && this.matchLine({ line, start, end }, anchors);
-      }
-      // `F` and `p` start klog's fatal lines and Go's panics.
-      if (isError && (!known || bytes[body] === 70 || bytes[body] === 112)) {
-        this.countError(templateHash(bytes, body, end), { line, start, end }, known);
-      }
+    const { runs, lines } = this.matcher.scanner.scan(this.bytes);
+    const templates = new Map<number, Run & { known: boolean }>();
+    for (const run of runs) {
+      const known = run.anchors.length > 0 && this.matchRun(run);
+      if (run.severity === undefined || (known && run.severity !== 'fatal')) continue;
+      const template = templates.get(run.template);
+      if (template) template.count += run.count;
+      else if (templates.size < MAX_TEMPLATES) templates.set(run.template, { ...run, known });
+      if (template && run.last.line > template.last.line) template.last = run.last;
     }
-    for (const template of this.templates.values()) this.addTemplate(template);
+    for (const template of templates.values()) {
+      const { occurrence, parsed } = this.read(template.first);
+      const isFatal = template.severity === 'fatal' || parsed.level === 'fatal';
+      this.collector.add(this.timed(occurrence, template), [
+        errorLineMatch(occurrence.message, isFatal, template.known),
+      ]);
+    }
     return {
       episodes: this.collector.finish(),
-      lines: line,
+      lines,
       start: this.timeFrom(0),
-      end: this.timeBefore(bytes.length),
+      end: this.timeBefore(this.bytes.length),
     };
   }
 
-  private matchLine(position: Position, anchors: number[]): boolean {
-    const { occurrence } = this.read(position);
-    const matches = this.matcher.match(occurrence.message, anchors);
+  private matchRun(run: Run): boolean {
+    const { occurrence } = this.read(run.first);
+    const matches = this.matcher.match(occurrence.message, run.anchors);
     if (matches.length === 0) return false;
-    occurrence.time ??= this.timeBefore(position.start);
-    this.collector.add(occurrence, matches);
+    if (run.count > 1) occurrence.lastRepeat = () => this.read(run.last).occurrence;
+    this.collector.add(this.timed(occurrence, run), matches);
     return true;
   }
 
-  private countError(hash: number, position: Position, known: boolean): void {
-    const template = this.templates.get(hash);
-    if (template) {
-      template.last = position;
-      template.count++;
-    } else if (this.templates.size < MAX_TEMPLATES) {
-      this.templates.set(hash, { first: position, last: position, count: 1, known });
-    }
-  }
-
-  private addTemplate({ first, last, count, known }: ErrorTemplate): void {
-    const { occurrence, parsed } = this.read(first);
+  private timed(occurrence: Occurrence, { first, last, count }: Run): Occurrence {
     occurrence.time ??= this.timeBefore(first.start);
     occurrence.count = count;
-    if (count > 1) occurrence.until = this.timeBefore(last.end + 1);
-    this.collector.add(occurrence, [errorLineMatch(occurrence.message, parsed.level === 'fatal', known)]);
+    if (count > 1) occurrence.until = this.timeOfLine(last.start, last.end) ?? this.timeBefore(last.start);
+    return occurrence;
   }
 
-  private read(position: Position): { occurrence: Occurrence; parsed: LogLine } {
+  private read(position: LinePosition): { occurrence: Occurrence; parsed: LogLine } {
     const text = this.textOf(position.start, position.end);
     const { source } = this.job;
     const peeled = source.excerpt ? peelLinePrefix(text, writerOfPath) : undefined;
@@ -125,18 +93,19 @@ class ChunkScan {
       time: parsed.time,
       until: parsed.until,
       count: undefined,
+      lastRepeat: undefined,
       cite: (matched) => this.cite(position, text, matched),
     };
     return { occurrence, parsed };
   }
 
-  private cite(position: Position, text: string, matched: string): NonEmpty<Evidence> {
+  private cite(position: LinePosition, text: string, matched: string): NonEmpty<Evidence> {
     const cited = citeText(this.job.source, [{ line: position.line, text }], matched);
     if (this.job.context) cited[0].context = this.contextOf(position);
     return cited;
   }
 
-  private contextOf({ start, end }: Position): Evidence['context'] {
+  private contextOf({ start, end }: LinePosition): Evidence['context'] {
     const shown = (from: number, to: number): string => this.textOf(from, Math.min(to, from + MAX_EVIDENCE_LENGTH));
     const context = { before: [] as string[], after: [] as string[] };
     for (let at = start; at > 0 && context.before.length < CONTEXT_LINES; at = this.startOfLine(at - 1)) {
@@ -178,7 +147,7 @@ class ChunkScan {
   }
 
   private timeOfLine(start: number, end: number): Time | undefined {
-    return parseLogLine(this.textOf(start, Math.min(end, start + 2000))).time;
+    return parseLogLine(this.textOf(start, Math.min(end, start + 200))).time;
   }
 
   private textOf(start: number, end: number): string {

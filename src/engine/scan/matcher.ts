@@ -1,5 +1,7 @@
-import type { Fields, Signal } from '../../model/signal.ts';
-import { Prefilter } from './prefilter.ts';
+import { lineTemplate } from '../../formats/template.ts';
+import { append, type NonEmpty } from '../../model/collections.ts';
+import { DEFAULT_QUIET_MS, errorLine, type Fields, type Signal } from '../../model/signal.ts';
+import { LineScanner, type Anchor } from './line-scanner.ts';
 
 export interface Match {
   signal: Signal;
@@ -16,32 +18,24 @@ const LEVEL_ANCHORS = ['level=error', 'level=fatal', '"level":"error', '"level":
 
 /** Runs the signals whose anchors a message holds. */
 export class Matcher {
-  readonly prefilter: Prefilter;
+  readonly scanner: LineScanner;
   private readonly anchors: string[];
   private readonly signalsByAnchor: Signal[][];
-  private scratch = Buffer.alloc(1 << 16);
 
   constructor(signals: readonly Signal[]) {
-    const byAnchor = new Map<string, Signal[]>(LEVEL_ANCHORS.map((anchor) => [anchor, []]));
-    for (const signal of signals) {
-      for (const anchor of signal.anchors.map((text) => text.toLowerCase())) {
-        byAnchor.set(anchor, [...(byAnchor.get(anchor) ?? []), signal]);
-      }
-    }
+    const byAnchor = new Map<string, NonEmpty<Signal>>();
+    for (const signal of signals) for (const anchor of signal.anchors) append(byAnchor, anchor.toLowerCase(), signal);
     this.anchors = [...byAnchor.keys()];
     this.signalsByAnchor = [...byAnchor.values()];
-    this.prefilter = new Prefilter(this.anchors);
+    this.scanner = new LineScanner([
+      ...[...byAnchor].map(([text, users]): Anchor => ({ text, folds: foldSeconds(users) })),
+      ...LEVEL_ANCHORS.map((text): Anchor => ({ text, folds: 'level' })),
+    ]);
   }
 
-  isLevelAnchor(anchor: number): boolean {
-    return anchor < LEVEL_ANCHORS.length;
-  }
-
-  /** The anchors in a text that has been decoded already. */
-  anchorsIn(text: string): number[] {
-    if (this.scratch.length < text.length * 3) this.scratch = Buffer.alloc(text.length * 3);
-    const hits = this.prefilter.find(this.scratch.subarray(0, this.scratch.write(text)));
-    return hits.filter((_, index) => index % 2 === 1);
+  /** For a message that has been decoded already. */
+  matchText(message: string): Match[] {
+    return this.match(message, this.scanner.anchorsIn(message));
   }
 
   /** At most one match per signal. */
@@ -49,7 +43,7 @@ export class Matcher {
     const matches: Match[] = [];
     const tried: Signal[] = [];
     for (const anchor of anchors) {
-      for (const signal of this.signalsByAnchor[anchor]!) {
+      for (const signal of this.signalsByAnchor[anchor] ?? []) {
         if (tried.includes(signal)) continue;
         tried.push(signal);
         const match = matchSignal(signal, message, this.anchors[anchor]!);
@@ -58,6 +52,24 @@ export class Matcher {
     }
     return matches;
   }
+}
+
+// The scanner folds lines that differ in long numbers, which a peak may be, and it counts in whole seconds.
+function foldSeconds(signals: readonly Signal[]): Anchor['folds'] {
+  if (signals.some(({ keep, peak }) => keep === 'each' || peak !== undefined)) return 'never';
+  const quietMs = Math.min(DEFAULT_QUIET_MS, ...signals.map(({ quietMs = DEFAULT_QUIET_MS }) => quietMs));
+  return quietMs < 1000 ? 'never' : Math.floor(quietMs / 1000) - 1;
+}
+
+export function errorLineMatch(message: string, fatal: boolean, known: boolean): Match {
+  const template = lineTemplate(message);
+  return {
+    signal: errorLine,
+    fields: { template, fatal, known },
+    key: template,
+    matched: message.slice(0, 400),
+    index: 0,
+  };
 }
 
 /** Each wrapping of a message adds backslashes before its quotes; patterns are written for none. */

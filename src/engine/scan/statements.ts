@@ -5,8 +5,7 @@ import type { Statement } from '../../model/records.ts';
 import type { Time } from '../../model/time.ts';
 import { citeLine, citeText, type ContextOf } from './citations.ts';
 import { EpisodeCollector, type Occurrence } from './episodes.ts';
-import { errorLineMatch } from './error-lines.ts';
-import { unescapeQuotes, type Matcher } from './matcher.ts';
+import { errorLineMatch, unescapeQuotes, type Matcher } from './matcher.ts';
 import { withJournalWriter } from './writers.ts';
 
 export interface ScannedStatements {
@@ -51,7 +50,7 @@ export function scanStatements(
         return cited;
       },
     };
-    const matches = matcher.match(occurrence.message, matcher.anchorsIn(occurrence.message));
+    const matches = matcher.matchText(occurrence.message);
     const severity = severityOf(parsed);
     if (severity) matches.push(errorLineMatch(occurrence.message, severity === 'fatal', matches.length > 0));
     if (matches.length > 0) collector.add(occurrence, matches);

@@ -1,0 +1,71 @@
+// Finds hundreds of literal anchors in one pass, ignoring case. It hashes the 8 bytes at every fourth position. An
+// anchor of 11 bytes or more covers one such gram wherever it starts, so four of its grams are registered.
+
+const MAX_ANCHORS = 8192;
+const FOLD_CASE: u64 = 0x2020202020202020;
+const MIX: u64 = 0x9e3779b97f4a7c15;
+// Small enough to stay in the first-level cache.
+const FILTER_BITS = 18;
+const BUCKET_BITS = 14;
+
+const filter = new StaticArray<u8>(1 << (FILTER_BITS - 3));
+// Grams are chained per bucket; 0 ends a chain. Gram g belongs to anchor (g - 1) / 4.
+const firstInBucket = new StaticArray<i32>(1 << BUCKET_BITS);
+const nextInBucket = new StaticArray<i32>(MAX_ANCHORS * 4 + 1);
+const gramValues = new StaticArray<u64>(MAX_ANCHORS * 4 + 1);
+const gramOffsets = new StaticArray<i32>(MAX_ANCHORS * 4 + 1);
+const anchorTexts = new StaticArray<usize>(MAX_ANCHORS);
+const anchorLengths = new StaticArray<i32>(MAX_ANCHORS);
+const filterAddress = changetype<usize>(filter);
+let anchorCount = 0;
+
+/** `text` is in lower case and stays where it is. Its grams are taken from `window` on. Returns its number. */
+export function addAnchor(text: usize, length: i32, window: i32): i32 {
+  assert(anchorCount < MAX_ANCHORS);
+  anchorTexts[anchorCount] = text;
+  anchorLengths[anchorCount] = length;
+  for (let shift = 0; shift < 4; shift++) {
+    const gram = anchorCount * 4 + shift + 1;
+    const value = load<u64>(text + window + shift) | FOLD_CASE;
+    const bit = i32((value * MIX) >> (64 - FILTER_BITS));
+    const bucket = bit >> (FILTER_BITS - BUCKET_BITS);
+    filter[bit >> 3] |= u8(1) << u8(bit & 7);
+    gramValues[gram] = value;
+    gramOffsets[gram] = window + shift;
+    nextInBucket[gram] = firstInBucket[bucket];
+    firstInBucket[bucket] = gram;
+  }
+  return anchorCount++;
+}
+
+/** Writes (address, anchor) pairs from `hits` on, line by line, and returns their end. There is room for one in 4 bytes. */
+export function findAnchors(start: usize, end: usize, hits: usize): usize {
+  const limit = hits + (end - start) * 2;
+  const bits = filterAddress;
+  let next = hits;
+  for (let at = start; at + 8 <= end; at += 4) {
+    const value = load<u64>(at) | FOLD_CASE;
+    const bit = u32((value * MIX) >> (64 - FILTER_BITS));
+    if ((load<u32>(bits + ((bit >> 5) << 2)) & (1 << bit)) === 0) continue;
+    for (let gram = firstInBucket[bit >> (FILTER_BITS - BUCKET_BITS)]; gram !== 0; gram = nextInBucket[gram]) {
+      const anchor = (gram - 1) >> 2;
+      const from = at - gramOffsets[gram];
+      if (gramValues[gram] !== value || from < start || from + anchorLengths[anchor] > end) continue;
+      if (next >= limit || !standsAt(from, anchor)) continue;
+      store<u32>(next, from);
+      store<i32>(next + 4, anchor);
+      next += 8;
+    }
+  }
+  return next;
+}
+
+function standsAt(from: usize, anchor: i32): bool {
+  const text = anchorTexts[anchor];
+  const length = anchorLengths[anchor];
+  for (let index = 0; index < length; index++) {
+    const byte = u32(load<u8>(from + index));
+    if ((byte - 65 < 26 ? byte + 32 : byte) !== u32(load<u8>(text + index))) return false;
+  }
+  return true;
+}
