@@ -190,7 +190,9 @@ describe.skipIf(lacksPrograms('chromium'))('the report page', () => {
       const report = await analyze([sharedSet('mg-gcp-ovn')], { context: true, timeline: true });
       const page = await open(report);
       expect(readFileSync(new URL(opened.url)).length).toBeLessThan(3e6);
+      await page.getByRole('searchbox').fill('/');
       await expect.poll(texts(page, '.finding'), SOON).toHaveLength(report.findings.length);
+      await page.getByRole('searchbox').clear();
       expect(await seriousViolations(page)).toEqual([]);
     });
   });

@@ -38,6 +38,7 @@ describe.skipIf(lacksPrograms('chromium'))('the served page', () => {
     const { page, errors, requests, run } = await openLogs();
     await run('{} |= "</script>"');
     await expect.poll(texts(page, '.result code'), SOON).toEqual([printable(MARKUP)]);
+    await expect.poll(texts(page, '.result mark'), SOON).toEqual(['</script>']);
     expect(await seriousViolations(page)).toEqual([]);
 
     await page.getByRole('link', { name: 'long/main' }).click();
@@ -54,7 +55,7 @@ describe.skipIf(lacksPrograms('chromium'))('the served page', () => {
   test('a log is found by its labels', async () => {
     const { page } = await openLogs({ colorScheme: 'dark' });
     await page.getByRole('searchbox').fill('db-0 proxy');
-    await page.getByRole('link', { name: /^proxy db-0/ }).click();
+    await page.getByRole('link', { name: /^proxy .* db-0/ }).click();
     await expect
       .poll(texts(page, '.log-lines code'), SOON)
       .toEqual(files[logPath('shop', 'db-0', 'proxy')].trimEnd().split('\n'));

@@ -28,7 +28,7 @@ export function Findings(): JSX.Element | null {
       </p>
       {findings.length > 0 && (
         <Section id="findings" title="Findings" note={counts.join(', ')}>
-          <FindingList findings={findings} />
+          <FindingList findings={findings} most={30} />
         </Section>
       )}
     </>
@@ -44,17 +44,22 @@ export function SetAside(): JSX.Element | null {
       title="Set aside"
       note={`${plural(findings.length, 'finding')} that may look alarming, and why not to worry`}
     >
-      <FindingList findings={findings} />
+      <FindingList findings={findings} most={6} />
     </Section>
   );
 }
 
-function FindingList({ findings }: { findings: Finding[] }): JSX.Element {
+function FindingList({ findings, most }: { findings: Finding[]; most: number }): JSX.Element {
+  const { picked, searching } = usePage();
+  // A link may lead to any of them, and the keyboard to the next.
+  const pickedAt = picked ? findings.indexOf(picked) : -1;
+  const { shown, ...more } = useFirst(findings, searching ? Infinity : Math.max(most, pickedAt + 2));
   return (
     <div class="card findings">
-      {findings.map((finding) => (
+      {shown.map((finding) => (
         <FindingRow key={finding.key} finding={finding} />
       ))}
+      <More {...more} />
     </div>
   );
 }

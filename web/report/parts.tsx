@@ -78,11 +78,13 @@ export function Citation({ evidence, alone }: { evidence: Evidence; alone?: bool
   const { input, file, line, text } = evidence;
   const { before = [], after = [] } = (alone ? undefined : evidence.context) ?? {};
   const place = locationOf(evidence, report);
+  // The cited text starts at its first word, so its neighbours in a YAML file lose what indentation they share.
+  const indent = Math.min(...[...before, ...after].map((each) => each.search(/\S|$/)));
   const around = (texts: string[], first: number): JSX.Element[] =>
     texts.map((each, index) => (
       <div key={index} class="code-line around" title={each}>
         <span class="number">{first + index}</span>
-        <code>{each}</code>
+        <code>{each.slice(indent)}</code>
       </div>
     ));
   return (

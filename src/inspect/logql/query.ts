@@ -112,6 +112,7 @@ async function* linePages(store: LogStore, query: LogQuery, options: QueryOption
   const { head, tail } = options;
   const toStamp = (time: Time | undefined): Stamp | undefined => (time === undefined ? undefined : { time, nanos: 0 });
   const bounds = { from: toStamp(options.since), to: toStamp(options.until), limit: tail ?? head ?? PAGE_LINES };
+  const sought = query.stages.flatMap(({ literals = [] }) => literals.map(({ text }) => text)).filter(Boolean);
   let after: LogEntry | undefined;
   do {
     const { entries, more } = await queryLines(store, query, {
@@ -122,7 +123,13 @@ async function* linePages(store: LogStore, query: LogQuery, options: QueryOption
     });
     if (tail !== undefined) entries.reverse();
     const numbers = options.numbersLines ? numberLines(store, entries) : undefined;
-    yield { type: 'lines', lines: entries.map((entry) => toLine(entry, numbers?.get(entry))), more, warnings: [] };
+    yield {
+      type: 'lines',
+      lines: entries.map((entry) => toLine(entry, numbers?.get(entry))),
+      more,
+      sought,
+      warnings: [],
+    };
     after = more && (head ?? tail) === undefined ? entries.at(-1) : undefined;
   } while (after);
 }

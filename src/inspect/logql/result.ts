@@ -20,7 +20,12 @@ export interface ResultSeries {
 }
 
 export type QueryResult = { warnings: string[] } & (
-  | { type: 'lines'; lines: ResultLine[]; more: boolean }
+  | {
+      type: 'lines';
+      lines: ResultLine[];
+      more: boolean;
+      /** The texts that the query's filters look for. */ sought: string[];
+    }
   | { type: 'series'; series: ResultSeries[] }
 );
 

@@ -50,11 +50,12 @@ function FileLink({ file, isCurrent }: { file: FileSummary; isCurrent: boolean }
   const { input, path, labels, size } = file;
   const fileName = path.split('/').at(-1)!;
   const run = fileName === 'current.log' ? undefined : (/previous/.exec(fileName)?.[0] ?? (labels.pod && fileName));
-  const details = [labels.pod ?? labels.host, run, sizeText(size)];
+
   return (
     <a href={fileLink(input, path)} title={path} aria-current={isCurrent ? 'page' : undefined}>
-      {labels.container ?? labels.systemd_unit ?? fileName}
-      <span>{details.filter(Boolean).join(' · ')}</span>
+      {labels.container ?? labels.systemd_unit ?? fileName}{' '}
+      <span>{[run, sizeText(size)].filter(Boolean).join(' · ')}</span>
+      <span class="owner">{labels.pod ?? labels.host}</span>
     </a>
   );
 }

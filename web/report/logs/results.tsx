@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { writerOf, type QueryResult, type ResultLine } from '../../../src/inspect/logql/result.ts';
+import { writerOf, type QueryResult } from '../../../src/inspect/logql/result.ts';
 import { plural, printable } from '../../../src/model/words.ts';
 import { fileLink, useAnswer, withParameters } from './api.ts';
 import { SeriesChart } from './series.tsx';
@@ -20,16 +20,13 @@ export function Results({ place }: { place: URLSearchParams }): JSX.Element {
           {printable(warning)}
         </p>
       ))}
-      {result.type === 'series' ? (
-        <SeriesChart series={result.series} />
-      ) : (
-        <Lines lines={result.lines} more={result.more} place={place} />
-      )}
+      {result.type === 'series' ? <SeriesChart series={result.series} /> : <Lines result={result} place={place} />}
     </>
   );
 }
 
-function Lines({ lines, more, place }: { lines: ResultLine[]; more: boolean; place: URLSearchParams }): JSX.Element {
+function Lines({ result, place }: { result: QueryResult & { type: 'lines' }; place: URLSearchParams }): JSX.Element {
+  const { lines, more, sought } = result;
   const fromEnd = place.has('last');
   const edge = (fromEnd ? lines[0] : lines.at(-1))?.time;
   // The next page takes in the millisecond where this one ends, since more lines may share it.
@@ -54,10 +51,17 @@ function Lines({ lines, more, place }: { lines: ResultLine[]; more: boolean; pla
             <a class="writer" href={fileLink(line.input, line.file, line.line)} title={`${line.file}:${line.line}`}>
               {printable(writerOf(line))}
             </a>
-            <code>{printable(line.text)}</code>
+            <code>{marked(printable(line.text), sought)}</code>
           </div>
         ))}
       </div>
     </div>
   );
+}
+
+function marked(text: string, sought: string[]): (string | JSX.Element)[] {
+  if (sought.length === 0) return [text];
+  const literals = sought.map((each) => each.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const parts = text.split(new RegExp(`(${literals.join('|')})`, 'i'));
+  return parts.map((part, index) => (index % 2 === 1 ? <mark key={index}>{part}</mark> : part));
 }

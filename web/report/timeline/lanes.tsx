@@ -55,13 +55,14 @@ export function FindingRows({
 }
 
 /** Closed, a lane is one row of all its bars, and the rows of what the picked finding involves. */
-export function LaneRows({ lane, view, onInspect }: LaneProps): JSX.Element {
+export function LaneRows({ lane, view, onInspect }: LaneProps): JSX.Element | null {
   const { picked, searching } = usePage();
   const [toggled, setToggled] = useState(false);
   const open = toggled !== searching;
   const rows = lane.rows.map((row) => ({ ...row, bars: barsIn(row.bars, view) })).filter(({ bars }) => bars.length > 0);
   const isInvolved = ({ entity }: Row): boolean => picked?.entities.some((each) => sameEntity(each, entity)) ?? false;
   const { shown, ...more } = useFirst(open ? rows : rows.filter(isInvolved), open ? 40 : 6);
+  if (rows.length === 0) return null;
   const all = open
     ? []
     : barsIn(
