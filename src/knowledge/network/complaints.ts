@@ -1,0 +1,121 @@
+// Healthy clusters log failed requests all day. These tell the ones that hurt somebody from the rest.
+import type { Cluster } from '../../model/cluster.ts';
+import type { Candidate, Draft, Edge } from '../../model/diagnosis.ts';
+import { entity, uniqueEntities, type Entity } from '../../model/entity.ts';
+import type { Observation } from '../../model/observation.ts';
+import { formatDuration, minutes } from '../../model/time.ts';
+import { listOf, plural } from '../../model/words.ts';
+import { countOf, durationOf, isFirstHand } from '../common/episodes.ts';
+import { podState } from '../common/pods.ts';
+
+export const LASTING_MS = minutes(2);
+
+/** A failed probe quotes a dial error too, but is a matter between the kubelet and one container. */
+export function isProbe({ first }: Observation): boolean {
+  return /probe (?:failed|error)|ProbeError|probe for .{1,200} failed/i.test(first.message);
+}
+
+export function isPasted(seen: readonly Observation[]): boolean {
+  return seen.some(({ source }) => source.excerpt);
+}
+
+/** Leaves out what only repeats another's words, unless a paste has nothing else. */
+export function witnessed<T extends Observation>(seen: readonly T[]): T[] {
+  const firstHand = seen.filter(isFirstHand);
+  return firstHand.length > 0 ? firstHand : seen.filter(({ source }) => source.excerpt);
+}
+
+/** The pods that complain. */
+export function clientsOf(seen: readonly Observation[]): Entity[] {
+  return uniqueEntities(seen.map(({ pod }) => pod));
+}
+
+export function lasts(seen: readonly Observation[]): boolean {
+  return (durationOf(seen) ?? 0) >= LASTING_MS && countOf(seen) > 3;
+}
+
+/** Whether it still appears, and the object that says it is failing. */
+export function hurts(observation: Observation, cluster: Cluster): boolean {
+  const { source, status, pod, node } = observation;
+  if (status !== 'active' || source.quoted) return false;
+  if (source.medium === 'state') return true;
+  if (pod) return podState(pod, cluster) === 'unwell' && !cluster.get(pod)?.at('metadata', 'deletionTimestamp');
+  if (source.medium === 'event') return lasts([observation]);
+  const ready = node === undefined ? undefined : cluster.get(entity('Node', node))?.condition('Ready');
+  return ready !== undefined && ready.status !== 'True';
+}
+
+/** Why these messages mean nothing by themselves, if so. A person who pastes a message is asking about it. */
+export function asNoise(seen: readonly Observation[], cluster: Cluster): Draft['harmless'] {
+  const isOver = seen.every(({ status }) => status === 'recovered');
+  if (isPasted(seen)) {
+    return isOver && !lasts(seen)
+      ? { why: 'It stopped within minutes, and the log goes on.', unless: 'harm' }
+      : undefined;
+  }
+  if (seen.some((each) => hurts(each, cluster))) return undefined;
+  const why = isOver ? 'It has stopped, and nothing fails because of it.' : 'Nothing that reports it is failing.';
+  return { why, unless: 'harm' };
+}
+
+/** `12 times in 3 min, from 2 pods`. */
+export function howOften(seen: readonly Observation[]): string {
+  const [count, duration, clients] = [countOf(seen), durationOf(seen) ?? 0, clientsOf(seen)];
+  const who = clients.length > 2 ? plural(clients.length, 'pod') : listOf(clients.map(({ name }) => name));
+  return [
+    count === 1 ? 'once' : plural(count, 'time'),
+    duration >= 1000 ? ` in ${formatDuration(duration)}` : '',
+    who && `, from ${who}`,
+  ].join('');
+}
+
+export function textOf({ basis, messages = [] }: Candidate): string {
+  return [...messages, ...basis.slice(-20).flatMap(({ first, last }) => [first.message, last.message])].join('\n');
+}
+
+/** Whether the effect's pods wrote the cause's lines while they were failing, as far as the input tells. */
+export function isInItsLog(cause: Candidate, effect: Candidate): boolean {
+  const pods = [...effect.entities, ...effect.related].filter(({ kind }) => kind === 'Pod');
+  return cause.basis.some(({ pod, source, status }) => {
+    if (status === 'recovered' && effect.status !== 'recovered') return false;
+    if (!pod) return source.excerpt && source.medium === 'log' && !source.unit && source.command === undefined;
+    const isOwn = source.medium === 'termination' || (source.medium === 'log' && !source.about);
+    return isOwn && (pods.length === 0 || pods.some(({ name }) => name === pod.name));
+  });
+}
+
+/** What a pod comes to when its own requests fail. */
+export const CLIENT_FAILURES: readonly Edge[] = [
+  'workload/crash-loop',
+  'workload/probe-failing',
+  'operator/leader-election-lost',
+].map((id) => ({ id, scope: 'pod', when: isInItsLog }));
+
+/** The reason's words are the same for every host, so the outer message must be about the same one. */
+function isAboutSameHost(cause: Candidate, effect: Candidate): boolean {
+  const text = textOf(effect);
+  return cause.basis.some(({ fields: { host } }) => typeof host !== 'string' || text.includes(host));
+}
+
+const IS_INNERMOST = /^(?:dns\/|certs\/|ci\/external|node\/clock-skew|network\/proxy|ovsdb\/raft-peer-dns)/;
+
+/** For an innermost reason: whatever wraps it in its own message is its symptom. */
+export const WRAPPERS: Edge = {
+  id: '*',
+  scope: 'quoted',
+  when: (cause, effect) => !IS_INNERMOST.test(effect.id) && isAboutSameHost(cause, effect),
+};
+
+/** Whether a finding is about a pod or workload with such a name. */
+export function concerns({ entities }: Candidate, pattern: RegExp): boolean {
+  return entities.some(({ kind, name }) => kind !== 'Node' && kind !== 'ClusterOperator' && pattern.test(name));
+}
+
+/** The ways in which a workload's pods fail to run. */
+export const POD_FAULTS = [
+  'workload/crash-loop',
+  'workload/oom-killed',
+  'workload/container-start-failed',
+  'workload/missing-config',
+  'image/pull-failed',
+];
