@@ -9,7 +9,6 @@ import { DIMENSIONS, type Dimension } from './variants.ts';
 
 export interface Scope {
   selection: Selection;
-  /** The selected jobs, with their totals over the whole store. */
   jobs: JobTotals[];
 }
 
@@ -18,10 +17,12 @@ const KEYS = [...DIMENSIONS, 'job', 'last'];
 const SEPARATOR = /,\s*(?=[a-z]+!?=|\d{4}-|\.\.)/;
 
 export async function resolveFilter(store: Store, filter = ''): Promise<Scope> {
-  return narrow(await store.jobs({}), filter);
+  const { selection, jobs } = await narrow(await store.jobs({}), filter);
+  const hasPeriod = selection.since !== undefined || selection.until !== undefined;
+  return { selection, jobs: hasPeriod ? await store.jobs(selection) : jobs };
 }
 
-/** Applies `filter` to `all` the jobs of a store. */
+/** Applies `filter` to `all` the jobs of a store. Their totals stay those of the whole store. */
 export async function narrow(all: JobTotals[], filter: string): Promise<Scope> {
   const selection: Selection = {};
   let jobs = all;

@@ -16,7 +16,7 @@ export const JOBS = ['4.18', '4.19'].flatMap((release) =>
 
 /** In a third of all runs, as a flake and in the log, whatever their result. */
 export const RED_HERRING = 'error: lost the watch on the lighthouse beacon, reconnecting';
-/** In one run of a thousand. */
+/** In one run of a thousand, as a flake and in the log. */
 export const RARE_MESSAGE = 'checkpoint ledger was rewound past its signed revision';
 
 /**
@@ -130,6 +130,7 @@ export function runFiles(run, { logBytes = 1500, tests = 12 } = {}) {
 
   const log = [`INFO[${iso(started)}] Running step e2e-test.`, ...chatter(logBytes * (0.5 + random.next()))];
   if (run.herring) log.push(RED_HERRING);
+  if (run.rare) log.splice(log.length >> 1, 0, RARE_MESSAGE);
   if (fault) {
     const reason = fault.test ? 'utilizing_lease:executing_test' : 'acquiring_lease';
     log.push(

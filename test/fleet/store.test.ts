@@ -84,7 +84,8 @@ function contract(newStore: () => string) {
     expect(ids(await store.outcomes({ since: aRun(1).finished, until: aRun(3).finished }))).toEqual(['1', '2']);
     expect(ids(await store.outcomes({ jobs: [GCP] }))).toEqual(['2']);
     expect(ids(await store.outcomes({ jobs: [] }))).toEqual([]);
-    expect(ids(await store.outcomes({ unexplained: true }))).toEqual(['2']);
+    expect(ids(await store.outcomes({ only: 'unexplained' }))).toEqual(['2']);
+    expect([await store.finishTimes({ only: 'passed' }), await store.finishTimes({ jobs: [] })]).toEqual([[NOON], []]);
     expect(ids(await store.runs({}, 3))).toEqual(['3', '2', '1']);
     const { job, variants } = aRun(0);
     const totals = { job, variants, runs: 3, failed: 1, passed: 1, oldest: NOON, newest: aRun(3).finished };
@@ -99,7 +100,7 @@ function contract(newStore: () => string) {
     ]);
     expect(Object.fromEntries(await store.tally('passedTests', {}))).toEqual({ a: 2, b: 1 });
     expect(ids(await store.holders('failedTests', {}, ['b', 'c']))).toEqual(['1']);
-    expect(await store.holders('traits', { unexplained: true })).toMatchObject([{ values: ['hum', 'bang'] }]);
+    expect(await store.holders('traits', { only: 'unexplained' })).toMatchObject([{ values: ['hum', 'bang'] }]);
     expect((await store.traitCounts({})).sort((a, b) => a.failed - b.failed)).toEqual([
       { trait: 'bang', failed: 1, unexplained: 1, harmless: 0 },
       { trait: 'hum', failed: 2, unexplained: 1, harmless: 1 },

@@ -1,9 +1,7 @@
 import { readBugs } from '../../fleet/bugs/read.ts';
 import { findRuns, ingest, type IngestTotals } from '../../fleet/ingest/ingest.ts';
-import type { BugRecord } from '../../fleet/run.ts';
 import { compareText } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import type { Problem } from '../../model/evidence.ts';
 import { formatCount, plural, shorten } from '../../model/words.ts';
 import { warn } from '../output.ts';
 import { startProgress } from '../progress.ts';
@@ -54,16 +52,7 @@ export interface BugsFlags extends StoreFlags {
 
 export async function runBugs(inputs: string[], flags: BugsFlags): Promise<void> {
   if (inputs.length === 0) return listBugs(flags);
-  const onProblem = ({ file, reason }: Problem): void => warn(`skipped ${file}: ${reason}`);
-  let bugs: BugRecord[] = [];
-  for (const input of inputs) {
-    try {
-      bugs = bugs.concat(await readBugs(input, { ...flags, onProblem }));
-    } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      warn(error.message);
-    }
-  }
+  const bugs = await readBugs(inputs, { ...flags, onProblem: (message) => warn(`skipped ${message}`) });
   if (bugs.length === 0) throw new UsageError('no bug could be read.');
   await withStore(flags, true, async (store) => {
     const changed = await store.addBugs(bugs);

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { DEFAULT_FALSE_DISCOVERY_RATE } from '../../fleet/statistics/discoveries.ts';
 import { parseDuration } from '../../formats/time.ts';
 import { minutes } from '../../model/time.ts';
 import type { CausesFlags } from '../ci/causes.ts';
@@ -94,7 +95,7 @@ function addCompare(ci: Command): void {
     .addOption(new Option('--by <what>', 'what to compare').choices(['test', 'cause']).default('test'))
     .option('--only <regex>', 'only these tests or causes, each shown even if unchanged')
     .option('--fixed-at <time>', 'judge a fix that landed then', timeArgument)
-    .option('--fdr <share>', 'the share of alarms that may be chance', shareArgument, 0.05)
+    .option('--fdr <share>', 'the share of alarms that may be chance', shareArgument, DEFAULT_FALSE_DISCOVERY_RATE)
     .option('--flakes-fail', 'count a flake as a failure')
     .addHelpText('after', FILTERS)
     .action(async (flags: CompareFlags) => (await import('../ci/compare.ts')).runCompare(flags));

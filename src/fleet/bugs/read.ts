@@ -19,29 +19,46 @@ import { bugsInExport, type BugText } from './exports.ts';
 export interface BugOptions {
   /** What goes before a key to make its link, where the file gives none. */
   linkPrefix?: string;
-  onProblem(problem: Problem): void;
+  onProblem(message: string): void;
 }
 
-/** The bugs in a file, a folder or an archive: each text file is one, and a tracker's export may hold many. */
-export async function readBugs(input: string, options: BugOptions): Promise<BugRecord[]> {
-  const bugs: BugRecord[] = [];
-  for await (const entry of readEntries(input, { onProblem: (problem) => options.onProblem(problem) })) {
-    const file =
-      input !== '-' && statSync(input, { throwIfNoEntry: false })?.isDirectory() ? join(input, entry.path) : input;
+/** The bugs in files, folders and archives: each text file is one, and a tracker's export may hold many. */
+export async function readBugs(inputs: string[], options: BugOptions): Promise<BugRecord[]> {
+  const byKey = new Map<string, BugText>();
+  for (const input of inputs) {
     try {
-      for (const bug of bugsIn(entry.path, await readAll(entry, DEFAULT_LIMITS.documentBytes))) {
-        const link = options.linkPrefix
-          ? options.linkPrefix + bug.key
-          : `${pathToFileURL(resolve(file)).href}#${bug.key}`;
-        bugs.push(
-          await analysed({ ...bug, url: bug.url || link, text: bug.text.slice(0, MOST_TEXT_BYTES) || bug.key }),
-        );
-      }
+      for await (const bug of bugsOfInput(input, options)) byKey.set(bug.key, joinParts(byKey.get(bug.key), bug));
     } catch (error) {
-      options.onProblem({ file, reason: messageOf(error) });
+      if (!(error instanceof UsageError)) throw error;
+      options.onProblem(error.message);
     }
   }
+  const bugs: BugRecord[] = [];
+  for (const bug of byKey.values())
+    bugs.push(await analysed({ ...bug, text: bug.text.slice(0, MOST_TEXT_BYTES) || bug.key }));
   return bugs;
+}
+
+async function* bugsOfInput(input: string, options: BugOptions): AsyncGenerator<BugText> {
+  const isFolder = statSync(input, { throwIfNoEntry: false })?.isDirectory();
+  const pathOf = (file: string): string => (isFolder ? join(input, file) : input);
+  const onProblem = ({ file, reason }: Problem): void => options.onProblem(`${pathOf(file)}: ${reason}`);
+  for await (const entry of readEntries(input, { onProblem })) {
+    const prefix = options.linkPrefix ?? `${pathToFileURL(resolve(pathOf(entry.path))).href}#`;
+    try {
+      for (const bug of bugsIn(entry.path, await readAll(entry, DEFAULT_LIMITS.documentBytes))) {
+        yield { ...bug, url: bug.url || prefix + bug.key };
+      }
+    } catch (error) {
+      onProblem({ file: entry.path, reason: messageOf(error) });
+    }
+  }
+}
+
+/** Bugzilla exports a bug's fields and its comments separately. */
+function joinParts(earlier: BugText | undefined, later: BugText): BugText {
+  if (!earlier || earlier.text === later.text) return later;
+  return { ...(later.title ? later : earlier), text: `${earlier.text}\n${later.text}` };
 }
 
 function bugsIn(path: string, content: Buffer): BugText[] {
@@ -74,5 +91,9 @@ function exportedBugs(text: string, mustParse: boolean): BugText[] {
 async function analysed(bug: BugText): Promise<BugRecord> {
   const entry = entryOf({ path: '-', origin: looseOrigin('-') }, Buffer.from(bug.text));
   const report = await analyzeEntries([{ name: bug.key, entries: () => [entry] }], { workers: 0 });
-  return { ...bug, cause: causeOf(report).cause, traits: signatureOf(report, [], bug.text, true).traits };
+  return {
+    ...bug,
+    cause: causeOf(report).cause,
+    traits: signatureOf({ report, tests: [], buildLog: bug.text }, true).traits,
+  };
 }

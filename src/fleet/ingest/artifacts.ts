@@ -11,11 +11,18 @@ import { DEFAULT_LIMITS } from '../../model/limits.ts';
 import type { TestCase } from '../../model/records.ts';
 import type { Report } from '../../model/report.ts';
 
+export interface TestResult extends Pick<TestCase, 'suite' | 'name' | 'outcome'> {
+  /** The lines of its `<failure>`, which are all that search.ci has. */
+  failure: string[];
+  /** Of a test that failed: those, and what else it printed. */
+  printed: string[];
+}
+
 export interface Artifacts {
   /** The text of `prowjob.json` and its like, by name. */
   documents: Map<string, string>;
   buildLog: string;
-  tests: TestCase[];
+  tests: TestResult[];
   /** Damage to the files above. That to others is in the report's coverage. */
   problems: Problem[];
   report: Report;
@@ -25,7 +32,6 @@ export interface Artifacts {
 export const MOST_TEXT_BYTES = 20 * 2 ** 20;
 
 const DOCUMENT = /^(?:prowjob|started|finished)\.json$/;
-// search.ci has only what a failure says, not all that the test printed.
 const PRINTED = /<system-(out|err)>(?:[^<]*|<!\[CDATA\[[^<]*\]\]>)<\/system-\1>/g;
 
 /** `isLog` picks the file that serves as the build log. */
@@ -40,7 +46,7 @@ export async function readArtifacts(
     else if (origin.content !== 'junit') kept.buildLog = tailOf(content);
     else {
       const onProblem = (reason: string): void => void kept.problems.push({ file: path, reason });
-      for (const test of readJunit(decodeText(content).replace(PRINTED, ''), { onProblem })) kept.tests.push(test);
+      for (const test of testsIn(decodeText(content), onProblem)) kept.tests.push(test);
     }
   };
 
@@ -74,6 +80,18 @@ export async function readArtifacts(
   }
   const report = await analyzeEntries([{ name: location, entries }], { workers: 0 });
   return { ...kept, report };
+}
+
+function testsIn(xml: string, onProblem: (reason: string) => void): TestResult[] {
+  const quiet = xml.replace(PRINTED, '');
+  const tests = readJunit(quiet, { onProblem });
+  const printedMore = quiet.length < xml.length && tests.some(({ outcome }) => outcome === 'failed');
+  const whole = printedMore ? readJunit(xml, { onProblem() {} }) : tests;
+  const linesOf = (test: TestCase | undefined): string[] => test?.output.map(({ text }) => text) ?? [];
+  return tests.map((test, index) => {
+    const { suite, name, outcome } = test;
+    return { suite, name, outcome, failure: linesOf(test), printed: outcome === 'failed' ? linesOf(whole[index]) : [] };
+  });
 }
 
 export function entryOf({ path, origin }: Pick<Entry, 'path' | 'origin'>, content: Buffer): Entry {

@@ -84,13 +84,12 @@ function endingInFinished(finished: Json | undefined): Ending {
   };
 }
 
-/** ci-operator's last line. */
+const VERDICT_LINE = /(\d{4}-\d\d-\d\dT[\d:]+Z)\W{1,12}(?:Reporting job state '(\w+)'|Some steps (failed):)/g;
+
+/** ci-operator's own verdict. */
 function endingInLog(buildLog: string): Ending {
-  const reports = [
-    ...buildLog.slice(-20_000).matchAll(/(\d{4}-\d\d-\d\dT[\d:]+Z)\W{1,12}(?:msg=")?Reporting job state '(\w+)'/g),
-  ];
-  const [, time = '', state = ''] = reports.at(-1) ?? [];
-  return { state: STATES.get(state), finished: parseTime(time) };
+  const [, time = '', reported, failed = ''] = [...buildLog.matchAll(VERDICT_LINE)].at(-1) ?? [];
+  return { state: STATES.get(reported ?? failed), finished: parseTime(time) };
 }
 
 function stampOf(document: Json | undefined): Time | undefined {

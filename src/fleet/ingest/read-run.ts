@@ -1,8 +1,7 @@
 import { groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import type { TestCase } from '../../model/records.ts';
 import { hasFailed, type RunRecord } from '../run.ts';
-import { MOST_TEXT_BYTES, readArtifacts } from './artifacts.ts';
+import { MOST_TEXT_BYTES, readArtifacts, type TestResult } from './artifacts.ts';
 import type { RunSource } from './discover.ts';
 import { metadataOf } from './metadata.ts';
 import { causeOf, signatureOf } from './signature.ts';
@@ -17,7 +16,7 @@ export async function readRun(source: RunSource, keepDamaged = false): Promise<R
   return {
     ...metadata,
     ...causeOf(report),
-    ...signatureOf(report, tests, buildLog, hasFailed(metadata)),
+    ...signatureOf(artifacts, hasFailed(metadata)),
     ...testLists(tests),
     junit: failureText(tests),
     buildLog,
@@ -26,7 +25,7 @@ export async function readRun(source: RunSource, keepDamaged = false): Promise<R
 }
 
 /** A test that ran in several suites of one run has its worst result. */
-function testLists(tests: TestCase[]): Pick<RunRecord, 'passedTests' | 'failedTests' | 'flakedTests'> {
+function testLists(tests: TestResult[]): Pick<RunRecord, 'passedTests' | 'failedTests' | 'flakedTests'> {
   const lists = { failed: [] as string[], flaked: [] as string[], passed: [] as string[] };
   for (const [name, results] of groupBy(tests, (test) => test.name)) {
     const worst = (['failed', 'flaked', 'passed'] as const).find((wanted) =>
@@ -37,12 +36,10 @@ function testLists(tests: TestCase[]): Pick<RunRecord, 'passedTests' | 'failedTe
   return { passedTests: lists.passed, failedTests: lists.failed, flakedTests: lists.flaked };
 }
 
-function failureText(tests: TestCase[]): string {
+function failureText(tests: TestResult[]): string {
   return tests
     .filter(({ outcome }) => outcome === 'failed' || outcome === 'flaked')
-    .map(({ suite, name, output }) =>
-      [`# ${suite ? `${suite}.` : ''}${name}`, ...output.map(({ text }) => text)].join('\n'),
-    )
+    .map(({ suite, name, failure }) => [`# ${suite ? `${suite}.` : ''}${name}`, ...failure].join('\n'))
     .join('\n\n')
     .slice(0, MOST_TEXT_BYTES);
 }

@@ -22,11 +22,8 @@ export async function subjectOf(store: Store, input: string): Promise<Subject> {
     throw new UsageError(`${input}: no such file or folder, and no stored run (JOB/BUILD) or bug has that name.`);
   }
   const isText = input === '-' || (!isRemote(input) && !statSync(input).isDirectory());
-  const { report, tests, buildLog } = await readArtifacts(
-    input,
-    isText ? (path) => path === basename(input) : undefined,
-  );
-  return { cause: causeOf(report).cause, traits: signatureOf(report, tests, buildLog, true).traits };
+  const artifacts = await readArtifacts(input, isText ? (path) => path === basename(input) : undefined);
+  return { cause: causeOf(artifacts.report).cause, traits: signatureOf(artifacts, true).traits };
 }
 
 function runIdOf(input: string, isPlace: boolean): RunId | undefined {

@@ -3,7 +3,7 @@ import { UsageError } from '../../model/errors.ts';
 import type { Time } from '../../model/time.ts';
 import { hasFailed, runKey, type Bug, type Run } from '../run.ts';
 import { oldestFirst } from '../store/columns.ts';
-import type { JobTotals, LineHits, Selection, Store } from '../store/store.ts';
+import type { JobTotals, LineHits, RunText, Selection, Store } from '../store/store.ts';
 import { compilePattern, compileRegex } from './pattern.ts';
 import type { FileType, SearchQuery } from './query.ts';
 import { jobSummary, overallSummary, predict, type Counts, type Prediction } from './summary.ts';
@@ -43,6 +43,8 @@ export interface SearchResult extends Counts {
   newestStored?: Time;
 }
 
+const RUN_TEXTS: Partial<Record<FileType, RunText>> = { junit: 'junit', 'build-log': 'buildLog' };
+
 export async function search(store: Store, query: SearchQuery): Promise<SearchResult> {
   if (query.patterns.length === 0) throw new UsageError('give a pattern to search for');
   const patterns = query.patterns.map((source) => ({ source, ...compilePattern(source) }));
@@ -54,12 +56,13 @@ export async function search(store: Store, query: SearchQuery): Promise<SearchRe
   const selection = { ...period, jobs: jobs.length < all.length ? jobs.map(({ job }) => job) : undefined };
 
   const found = new Matches(query);
+  const texts = query.types.flatMap((type) => RUN_TEXTS[type] ?? []);
   for (const { source, ...pattern } of patterns) {
     const lines = { ...pattern, maxMatches: query.maxMatches, context: Math.max(query.context, 0) };
-    for (const file of query.types) {
-      if (file !== 'junit' && file !== 'build-log') continue;
-      const text = file === 'junit' ? file : 'buildLog';
-      await store.grepRuns(text, lines, selection, (run, hits) => found.addRun(run, source, file, hits));
+    if (texts.length > 0) {
+      await store.grepRuns(texts, lines, selection, (run, hits, text) =>
+        found.addRun(run, source, text === 'junit' ? text : 'build-log', hits),
+      );
     }
     if (query.types.includes('bug') || query.types.includes('issue')) {
       await store.grepBugs(lines, (bug, hits) => query.types.includes(bug.kind) && found.addBug(bug, source, hits));

@@ -1,4 +1,5 @@
-export const DEFAULT_FALSE_DISCOVERY_RATE = 0.05;
+/** Stricter than the usual 5%, since people ask these questions every day. */
+export const DEFAULT_FALSE_DISCOVERY_RATE = 0.01;
 
 /**
  * Gives each test its Benjamini-Hochberg q-value, keeping their order. Of those with `q` at most 0.05, no more than

@@ -37,8 +37,9 @@ export const BUG_METADATA: Columns = {
 };
 export const BUG_COLUMNS: Columns = { ...BUG_METADATA, text: 'text' };
 
-export const FAILED = "state IN ('failure', 'error')";
-export const UNEXPLAINED = `${FAILED} AND cause = ''`;
+const FAILED = "state IN ('failure', 'error')";
+/** Conditions that read the same in both dialects. */
+export const IS = { passed: "state = 'success'", failed: FAILED, unexplained: `${FAILED} AND cause = ''` };
 
 export function namesOf(columns: Columns): string {
   return Object.keys(columns).join(', ');

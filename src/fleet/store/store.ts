@@ -21,8 +21,8 @@ export interface Selection {
   since?: Time;
   until?: Time;
   jobs?: string[];
-  /** Only failed runs without a cause. */
-  unexplained?: boolean;
+  /** `unexplained`: failed, and without a cause. */
+  only?: 'passed' | 'failed' | 'unexplained';
 }
 
 export interface JobTotals {
@@ -70,7 +70,9 @@ export interface LineHits {
 }
 
 /** A Store method may call this again for one text, when it had to start over. */
-export type OnHit<T> = (source: T, hits: LineHits) => void;
+export type OnHit<T> = (source: T, hits: LineHits, column: string) => void;
+
+export type RunText = 'junit' | 'buildLog';
 
 export interface Store {
   /** For messages; without any password. */
@@ -94,6 +96,8 @@ export interface Store {
   jobs(selection: Selection): Promise<JobTotals[]>;
   /** Oldest first. */
   outcomes(selection: Selection): Promise<Outcome[]>;
+  /** When each run finished, in no order. */
+  finishTimes(selection: Selection): Promise<Time[]>;
   /** Newest first. */
   runs(selection: Selection, most: number): Promise<Run[]>;
   /** The number of runs that have each value in that list. */
@@ -103,6 +107,6 @@ export interface Store {
   /** Of `traits`; without them, of every trait that an unexplained failure has. */
   traitCounts(selection: Selection, traits?: string[]): Promise<TraitCount[]>;
   bugs(): Promise<Bug[]>;
-  grepRuns(text: 'junit' | 'buildLog', query: LineQuery, selection: Selection, onHit: OnHit<Run>): Promise<void>;
+  grepRuns(texts: RunText[], query: LineQuery, selection: Selection, onHit: OnHit<Run>): Promise<void>;
   grepBugs(query: LineQuery, onHit: OnHit<Bug>): Promise<void>;
 }

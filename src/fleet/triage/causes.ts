@@ -1,14 +1,13 @@
 // Failed runs by root cause, and those that nothing explains by what they print.
-import { compareText, groupBy } from '../../model/collections.ts';
+import { compareText, groupBy, sumBy } from '../../model/collections.ts';
 import { days, hours, type Time } from '../../model/time.ts';
 import { resolveFilter } from '../filter.ts';
-import { hasFailed, runKey, type Run } from '../run.ts';
+import { runKey, type Outcome, type Run } from '../run.ts';
 import { DEFAULT_FALSE_DISCOVERY_RATE, withQValues } from '../statistics/discoveries.ts';
 import { shareOf } from '../statistics/fisher.ts';
 import { findChangePoint, type ChangePoint } from '../statistics/history.ts';
-import { oldestFirst } from '../store/columns.ts';
 import type { Store } from '../store/store.ts';
-import { clusterFailures } from './clusters.ts';
+import { clusterFailures, type Cluster } from './clusters.ts';
 import { findConcentrations, type Concentration } from './concentrations.ts';
 
 export interface FailureGroup {
@@ -38,11 +37,16 @@ export interface Causes {
   loners: number;
 }
 
+/** A failed run, and its position among all that passed or failed. */
+interface Failure extends Outcome {
+  position: number;
+}
+
 interface Members {
   name: string;
   explained: boolean;
-  /** Ascending positions among the outcomes. */
-  hits: number[];
+  /** Oldest first. */
+  runs: Failure[];
 }
 
 const EXAMPLES = 3;
@@ -50,75 +54,84 @@ const MOST_BUCKETS = 31;
 
 export async function findCauses(store: Store, filter?: string): Promise<Causes> {
   const { selection, jobs } = await resolveFilter(store, filter);
-  const [all, unexplained, traitCounts] = await Promise.all([
-    store.outcomes(selection),
-    store.holders('traits', { ...selection, unexplained: true }),
+  const [traitCounts, failed, unexplained, passTimes] = await Promise.all([
     store.traitCounts(selection),
+    store.outcomes({ ...selection, only: 'failed' }),
+    store.holders('traits', { ...selection, only: 'unexplained' }),
+    store.finishTimes({ ...selection, only: 'passed' }),
   ]);
-  const outcomes = all.filter(({ state }) => state !== 'aborted');
-  const failures = outcomes.flatMap((run, position) => (hasFailed(run) ? position : []));
-  const fleet = { failed: failures.length, passed: outcomes.length - failures.length };
-  const byCause = groupBy(failures, (position) => outcomes[position]!.cause);
-  const positions = new Map(byCause.get('')?.map((position) => [runKey(outcomes[position]!), position]));
-  // An ingest may have added runs between the queries.
-  const known = unexplained.filter((run) => positions.has(runKey(run)));
-  const members: Members[] = [
-    ...[...byCause].filter(([name]) => name).map(([name, hits]) => ({ name, explained: true, hits })),
-    ...clusterFailures(known, traitCounts, fleet).map(({ template, runs }) => ({
-      name: template,
-      explained: false,
-      hits: runs.map((run) => positions.get(runKey(run))!).sort((a, b) => a - b),
-    })),
-  ].sort((a, b) => b.hits.length - a.hits.length || compareText(a.name, b.name));
+  const { times, failures } = interleave(failed, passTimes);
+  const clusters = clusterFailures(unexplained, traitCounts, { failed: failed.length, passed: passTimes.length });
+  const members = membersOf(failures, clusters);
+  const newest = await store.find(members.flatMap(({ runs }) => runs.slice(-EXAMPLES)));
 
-  const times = outcomes.map(({ finished }) => finished);
   const { start, length, count } = bucketsOf(times);
-  const newest = members.map(({ hits }) => hits.slice(-EXAMPLES).map((position) => outcomes[position]!));
-  const examples = new Map((await store.find(newest.flat())).map((run) => [runKey(run), run]));
   const trends = trendsOf(members, times);
   const concentrations = findConcentrations(
-    members.map(({ hits }) => hits.map((position) => outcomes[position]!)),
-    outcomes,
+    members.map(({ runs }) => runs),
     jobs,
   );
-  const groups = members.map(({ name, hits }, index): FailureGroup => ({
+  const examples = new Map(newest.map((run) => [runKey(run), run]));
+  const groups = members.map(({ name, runs }, index): FailureGroup => ({
     name,
-    runs: hits.length,
-    firstSeen: times[hits[0]!]!,
-    lastSeen: times[hits.at(-1)!]!,
+    runs: runs.length,
+    firstSeen: runs[0]!.finished,
+    lastSeen: runs.at(-1)!.finished,
     ...trends[index]!,
-    counts: count(hits),
+    counts: count(runs.map(({ finished }) => finished)),
     overRepresented: concentrations[index]!,
-    examples: newest[index]!.flatMap((run) => examples.get(runKey(run)) ?? [])
-      .sort(oldestFirst)
-      .reverse(),
+    examples: runs
+      .slice(-EXAMPLES)
+      .reverse()
+      .flatMap((run) => examples.get(runKey(run)) ?? []),
   }));
   return {
-    runs: outcomes.length,
+    runs: times.length,
     failed: failures.length,
-    buckets: { start, length, runs: count(times.keys()), failed: count(failures) },
+    buckets: { start, length, runs: count(times), failed: count(failures.map(({ finished }) => finished)) },
     causes: groups.filter((_, index) => members[index]!.explained),
     clusters: groups.filter((_, index) => !members[index]!.explained),
-    loners: members.reduce((left, { hits }) => left - hits.length, failures.length),
+    loners: failures.length - sumBy(groups, ({ runs }) => runs),
   };
 }
 
-function bucketsOf(times: Time[]): { start: Time; length: number; count: (positions: Iterable<number>) => number[] } {
+function interleave(failed: Outcome[], passTimes: Time[]): { times: Time[]; failures: Failure[] } {
+  const times = Array.from(new Float64Array(passTimes.concat(failed.map(({ finished }) => finished))).sort());
+  let next = 0;
+  const failures = failed.map((run) => {
+    next = times.indexOf(run.finished, next) + 1;
+    return Object.assign(run, { position: next - 1 });
+  });
+  return { times, failures };
+}
+
+/** Largest first. */
+function membersOf(failures: Failure[], clusters: Cluster[]): Members[] {
+  const templateOf = new Map(clusters.flatMap(({ template, runs }) => runs.map((run) => [runKey(run), template])));
+  const byCause = groupBy(failures, ({ cause }) => cause);
+  const byTemplate = groupBy(byCause.get('') ?? [], (run) => templateOf.get(runKey(run)) ?? '');
+  return [byCause, byTemplate]
+    .flatMap((groups) => [...groups].map(([name, runs]) => ({ name, runs, explained: groups === byCause })))
+    .filter(({ name }) => name !== '')
+    .sort((a, b) => b.runs.length - a.runs.length || compareText(a.name, b.name));
+}
+
+function bucketsOf(times: Time[]): { start: Time; length: number; count: (some: Time[]) => number[] } {
   const [first = 0, last = 0] = [times[0], times.at(-1)];
   const fits = (length: number): boolean => (last - first) / length < MOST_BUCKETS - 1;
   const length = [hours(1), hours(6), days(1)].find(fits) ?? days(Math.ceil((last - first) / days(MOST_BUCKETS - 1)));
   const start = first - (first % Math.min(length, days(1)));
   const bucketOf = (time: Time): number => Math.floor((time - start) / length);
-  const count = (positions: Iterable<number>): number[] => {
+  const count = (some: Time[]): number[] => {
     const counts = Array.from({ length: bucketOf(last) + 1 }, () => 0);
-    for (const position of positions) counts[bucketOf(times[position]!)]!++;
+    for (const time of some) counts[bucketOf(time)]!++;
     return counts;
   };
   return { start, length, count };
 }
 
 function trendsOf(members: Members[], times: Time[]): Pick<FailureGroup, 'trend' | 'change'>[] {
-  const changes = members.map(({ hits }) => findChangePoint({ times, hits }));
+  const changes = members.map(({ runs }) => findChangePoint({ times, hits: runs.map(({ position }) => position) }));
   return withQValues(changes.map((change) => ({ change, p: change?.p ?? 1 }))).map(({ change, q }) => {
     if (!change || q > DEFAULT_FALSE_DISCOVERY_RATE) return { trend: 'steady' };
     if (shareOf(change.after) > shareOf(change.before)) return { trend: change.before.hits ? 'rising' : 'new', change };

@@ -22,7 +22,7 @@ interface Cell extends Rate {
 const LEAST_RATIO = 2;
 
 /** For each group of runs, the variants in which it is at least twice as common as elsewhere, beyond chance. */
-export function findConcentrations(groups: Outcome[][], all: Outcome[], jobs: JobTotals[]): Concentration[][] {
+export function findConcentrations(groups: Outcome[][], jobs: JobTotals[]): Concentration[][] {
   const cellOf = new Map(
     jobs.map(({ job, variants }) => {
       const known = DIMENSIONS.filter((key) => variants[key] !== UNKNOWN);
@@ -30,10 +30,17 @@ export function findConcentrations(groups: Outcome[][], all: Outcome[], jobs: Jo
     }),
   );
   const byCell = (runs: Outcome[]): Map<string, Outcome[]> => groupBy(runs, ({ job }) => cellOf.get(job) ?? '');
-  const totals = [...byCell(all)].map(([key, runs]) => ({ key, variants: key.split(' '), total: runs.length }));
-  const tables = groups
-    .map(byCell)
-    .map((own) => totals.map((cell) => ({ ...cell, hits: own.get(cell.key)?.length ?? 0 })));
+  const totals = [...groupBy(jobs, ({ job }) => cellOf.get(job)!)].map(([key, own]) => ({
+    key,
+    variants: key.split(' '),
+    total: sumBy(own, ({ passed, failed }) => passed + failed),
+  }));
+  const tables = groups.map(byCell).map((own) =>
+    totals.map(({ key, variants, total }) => {
+      // An ingest may have added runs since the totals were taken.
+      return { variants, total, hits: Math.min(own.get(key)?.length ?? 0, total) };
+    }),
+  );
   const variants = [...new Set(totals.flatMap((cell) => cell.variants))].filter(Boolean).sort();
   const tests = tables.flatMap((cells) => variants.map((variant) => ({ cells, variant, ...contrast(cells, variant) })));
   const significant = withQValues(tests.filter(({ outside }) => outside.total > 0))

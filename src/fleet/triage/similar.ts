@@ -2,7 +2,7 @@
 // by how rare it is among failures; noise weighs nothing.
 import { compareText, sumBy } from '../../model/collections.ts';
 import { resolveFilter } from '../filter.ts';
-import { hasFailed, runKey, type Bug, type Run } from '../run.ts';
+import { runKey, type Bug, type Outcome, type Run } from '../run.ts';
 import type { Store, TraitCount } from '../store/store.ts';
 import { isNoise, isTestTrait, type FleetSize } from './traits.ts';
 
@@ -35,18 +35,19 @@ export interface Similar {
 
 const CAUSE_SHARE = 0.6;
 const TEST_WEIGHT = 0.5;
+/** Much of what no other failure has is this run's own detail, which a duplicate would not repeat. */
+const UNSHARED_WEIGHT = 0.1;
 /** A bug report may quote a message with more or less around it; shorter texts would be found in anything. */
 const LEAST_CONTAINED = 30;
 
 export async function findSimilar(store: Store, subject: Subject, most: number, filter?: string): Promise<Similar> {
-  const { selection } = await resolveFilter(store, filter);
-  const [outcomes, counts, bugs] = await Promise.all([
-    store.outcomes(selection),
+  const { selection, jobs } = await resolveFilter(store, filter);
+  const [failures, counts, bugs] = await Promise.all([
+    store.outcomes({ ...selection, only: 'failed' }),
     store.traitCounts(selection, subject.traits),
     store.bugs(),
   ]);
-  const failures = outcomes.filter(hasFailed);
-  const fleet = { failed: failures.length, passed: outcomes.filter(({ state }) => state === 'success').length };
+  const fleet = { failed: failures.length, passed: sumBy(jobs, ({ passed }) => passed) };
   const countOf = new Map(counts.map((count) => [count.trait, count]));
   const weighed = subject.traits.map((trait) => [trait, weightOf(trait, countOf.get(trait), fleet)] as const);
   const weights = new Map(weighed.filter(([, weight]) => weight > 0));
@@ -56,13 +57,10 @@ export async function findSimilar(store: Store, subject: Subject, most: number, 
   const others = failures
     .filter((run) => runKey(run) !== subject.key)
     .map((run) => ({ run, shared: sharedByRun.get(runKey(run)) ?? [] }));
-  // What no other run has cannot tell them apart, and would only dilute every score.
-  const attainable = new Set(others.flatMap(({ shared }) => shared));
-  const judge = judgeFor(subject, weights);
+  const recurring = [...new Set(others.flatMap(({ shared }) => shared))];
+  const judge = judgeFor(subject, weights, genericTraits(others));
   const runs = others
-    .flatMap(({ run, shared }) =>
-      judge(run.cause, shared, [...attainable]).map((likeness) => ({ ...run, ...likeness })),
-    )
+    .flatMap(({ run, shared }) => judge(run.cause, shared, recurring).map((likeness) => ({ ...run, ...likeness })))
     .sort((a, b) => b.score - a.score || b.finished - a.finished);
   const shown = runs.slice(0, most);
   const details = new Map((await store.find(shown)).map((run) => [runKey(run), run]));
@@ -72,7 +70,7 @@ export async function findSimilar(store: Store, subject: Subject, most: number, 
     .flatMap((bug) => {
       const shared = [...weights.keys()].filter((trait) => bug.traits.some((own) => quotes(own, trait)));
       // A report quotes a line or two, so it is measured against the weightiest few.
-      const weightiest = [...new Set([...shared, ...attainable])].sort((a, b) => weights.get(b)! - weights.get(a)!);
+      const weightiest = [...new Set([...shared, ...recurring])].sort((a, b) => weights.get(b)! - weights.get(a)!);
       return judge(bug.cause, shared, weightiest.slice(0, Math.max(shared.length, 1))).map((likeness) => ({
         ...bug,
         ...likeness,
@@ -98,25 +96,39 @@ function quotes(a: string, b: string): boolean {
   return a === b || (Math.min(a.length, b.length) >= LEAST_CONTAINED && (a.includes(b) || b.includes(a)));
 }
 
-/** A judge of another failure, by its cause, the traits that it shares and those that it could have shared. */
-function judgeFor(
-  subject: Subject,
-  weights: Map<string, number>,
-): (cause: string, shared: string[], attainable: string[]) => Likeness[] {
+/** What failures with several different causes print cannot make two of them duplicates. */
+function genericTraits(others: { run: Outcome; shared: string[] }[]): Set<string> {
+  const firstCause = new Map<string, string>();
+  const generic = new Set<string>();
+  for (const { run, shared } of others.filter((other) => other.run.cause)) {
+    for (const trait of shared) {
+      if (!firstCause.has(trait)) firstCause.set(trait, run.cause);
+      else if (firstCause.get(trait) !== run.cause) generic.add(trait);
+    }
+  }
+  return generic;
+}
+
+/** Takes another failure's cause, the traits that it shares, and those that a duplicate would be expected to. */
+type Judge = (cause: string, shared: string[], expected: string[]) => Likeness[];
+
+function judgeFor(subject: Subject, weights: Map<string, number>, generic: Set<string>): Judge {
   const weigh = (traits: string[]): number => sumBy(traits, (trait) => weights.get(trait)!);
+  const whole = weigh([...weights.keys()]);
   const order = new Map(subject.traits.map((trait, place) => [trait, place]));
-  return (cause, shared, attainable) => {
+  const causeShare = subject.cause ? CAUSE_SHARE : 0;
+  return (cause, shared, expected) => {
     const sameCause = cause !== '' && cause === subject.cause;
     if (!sameCause && shared.length === 0) return [];
-    const coverage = shared.length === 0 ? 0 : Math.min(weigh(shared) / weigh(attainable), 1);
-    const causeShare = subject.cause ? CAUSE_SHARE : 0;
+    const [found, wanted] = [weigh(shared), weigh(expected)];
+    const evidence = found && found / (wanted + (whole - wanted) * UNSHARED_WEIGHT);
     const causesDiffer = !sameCause && cause !== '' && subject.cause !== '';
-    const isAlike = !causesDiffer && coverage >= 0.5 && shared.some((trait) => !isTestTrait(trait));
+    const sharesMessage = shared.some((trait) => !isTestTrait(trait) && !generic.has(trait));
     const otherwise = sameCause ? 'same-cause' : 'related';
     return [
       {
-        score: Number(sameCause) * causeShare + coverage * (1 - causeShare),
-        verdict: isAlike ? 'duplicate' : otherwise,
+        score: Number(sameCause) * causeShare + evidence * (1 - causeShare),
+        verdict: !causesDiffer && sharesMessage && found >= wanted / 2 ? 'duplicate' : otherwise,
         sameCause,
         shared: shared.toSorted((a, b) => weights.get(b)! - weights.get(a)! || order.get(a)! - order.get(b)!),
       },

@@ -2,7 +2,8 @@ import { UsageError } from '../../../model/errors.ts';
 import { plural } from '../../../model/words.ts';
 import { BUG_COLUMNS, RUN_CONTENT, RUN_SUMMARY, type Columns } from '../columns.ts';
 import { refuseNewerFormat, STORE_FORMAT } from '../store.ts';
-import { literal, type Cluster, type Shard } from './shards.ts';
+import type { Cluster, Shard } from './shards.ts';
+import { literal } from './sql.ts';
 
 const TYPES = { text: 'String', time: 'Int64', list: 'Array(String)' };
 export const DAY = 'intDiv(finished, 86400000)';

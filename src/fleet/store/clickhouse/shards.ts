@@ -107,16 +107,3 @@ export class Shard {
     return new StoreError(`ClickHouse at ${this.host}: ${reason}`);
   }
 }
-
-/** A string literal. Older servers have no query parameters, so all but plain characters is written in hex. */
-export function literal(text: string): string {
-  const hex = (run: string): string =>
-    Buffer.from(run)
-      .toString('hex')
-      .replace(/../g, String.raw`\x$&`);
-  return `'${text.replace(/[^\w ./:,[\]()<>*-]+/g, hex)}'`;
-}
-
-export function among(column: string, values: string[]): string {
-  return values.length === 0 ? '0' : `${column} IN (${values.map(literal).join(', ')})`;
-}

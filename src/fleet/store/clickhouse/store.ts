@@ -8,12 +8,13 @@ import { days, minutes, type Time } from '../../../model/time.ts';
 import { runKey } from '../../run.ts';
 import type { Bug, BugRecord, Outcome, Run, RunId, RunRecord } from '../../run.ts';
 import type { Variants } from '../../variants.ts';
-import { BUG_COLUMNS, BUG_METADATA, changedBugs, FAILED, namesOf, oldestFirst } from '../columns.ts';
-import { RUN_METADATA, runRow, UNEXPLAINED, type Columns, type Row } from '../columns.ts';
-import type { Holder, JobTotals, LineHits, LineQuery, ListName, OnHit } from '../store.ts';
+import { BUG_COLUMNS, BUG_METADATA, changedBugs, IS, namesOf, oldestFirst } from '../columns.ts';
+import { RUN_METADATA, runRow, type Row } from '../columns.ts';
+import type { Holder, JobTotals, LineHits, LineQuery, ListName, OnHit, RunText } from '../store.ts';
 import type { Selection, Store, TraitCount } from '../store.ts';
 import { DAY, prepare } from './schema.ts';
-import { among, connect, literal, type Cluster, type Shard } from './shards.ts';
+import { connect, type Cluster, type Shard } from './shards.ts';
+import { among, conditionOf, grepSql, literal } from './sql.ts';
 
 export async function openClickHouse(location: string, create: boolean): Promise<Store> {
   const cluster = connect(location);
@@ -109,8 +110,8 @@ class ClickHouseStore implements Store {
 
   async jobs(selection: Selection): Promise<JobTotals[]> {
     const rows = await this.selectAll<Omit<JobTotals, 'variants'> & { json: string }>(
-      `SELECT job, max(variants) AS json, count() AS runs, countIf(${FAILED}) AS failed,
-              countIf(state = 'success') AS passed, min(finished) AS oldest, max(finished) AS newest
+      `SELECT job, max(variants) AS json, count() AS runs, countIf(${IS.failed}) AS failed,
+              countIf(${IS.passed}) AS passed, min(finished) AS oldest, max(finished) AS newest
        FROM (${this.selected('variants, state, finished', selection)}) GROUP BY job`,
     );
     return [...groupBy(rows, ({ job }) => job)].map(([job, parts]) => ({
@@ -126,6 +127,11 @@ class ClickHouseStore implements Store {
 
   async outcomes(selection: Selection): Promise<Outcome[]> {
     return (await this.selectAll<Outcome>(this.selected('state, finished, cause', selection))).sort(oldestFirst);
+  }
+
+  async finishTimes(selection: Selection): Promise<Time[]> {
+    const sql = `SELECT groupArray(finished) AS times FROM (${this.selected('finished', selection)})`;
+    return (await this.selectAll<{ times: Time[] }>(sql)).flatMap(({ times }) => times);
   }
 
   async runs(selection: Selection, most: number): Promise<Run[]> {
@@ -149,7 +155,7 @@ class ClickHouseStore implements Store {
   async traitCounts(selection: Selection, traits?: string[]): Promise<TraitCount[]> {
     const [failed, unexplained, harmless] = await Promise.all([
       this.countValues('traits', selection, traits),
-      this.countValues('traits', { ...selection, unexplained: true }, traits),
+      this.countValues('traits', { ...selection, only: 'unexplained' }, traits),
       this.countValues('noise', selection, traits),
     ]);
     const wanted = traits?.filter((trait) => failed.has(trait) || harmless.has(trait)) ?? [...unexplained.keys()];
@@ -165,18 +171,20 @@ class ClickHouseStore implements Store {
     return this.cluster.shards[0]!.select(`SELECT ${namesOf(BUG_METADATA)} FROM ${this.bugTable} FINAL`, this.signal);
   }
 
-  async grepRuns(text: 'junit' | 'buildLog', query: LineQuery, selection: Selection, onHit: OnHit<Run>): Promise<void> {
-    const sql = grepSql(`${this.runTable} PREWHERE ${conditionOf(selection)}`, RUN_METADATA, text, query);
+  async grepRuns(texts: RunText[], query: LineQuery, selection: Selection, onHit: OnHit<Run>): Promise<void> {
+    const source = `${this.runTable} PREWHERE ${conditionOf(selection)}`;
     await this.onEach(async (shard) => {
-      const hits = shard.stream<Run & LineHits>(sql, this.signal);
-      for await (const { numbers, window, ...run } of hits) onHit(run, { numbers, window });
+      for (const text of texts) {
+        const hits = shard.stream<Run & LineHits>(grepSql(source, RUN_METADATA, text, query), this.signal);
+        for await (const { numbers, window, ...run } of hits) onHit(run, { numbers, window }, text);
+      }
     });
   }
 
   async grepBugs(query: LineQuery, onHit: OnHit<Bug>): Promise<void> {
     const sql = grepSql(`${this.bugTable} FINAL`, BUG_METADATA, 'text', query);
     const hits = this.cluster.shards[0]!.stream<Bug & LineHits>(sql, this.signal);
-    for await (const { numbers, window, ...bug } of hits) onHit(bug, { numbers, window });
+    for await (const { numbers, window, ...bug } of hits) onHit(bug, { numbers, window }, 'text');
   }
 
   private async countValues(list: string, selection: Selection, only?: string[]): Promise<Map<string, number>> {
@@ -205,27 +213,4 @@ class ClickHouseStore implements Store {
   private async selectAll<T>(sql: string): Promise<T[]> {
     return (await this.onEach((shard) => shard.select<T>(sql, this.signal))).flat();
   }
-}
-
-function conditionOf({ since = 0, until, jobs, unexplained }: Selection): string {
-  const conditions = [
-    `finished >= ${Math.round(since)}`,
-    until !== undefined && `finished < ${Math.round(until)}`,
-    jobs && among('job', jobs),
-    unexplained && UNEXPLAINED,
-  ];
-  return conditions.filter(Boolean).join(' AND ');
-}
-
-function grepSql(source: string, columns: Columns, text: string, query: LineQuery): string {
-  const names = namesOf(columns);
-  const regex = literal(query.regex);
-  const whole = query.matchesWhole ? `AND match(${text}, ${regex})` : '';
-  const lines = `SELECT ${names}, splitByChar('\\n', ${text}) AS lines FROM ${source} WHERE notEmpty(${text}) ${whole}`;
-  const matching = `arrayFilter((number, line) -> match(line, ${regex}), arrayEnumerate(lines), lines)`;
-  const numbered = `SELECT ${names}, lines, arraySlice(${matching}, 1, ${query.maxMatches}) AS numbers FROM (${lines})`;
-  const first = `greatest(toInt64(numbers[1]) - ${query.context}, toInt64(1))`;
-  const window = `arraySlice(lines, ${first}, toInt64(numbers[-1]) + ${query.context + 1} - ${first})`;
-  return `SELECT ${names}, numbers, arrayStringConcat(${window}, '\\n') AS \`window\`
-          FROM (${numbered}) WHERE notEmpty(numbers) SETTINGS max_block_size = 16`;
 }

@@ -1,13 +1,13 @@
 // An in-memory DuckDB, used only to read and write Parquet: a database file would lock other processes out.
+// It is driven through the bindings under @duckdb/node-api, whose own modules take longer to load than a search runs.
 import { createRequire } from 'node:module';
-import type * as DuckDb from '@duckdb/node-api';
+import type * as Bindings from '@duckdb/node-bindings';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import type { Columns, Row } from '../columns.ts';
 
-export type Database = DuckDb.DuckDBInstance;
-export type Connection = DuckDb.DuckDBConnection;
+type Api = typeof Bindings;
 /** Users' text reaches a statement only as one of these, each named `$name` there. */
-export type Parameters = Record<string, string | number | undefined>;
+export type Parameters = Record<string, string | undefined>;
 
 const SETTINGS = {
   // Parquet and JSON are built in; nothing is ever fetched.
@@ -20,92 +20,138 @@ const SETTINGS = {
 };
 
 export async function openDatabase(): Promise<Database> {
-  let duckdb: typeof DuckDb;
+  const api = loadApi();
+  const config = api.create_config();
+  for (const [name, value] of Object.entries(SETTINGS)) api.set_config(config, name, value);
+  return new Database(api, await api.open(':memory:', config));
+}
+
+function loadApi(): Api {
   try {
-    duckdb = createRequire(import.meta.url)('@duckdb/node-api') as typeof DuckDb;
+    return createRequire(createRequire(import.meta.url).resolve('@duckdb/node-api'))('@duckdb/node-bindings') as Api;
   } catch (error) {
     throw new UsageError(
       `the embedded CI store needs the optional package @duckdb/node-api, which did not load (${messageOf(error).split('\n')[0]}). ` +
         'Install faultline again without --omit=optional, or use --store clickhouse://….',
     );
   }
-  return duckdb.DuckDBInstance.create(':memory:', SETTINGS);
 }
 
-export async function withConnection<T>(
-  database: Database,
-  signal: AbortSignal | undefined,
-  work: (connection: Connection) => Promise<T>,
-): Promise<T> {
-  signal?.throwIfAborted();
-  const connection = await database.connect();
-  // An interrupt that comes between two statements is forgotten, so it is repeated.
-  const watch = signal && setInterval(() => signal.aborted && connection.interrupt(), 20);
-  try {
-    return await work(connection);
-  } finally {
-    clearInterval(watch);
-    connection.closeSync();
-  }
-}
+export class Database {
+  constructor(
+    private readonly api: Api,
+    private readonly handle: Bindings.Database,
+  ) {}
 
-function bound(sql: string, parameters: Parameters): Record<string, string | number> {
-  const names = [...sql.matchAll(/'[^']*'|\$(\w+)/g)].flatMap(([, name]) => name ?? []);
-  return Object.fromEntries(names.map((name) => [name, parameters[name] ?? '']));
-}
-
-export async function execute(connection: Connection, sql: string, parameters: Parameters = {}): Promise<void> {
-  await connection.run(sql, bound(sql, parameters));
-}
-
-/** All rows, in no order. They cross as one JSON text, which is several times quicker than value by value. */
-export async function select<T>(connection: Connection, sql: string, parameters: Parameters = {}): Promise<T[]> {
-  const asJson = `SELECT string_agg(to_json(result), ',') FROM (${sql}) result`;
-  const reader = await connection.runAndReadAll(asJson, bound(sql, parameters));
-  return JSON.parse(`[${String(reader.value(0, 0) ?? '')}]`) as T[];
-}
-
-/** For results that may be too large to hold. */
-export async function* stream<T>(connection: Connection, sql: string, parameters: Parameters): AsyncGenerator<T> {
-  const result = await connection.stream(`SELECT to_json(result) FROM (${sql}) result`, bound(sql, parameters));
-  for await (const chunk of result) {
-    const column = chunk.getColumnVector(0);
-    for (let row = 0; row < chunk.rowCount; row++) yield JSON.parse(String(column.getItem(row))) as T;
-  }
-}
-
-/** Makes `rows` the table `incoming`, which lasts as long as the connection. */
-export async function loadIncoming(connection: Connection, columns: Columns, rows: Row[]): Promise<void> {
-  const entries = Object.entries(columns);
-  const declared = entries.map(([name, type]) => `${name} ${type === 'time' ? 'BIGINT' : 'VARCHAR'}`);
-  await connection.run(`CREATE OR REPLACE TEMP TABLE appended (${declared.join(', ')})`);
-  const appender = await connection.createAppender('appended', 'main', 'temp');
-  for (const row of rows) {
-    for (const [name] of entries) {
-      const value = row[name]!;
-      if (typeof value === 'number') appender.appendBigInt(BigInt(Math.round(value)));
-      else appender.appendVarchar(Array.isArray(value) ? value.join('\n') : value);
+  async withConnection<T>(signal: AbortSignal | undefined, work: (connection: Connection) => Promise<T>): Promise<T> {
+    signal?.throwIfAborted();
+    const handle = await this.api.connect(this.handle);
+    // An interrupt that comes between two statements is forgotten, so it is repeated.
+    const watch = signal && setInterval(() => signal.aborted && this.api.interrupt(handle), 20);
+    try {
+      return await work(new Connection(this.api, handle));
+    } finally {
+      clearInterval(watch);
+      this.api.disconnect_sync(handle);
     }
-    appender.endRow();
   }
-  appender.closeSync();
-  const selected = entries.map(([name, type]) =>
-    type === 'list' ? `if(${name} = '', [], string_split(${name}, chr(10))) AS ${name}` : name,
-  );
-  await connection.run(`CREATE OR REPLACE TEMP VIEW incoming AS SELECT ${selected.join(', ')} FROM appended`);
+
+  close(): void {
+    this.api.close_sync(this.handle);
+  }
 }
 
-/** A SQL string, for paths. */
-export function quoted(path: string): string {
-  return `'${path.replaceAll("'", "''")}'`;
-}
+// A string in a vector is 16 bytes: its length, then either the text itself or 4 bytes of it and a pointer.
+const STRING_BYTES = 16;
+const MOST_INLINE_BYTES = 12;
 
-export function parquetFiles(paths: string[]): string {
-  const patterns = paths.map((path) => quoted(path.replace(/[*?[]/g, '[$&]')));
-  return `read_parquet([${patterns.join(', ')}], hive_partitioning = false)`;
-}
+export class Connection {
+  constructor(
+    private readonly api: Api,
+    private readonly handle: Bindings.Connection,
+  ) {}
 
-/** The condition that `column` is one of the lines of parameter `name`. */
-export function among(column: string, name: string): string {
-  return `${column} IN (SELECT unnest(string_split($${name}, chr(10))))`;
+  async execute(sql: string, parameters: Parameters = {}): Promise<void> {
+    await this.withResult(sql, parameters, async () => {});
+  }
+
+  /** All rows, in no order. They cross as one JSON text, which is several times quicker than value by value. */
+  async select<T>(sql: string, parameters: Parameters = {}): Promise<T[]> {
+    let json = '';
+    const whole = `SELECT coalesce(string_agg(to_json(result), ','), '') FROM (${sql}) result`;
+    await this.withResult(whole, parameters, (result) => this.readTexts(result, (text) => (json = text)));
+    return JSON.parse(`[${json}]`) as T[];
+  }
+
+  /** For results that may be too large for one text. */
+  forEachRow<T>(sql: string, parameters: Parameters, visit: (row: T) => void): Promise<void> {
+    return this.withResult(`SELECT to_json(result) FROM (${sql}) result`, parameters, (result) =>
+      this.readTexts(result, (text) => visit(JSON.parse(text) as T)),
+    );
+  }
+
+  /** Makes `rows` the table `incoming`, which lasts as long as the connection. */
+  async loadIncoming(columns: Columns, rows: Row[]): Promise<void> {
+    const { api } = this;
+    const entries = Object.entries(columns);
+    const declared = entries.map(([name, type]) => `${name} ${type === 'time' ? 'BIGINT' : 'VARCHAR'}`);
+    await this.execute(`CREATE TEMP TABLE appended (${declared.join(', ')})`);
+    const appender = api.appender_create_ext(this.handle, 'temp', 'main', 'appended');
+    for (const row of rows) {
+      for (const [name] of entries) {
+        const value = row[name]!;
+        if (typeof value === 'number') api.append_int64(appender, BigInt(Math.round(value)));
+        else api.append_varchar(appender, Array.isArray(value) ? value.join('\n') : value);
+      }
+      api.appender_end_row(appender);
+    }
+    api.appender_close_sync(appender);
+    const selected = entries.map(([name, type]) =>
+      type === 'list' ? `if(${name} = '', [], string_split(${name}, chr(10))) AS ${name}` : name,
+    );
+    await this.execute(`CREATE TEMP VIEW incoming AS SELECT ${selected.join(', ')} FROM appended`);
+  }
+
+  private async withResult(
+    sql: string,
+    parameters: Parameters,
+
+    read: (result: Bindings.Result) => Promise<void>,
+  ): Promise<void> {
+    const { api } = this;
+    const statement = await api.prepare(this.handle, sql);
+    let result: Bindings.Result | undefined;
+    try {
+      for (let index = 1; index <= api.nparams(statement); index++) {
+        api.bind_varchar(statement, index, parameters[api.parameter_name(statement, index)] ?? '');
+      }
+      // Not streamed: a stream that fails or is interrupted only seems to end.
+      result = await api.execute_prepared(statement);
+      await read(result);
+    } finally {
+      if (result) api.destroy_result_sync(result);
+      api.destroy_prepare_sync(statement);
+    }
+  }
+
+  /** Reads a result of one column of text, without nulls. */
+  private async readTexts(result: Bindings.Result, visit: (text: string) => void): Promise<void> {
+    const { api } = this;
+    const decoder = new TextDecoder();
+    for (;;) {
+      const chunk = await api.fetch_chunk(result);
+      const rows = chunk ? api.data_chunk_get_size(chunk) : 0;
+      if (!chunk || rows === 0) return;
+      const data = api.vector_get_data(api.data_chunk_get_vector(chunk, 0), rows * STRING_BYTES);
+      const lengths = new DataView(data.buffer, data.byteOffset);
+      for (let at = 0; at < data.length; at += STRING_BYTES) {
+        const length = lengths.getUint32(at, true);
+        const bytes =
+          length <= MOST_INLINE_BYTES
+            ? data.subarray(at + 4, at + 4 + length)
+            : api.get_data_from_pointer(data.buffer as ArrayBuffer, data.byteOffset + at + 8, length);
+        visit(decoder.decode(bytes));
+      }
+    }
+  }
 }

@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import { formatDuration, minutes } from '../../../model/time.ts';
-import { quoted, type Connection } from './duckdb.ts';
+import type { Connection } from './duckdb.ts';
+import { quoted } from './sql.ts';
 
 const PATIENCE_MS = minutes(10);
 
@@ -19,7 +20,7 @@ export function withLock<T>(connection: Connection, folder: string, work: () => 
     try {
       return await work();
     } finally {
-      await connection.run('DETACH writer_lock');
+      await connection.execute('DETACH writer_lock');
     }
   });
   queue = turn.catch(() => {});
@@ -31,7 +32,7 @@ async function acquire(connection: Connection, path: string): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     try {
-      await connection.run(`ATTACH ${quoted(path)} AS writer_lock (TYPE duckdb)`);
+      await connection.execute(`ATTACH ${quoted(path)} AS writer_lock (TYPE duckdb)`);
       return;
     } catch (error) {
       if (!/set lock|another process|already open/i.test(messageOf(error))) throw error;
@@ -46,7 +47,8 @@ async function acquire(connection: Connection, path: string): Promise<void> {
 async function create(connection: Connection, path: string): Promise<void> {
   const draft = `${path}.${randomUUID()}`;
   try {
-    await connection.run(`ATTACH ${quoted(draft)} AS draft_lock (TYPE duckdb); DETACH draft_lock`);
+    await connection.execute(`ATTACH ${quoted(draft)} AS draft_lock (TYPE duckdb)`);
+    await connection.execute('DETACH draft_lock');
     linkSync(draft, path);
   } catch (error) {
     if (!existsSync(path)) throw error;

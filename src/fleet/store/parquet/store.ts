@@ -5,13 +5,13 @@ import type { Time } from '../../../model/time.ts';
 import { runKey } from '../../run.ts';
 import type { Bug, BugRecord, Outcome, Run, RunId, RunRecord } from '../../run.ts';
 import type { Variants } from '../../variants.ts';
-import { BUG_METADATA, FAILED, namesOf, oldestFirst, RUN_METADATA, UNEXPLAINED, type Columns } from '../columns.ts';
-import type { Holder, JobTotals, LineHits, LineQuery, ListName, OnHit } from '../store.ts';
+import { BUG_METADATA, IS, namesOf, oldestFirst, RUN_METADATA } from '../columns.ts';
+import type { Holder, JobTotals, LineHits, LineQuery, ListName, OnHit, RunText } from '../store.ts';
 import { StoreError, type Selection, type Store, type TraitCount } from '../store.ts';
-import { among, openDatabase, parquetFiles, select, stream, withConnection } from './duckdb.ts';
-import type { Connection, Database, Parameters } from './duckdb.ts';
+import { openDatabase, type Connection, type Database, type Parameters } from './duckdb.ts';
 import { cataloguePaths, gramsPath, parquetPath, PARTS, readManifest, type Manifest } from './folder.ts';
 import { mayHold } from './grams.ts';
+import { among, conditionOf, grepSql, parquetFiles } from './sql.ts';
 import type { Writer } from './writer.ts';
 
 export async function openParquet(folder: string, create: boolean): Promise<Store> {
@@ -27,6 +27,9 @@ export async function openParquet(folder: string, create: boolean): Promise<Stor
   await store.change(async (writer) => writer.commit());
   return store;
 }
+
+/** Bounds the memory of a search that matches everywhere. */
+const BATCHES_AT_ONCE = 32;
 
 /** One consistent state of the store. */
 interface Snapshot {
@@ -46,7 +49,7 @@ class ParquetStore implements Store {
   }
 
   async close(): Promise<void> {
-    this.database.closeSync();
+    this.database.close();
   }
 
   async change<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
@@ -79,7 +82,7 @@ class ParquetStore implements Store {
       const [batch] = await this.batches(snapshot, 'key = $key', { key: runKey(id) });
       if (batch === undefined) return undefined;
       const sql = `SELECT report FROM ${this.batchFiles([batch])} WHERE job = $job AND buildId = $buildId`;
-      return (await select<{ report: string }>(snapshot.connection, sql, { ...id }))[0]?.report;
+      return (await snapshot.connection.select<{ report: string }>(sql, { ...id }))[0]?.report;
     });
   }
 
@@ -87,8 +90,8 @@ class ParquetStore implements Store {
     const rows = await this.query<Omit<JobTotals, 'variants'> & { variants: string }>(
       'catalogue',
       selection,
-      `SELECT job, max(variants) AS variants, count(*) AS runs, count_if(${FAILED}) AS failed,
-              count_if(state = 'success') AS passed, min(finished) AS oldest, max(finished) AS newest
+      `SELECT job, max(variants) AS variants, count(*) AS runs, count_if(${IS.failed}) AS failed,
+              count_if(${IS.passed}) AS passed, min(finished) AS oldest, max(finished) AS newest
        FROM runs GROUP BY job`,
     );
     return rows.map((row) => ({ ...row, variants: JSON.parse(row.variants) as Variants }));
@@ -97,6 +100,11 @@ class ParquetStore implements Store {
   async outcomes(selection: Selection): Promise<Outcome[]> {
     const sql = 'SELECT job, buildId, state, finished, cause FROM runs';
     return (await this.query<Outcome>('catalogue', selection, sql)).sort(oldestFirst);
+  }
+
+  async finishTimes(selection: Selection): Promise<Time[]> {
+    const sql = 'SELECT list(finished) AS times FROM runs';
+    return (await this.query<{ times: Time[] | null }>('catalogue', selection, sql))[0]?.times ?? [];
   }
 
   async runs(selection: Selection, most: number): Promise<Run[]> {
@@ -121,7 +129,7 @@ class ParquetStore implements Store {
   traitCounts(selection: Selection, traits?: string[]): Promise<TraitCount[]> {
     const sql = `
       SELECT trait, count_if(kind > 0) AS failed, count_if(kind = 2) AS unexplained, count_if(kind = 0) AS harmless
-      FROM (SELECT unnest(traits) AS trait, if(cause = '', 2, 1) AS kind FROM runs WHERE ${FAILED}
+      FROM (SELECT unnest(traits) AS trait, if(cause = '', 2, 1) AS kind FROM runs WHERE ${IS.failed}
             UNION ALL SELECT unnest(noise), 0 FROM runs)
       GROUP BY trait HAVING ${traits ? among('trait', 'traits') : 'unexplained > 0'}`;
     return this.query('catalogue', selection, sql, { traits: traits?.join('\n') });
@@ -129,21 +137,27 @@ class ParquetStore implements Store {
 
   bugs(): Promise<Bug[]> {
     return this.read(async ({ connection, manifest: { bugs } }) =>
-      bugs ? select<Bug>(connection, `SELECT ${namesOf(BUG_METADATA)} FROM ${this.bugFile(bugs)}`) : [],
+      bugs ? connection.select<Bug>(`SELECT ${namesOf(BUG_METADATA)} FROM ${this.bugFile(bugs)}`) : [],
     );
   }
 
-  grepRuns(text: 'junit' | 'buildLog', query: LineQuery, selection: Selection, onHit: OnHit<Run>): Promise<void> {
+  grepRuns(texts: RunText[], query: LineQuery, selection: Selection, onHit: OnHit<Run>): Promise<void> {
     const [condition, parameters] = conditionOf(selection);
     const mayMatch = mayHold(query.literals);
     return this.read(async (snapshot) => {
       const selected = await this.batches(snapshot, condition, parameters);
       const batches = selected.filter((batch) => mayMatch(gramsPath(this.name, batch)));
-      if (batches.length === 0) return;
-      const source = `(FROM ${this.batchFiles(batches)} WHERE ${condition})`;
-      const sql = grepSql(source, RUN_METADATA, text, query);
-      const hits = stream<Run & LineHits>(snapshot.connection, sql, { ...parameters, regex: query.regex });
-      for await (const { numbers, window, ...run } of hits) onHit(run, { numbers, window });
+      for (let start = 0; start < batches.length; start += BATCHES_AT_ONCE) {
+        const source = `(FROM ${this.batchFiles(batches.slice(start, start + BATCHES_AT_ONCE))} WHERE ${condition})`;
+        for (const text of texts) {
+          const sql = grepSql(source, RUN_METADATA, text, query);
+          await snapshot.connection.forEachRow<Run & LineHits>(
+            sql,
+            { ...parameters, regex: query.regex },
+            ({ numbers, window, ...run }) => onHit(run, { numbers, window }, text),
+          );
+        }
+      }
     });
   }
 
@@ -151,8 +165,9 @@ class ParquetStore implements Store {
     return this.read(async ({ connection, manifest: { bugs } }) => {
       if (!bugs) return;
       const sql = grepSql(this.bugFile(bugs), BUG_METADATA, 'text', query);
-      const hits = stream<Bug & LineHits>(connection, sql, { regex: query.regex });
-      for await (const { numbers, window, ...bug } of hits) onHit(bug, { numbers, window });
+      await connection.forEachRow<Bug & LineHits>(sql, { regex: query.regex }, ({ numbers, window, ...bug }) =>
+        onHit(bug, { numbers, window }, 'text'),
+      );
     });
   }
 
@@ -166,7 +181,7 @@ class ParquetStore implements Store {
           : (await this.batches(snapshot, condition, parameters)).map((name) => parquetPath(this.name, part, name));
       if (paths.length === 0) return [];
       const runs = `WITH runs AS NOT MATERIALIZED (FROM ${parquetFiles(paths)} WHERE ${condition})`;
-      return select<T>(snapshot.connection, `${runs} ${sql}`, { ...parameters, ...own });
+      return snapshot.connection.select<T>(`${runs} ${sql}`, { ...parameters, ...own });
     });
   }
 
@@ -177,7 +192,7 @@ class ParquetStore implements Store {
   ): Promise<string[]> {
     if (manifest.catalogue.length === 0) return [];
     const sql = `SELECT DISTINCT batch FROM ${parquetFiles(cataloguePaths(this.name, manifest.catalogue))} WHERE ${condition}`;
-    return (await select<{ batch: string }>(connection, sql, parameters)).map(({ batch }) => batch);
+    return (await connection.select<{ batch: string }>(sql, parameters)).map(({ batch }) => batch);
   }
 
   private batchFiles(batches: string[]): string {
@@ -194,7 +209,7 @@ class ParquetStore implements Store {
       const manifest = readManifest(this.name);
       if (!manifest) throw new StoreError(`the CI store in ${this.name} has been removed.`);
       try {
-        return await withConnection(this.database, this.signal, (connection) => work({ connection, manifest }));
+        return await this.database.withConnection(this.signal, (connection) => work({ connection, manifest }));
       } catch (error) {
         this.signal?.throwIfAborted();
         if (JSON.stringify(readManifest(this.name)) !== JSON.stringify(manifest)) continue;
@@ -206,26 +221,4 @@ class ParquetStore implements Store {
 
 function partWith(list: ListName): 'catalogue' | 'batches' {
   return list === 'traits' ? 'catalogue' : 'batches';
-}
-
-function conditionOf({ since, until, jobs, unexplained }: Selection): [string, Parameters] {
-  const conditions = [
-    since !== undefined && `finished >= ${Math.round(since)}`,
-    until !== undefined && `finished < ${Math.round(until)}`,
-    jobs && among('job', 'jobs'),
-    unexplained && UNEXPLAINED,
-  ];
-  return [conditions.filter(Boolean).join(' AND ') || 'true', { jobs: jobs?.join('\n') }];
-}
-
-function grepSql(source: string, columns: Columns, text: string, query: LineQuery): string {
-  const names = namesOf(columns);
-  const whole = query.matchesWhole ? `AND regexp_matches(${text}, $regex)` : '';
-  const lines = `SELECT ${names}, string_split(${text}, chr(10)) AS lines FROM ${source} WHERE ${text} <> '' ${whole}`;
-  const numbered = 'list_transform(lines, lambda line, number: if(regexp_matches(line, $regex), number, 0))';
-  const numbers = `list_filter(${numbered}, lambda number: number > 0)[:${query.maxMatches}]`;
-  const window = `lines[greatest(numbers[1] - ${query.context}, 1):numbers[-1] + ${query.context}]`;
-  // OFFSET keeps the last condition from being pushed down, where every line would be matched twice.
-  return `SELECT ${names}, numbers, array_to_string(${window}, chr(10)) AS "window"
-          FROM (SELECT *, ${numbers} AS numbers FROM (${lines}) OFFSET 0) WHERE len(numbers) > 0`;
 }

@@ -9,15 +9,15 @@ import { runKey, type BugRecord, type RunRecord } from '../../run.ts';
 import { BUG_COLUMNS, changedBugs, namesOf, RUN_CONTENT, RUN_METADATA, RUN_SUMMARY, runRow } from '../columns.ts';
 import type { Row } from '../columns.ts';
 import { STORE_FORMAT } from '../store.ts';
-import { among, execute, loadIncoming, parquetFiles, quoted, select, withConnection } from './duckdb.ts';
 import type { Connection, Database, Parameters } from './duckdb.ts';
 import { cataloguePaths, flush, gramsPath, parquetPath, PARTS, readManifest, writeManifest } from './folder.ts';
 import type { Manifest, Part } from './folder.ts';
 import { buildGrams } from './grams.ts';
 import { withLock } from './lock.ts';
+import { among, parquetFiles, quoted } from './sql.ts';
 
 /** A catalogue file of this many runs is not merged again. */
-const FULL_CATALOGUE_RUNS = 16_384;
+const FULL_CATALOGUE_RUNS = 8192;
 const MOST_SMALL_CATALOGUES = 24;
 const NAME_LENGTH = 16;
 
@@ -26,7 +26,7 @@ const newName = (): string => randomBytes(NAME_LENGTH / 2).toString('hex');
 export async function write<T>(database: Database, folder: string, change: (writer: Writer) => Promise<T>): Promise<T> {
   try {
     for (const part of PARTS) mkdirSync(join(folder, part), { recursive: true });
-    return await withConnection(database, undefined, (connection) =>
+    return await database.withConnection(undefined, (connection) =>
       withLock(connection, folder, async () => {
         const writer = new Writer(connection, folder);
         try {
@@ -75,7 +75,7 @@ export class Writer {
 
     const name = newName();
     const rows = [...fresh.values()].map(runRow);
-    await loadIncoming(this.connection, { ...RUN_SUMMARY, ...RUN_CONTENT }, rows);
+    await this.connection.loadIncoming({ ...RUN_SUMMARY, ...RUN_CONTENT }, rows);
     await this.copy('batches', name, `SELECT ${namesOf(RUN_METADATA)}, ${namesOf(RUN_CONTENT)} FROM incoming`);
     await this.copy('catalogue', name, `SELECT ${namesOf(RUN_SUMMARY)}, '${name}' AS batch FROM incoming`);
     const grams = buildGrams(rows.flatMap((row) => [row.junit as string, row.buildLog as string]));
@@ -87,10 +87,10 @@ export class Writer {
 
   async addBugs(bugs: BugRecord[]): Promise<number> {
     const stored = this.manifest.bugs && parquetFiles([parquetPath(this.folder, 'bugs', this.manifest.bugs)]);
-    const rows = changedBugs(bugs, stored ? await select<Row>(this.connection, `FROM ${stored}`) : []);
+    const rows = changedBugs(bugs, stored ? await this.connection.select<Row>(`FROM ${stored}`) : []);
     if (rows.length === 0) return 0;
     const name = newName();
-    await loadIncoming(this.connection, BUG_COLUMNS, rows);
+    await this.connection.loadIncoming(BUG_COLUMNS, rows);
     const kept = stored ? `UNION ALL FROM ${stored} WHERE key NOT IN (SELECT key FROM incoming)` : '';
     await this.copy('bugs', name, `FROM incoming ${kept}`);
     this.commit({ bugs: name });
@@ -121,7 +121,7 @@ export class Writer {
     const catalogue: Manifest['catalogue'] = [];
     for (const file of this.manifest.catalogue) {
       const kept = `FROM ${this.source([file])} WHERE NOT ${old}`;
-      const runs = (await select<{ runs: number }>(this.connection, `SELECT count(*) AS runs ${kept}`))[0]?.runs;
+      const runs = (await this.connection.select<{ runs: number }>(`SELECT count(*) AS runs ${kept}`))[0]?.runs;
       if (!runs) continue;
       const name = newName();
       await this.copy('catalogue', name, `SELECT * REPLACE (${renamed}) ${kept}`, { mixed: mixed.join('\n') });
@@ -164,7 +164,7 @@ export class Writer {
   private async fromCatalogue(column: string, condition: string, parameters?: Parameters): Promise<string[]> {
     if (this.manifest.catalogue.length === 0) return [];
     const sql = `SELECT DISTINCT ${column} AS value FROM ${this.source(this.manifest.catalogue)} WHERE ${condition}`;
-    return (await select<{ value: string }>(this.connection, sql, parameters)).map(({ value }) => value);
+    return (await this.connection.select<{ value: string }>(sql, parameters)).map(({ value }) => value);
   }
 
   private pending(path: string): string {
@@ -174,8 +174,9 @@ export class Writer {
 
   private async copy(part: Part, name: string, query: string, parameters?: Parameters): Promise<void> {
     const target = quoted(this.pending(parquetPath(this.folder, part, name)));
-    const options = 'FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 6, ROW_GROUP_SIZE 4096';
-    await execute(this.connection, `COPY (${query}) TO ${target} (${options})`, parameters);
+    // In order, a merged file would keep the tiny row groups of its sources, and be slow to open.
+    const options = 'FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 6, ROW_GROUP_SIZE 2048, PRESERVE_ORDER false';
+    await this.connection.execute(`COPY (${query}) TO ${target} (${options})`, parameters);
   }
 }
 

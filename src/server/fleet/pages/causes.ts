@@ -51,7 +51,8 @@ function groupRow(group: FailureGroup, fleet: Causes): Html {
     <div>
       <h3>${name} <span class="muted">· ${plural(runs, 'run')}</span></h3>
       <p class="muted">${examples[0]?.title}</p>
-      <p>${describeTrend(group)} · first seen ${minuteOf(firstSeen)}, last ${minuteOf(lastSeen)}</p>
+      <p>${describeTrend(group)}</p>
+      <p>first seen ${minuteOf(firstSeen)}, last ${minuteOf(lastSeen)}</p>
       ${overRepresented.slice(0, 3).map((each) => html`<p>more on ${describeConcentration(each)}</p>`)}
       <p>
         Reports:
