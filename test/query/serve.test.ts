@@ -110,6 +110,11 @@ describe('what Grafana sends', () => {
     expect(await values(`${START}000001`, `${START / 1000 + 1}.25`)).toEqual([]);
   });
 
+  test('an instant log query gives the last lines up to its time', async () => {
+    const { data } = await loki('query', { query: '{}', time: '2031-03-04T10:00:05Z', limit: '1' });
+    expect(data.result).toEqual([{ stream: lines[4].labels, values: [[`${lines[4].time}000000`, lines[4].text]] }]);
+  });
+
   test("a label's values can be narrowed by a selector", async () => {
     expect((await loki('label/pod/values', { query: '{app="web"}' })).data).toEqual(['web-1', 'web-2']);
   });
@@ -121,7 +126,6 @@ test.each([
   ['query_range', { query: '{}', start: 'noon' }, 400, 'start: expected a time'],
   ['query_range', { query: '{}', direction: 'up' }, 400, 'direction: expected forward or backward'],
   ['query_range', { query: 'rate({}[1s])', step: '1ms' }, 400, 'use a longer step'],
-  ['query', { query: '{}' }, 400, 'a log query needs a range'],
   ['tail', {}, 404, '/loki/api/v1/tail is not supported'],
 ])('%s with %j is refused in plain text', async (route, parameters, status, message) => {
   const response = await request(`/loki/api/v1/${route}`, parameters);

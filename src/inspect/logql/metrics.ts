@@ -1,32 +1,12 @@
 import { compareText, groupBy, sumBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Time } from '../../model/time.ts';
-import { formatCount, plural } from '../../model/words.ts';
-import { formatLabels, type Labels } from '../logs/labels.ts';
+import { formatLabels } from '../logs/labels.ts';
 import type { LogStore } from '../logs/store.ts';
 import { COMPARE } from './label-filter.ts';
-import { ERROR_LABEL } from './row.ts';
-import { selectEntries, type SelectOptions } from './select.ts';
-import type { Aggregation, Arithmetic, Comparison, Grouping, MetricQuery, Operation, RangeQuery } from './syntax.ts';
+import { constantSeries, countLines, group, seriesFor, type MetricOptions, type Series } from './series.ts';
+import type { Aggregation, Arithmetic, Comparison, MetricQuery, Operation, RangeQuery } from './syntax.ts';
 
-/** A series has a value only at the times whose window holds one of its lines. */
-export interface Series {
-  labels: Labels;
-  points: Map<Time, number>;
-}
-
-export interface MetricOptions extends SelectOptions {
-  /** Without `start`, values fall on whole multiples of the step; without `end`, they go on as long as there are lines. */
-  start?: Time;
-  end?: Time;
-  stepMs: number;
-  /** Lines outside this span are not counted, whatever window they fall in. */
-  since?: Time;
-  until?: Time;
-  onWarning(message: string): void;
-}
-
-const MOST_POINTS = 2_000_000;
 const ARITHMETIC: Record<Arithmetic, (left: number, right: number) => number> = {
   '+': (left, right) => left + right,
   '-': (left, right) => left - right,
@@ -80,73 +60,6 @@ async function evaluate(store: LogStore, query: MetricQuery, options: MetricOpti
       return aggregate(query, inner);
     }
   }
-}
-
-function constantSeries(value: number, { start = 0, end = start, stepMs }: MetricOptions): Series {
-  const points = new Map<Time, number>();
-  for (let time = start; time <= end && points.size < MOST_POINTS; time += stepMs) points.set(time, value);
-  return { labels: new Map(), points };
-}
-
-function group(labels: Labels, { without, labels: names }: Grouping): Labels {
-  return new Map([...labels].filter(([name, value]) => value !== '' && names.includes(name) !== without));
-}
-
-const UNGROUPED: Grouping = { without: true, labels: [] };
-
-async function countLines(
-  store: LogStore,
-  query: RangeQuery,
-  options: MetricOptions,
-  grouping = UNGROUPED,
-): Promise<Series[]> {
-  const { start, end = Infinity, stepMs, since = -Infinity, until = Infinity } = options;
-  const origin = start ?? 0;
-  const series = new Map<string, Series>();
-  let last: { labels: Labels; series: Series } | undefined;
-  const counts = { points: 0, marked: 0, untimed: 0 };
-  const wanted = ({ time }: { time: Time | undefined }): boolean =>
-    time === undefined || (time >= since && time < until);
-
-  await selectEntries(store, query.log, { ...options, wanted }, ({ time, nanos, labels, line }) => {
-    if (time === undefined) {
-      counts.untimed++;
-      return;
-    }
-    // A line counts at each time whose window, open at its start and closed at its end, holds it.
-    const moment = time + query.offsetMs + (nanos > 0 ? 0.5 : 0);
-    const first = Math.max(origin + Math.ceil((moment - origin) / stepMs) * stepMs, start ?? -Infinity);
-    if (first > end || first >= moment + query.rangeMs) return;
-    if (labels.get(ERROR_LABEL)) counts.marked++;
-    if (last?.labels !== labels) last = { labels, series: seriesFor(series, group(labels, grouping)) };
-    const { points } = last.series;
-    const weight = query.name.startsWith('bytes') ? Buffer.byteLength(line) : 1;
-    for (let at = first; at <= end && at < moment + query.rangeMs; at += stepMs) {
-      if (!points.has(at) && ++counts.points > MOST_POINTS) throw tooManyPoints();
-      points.set(at, (points.get(at) ?? 0) + weight);
-    }
-  });
-
-  if (counts.untimed > 0) options.onWarning(`${plural(counts.untimed, 'line')} without a time could not be counted.`);
-  if (counts.marked > 0) {
-    options.onWarning(
-      `Counted ${plural(counts.marked, 'line')} that a stage could not read; | __error__="" leaves such lines out.`,
-    );
-  }
-  const seconds = query.name.endsWith('rate') ? query.rangeMs / 1000 : 1;
-  return [...series.values()].map((each) => mapPoints(each, (value) => value / seconds));
-}
-
-function tooManyPoints(): UsageError {
-  return new UsageError(
-    `the result has more than ${formatCount(MOST_POINTS)} points. Use a longer step, or sum by fewer labels.`,
-  );
-}
-
-function seriesFor(series: Map<string, Series>, labels: Labels): Series {
-  const key = formatLabels(labels);
-  if (!series.has(key)) series.set(key, { labels, points: new Map() });
-  return series.get(key)!;
 }
 
 /** Points for which `change` gives nothing are dropped. */

@@ -103,6 +103,9 @@ async function explain(store: LogStore, matchers: Matcher[], isEmpty: boolean): 
   if (matchers.some(({ label }) => label === 'invoker') && !known.some((labels) => labels.has('invoker'))) {
     notes.push('The input does not say which CI job it is from, so invoker selects all of it.');
   }
+  if (store.files.some(({ origin }) => origin.layout === 'sosreport')) {
+    notes.push("Journal times without a zone are shown as written; in a sosreport that is the node's own time.");
+  }
   // Only the lines of journals tell some labels, and those are read last.
   if (!isEmpty || hintsFor(matchers, known).length === 0) return notes;
   return [...notes, ...hintsFor(matchers, [...known, ...(await listStreams(store))])];

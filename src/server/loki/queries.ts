@@ -70,14 +70,19 @@ export async function queryRange(bundle: Bundle, parameters: Parameters, signal:
 
 export async function queryInstant(bundle: Bundle, parameters: Parameters, signal: AbortSignal): Promise<Answer> {
   const query = parseQuery(parameters.required('query'));
-  if (query.root.type === 'log') throw new UsageError('a log query needs a range: send it to query_range.');
   const asked = parameters.stamp('time')?.time ?? Date.now();
   const time = isNow(asked) ? Math.min(endOf(bundle), asked) : asked;
+  const options = { ...selectOptions(query), untimedAt: bundle.end, signal };
+  if (query.root.type === 'log') {
+    return answer(
+      'streams',
+      await streamsOf(bundle, query.root, parameters, { ...options, to: stampAt(time + 1) }),
+      [],
+    );
+  }
   const warnings: string[] = [];
   const series = await querySeries(bundle.store, query.root, {
-    ...selectOptions(query),
-    untimedAt: bundle.end,
-    signal,
+    ...options,
     start: time,
     end: time,
     stepMs: seconds(1),
