@@ -72,6 +72,8 @@ export function joinActivities(cluster: Cluster): Activity[] {
     const phase = machine?.string('status', 'phase') ?? '';
     if (!name || start === undefined || (!node && !phase.startsWith('Provision') && phase !== '')) return [];
     const usualMs = usualJoinMs(host);
+    // An age such as `12d` is too coarse to place a few minutes.
+    if (start < 0 && -start > 2 * usualMs) return [];
     return [
       {
         kind: 'node-join',

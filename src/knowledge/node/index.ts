@@ -1,9 +1,36 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
 import { joinActivities, rebootActivities } from './activities.ts';
+import { clockSkew } from './clock-skew.ts';
+import { diskPressure } from './disk-pressure.ts';
+import { filesystemFailing } from './filesystem-failing.ts';
+import { kernelStall } from './kernel-stall.ts';
+import { kubeletStartFailed } from './kubelet-start-failed.ts';
+import { memoryPressure } from './memory-pressure.ts';
+import { notReady } from './not-ready.ts';
 import { plannedReboot } from './planned-reboot.ts';
+import { resourceLimitExhausted } from './resource-limit-exhausted.ts';
+import { runtimeUnhealthy } from './runtime-unhealthy.ts';
+import { summariseNodes } from './summary.ts';
+import { changeIntervals, nodeIntervals, rebootChanges } from './timeline.ts';
+import { unexpectedReboot } from './unexpected-reboot.ts';
 
 export const node: Subsystem = {
-  diagnoses: [plannedReboot],
+  diagnoses: [
+    clockSkew,
+    diskPressure,
+    filesystemFailing,
+    kernelStall,
+    kubeletStartFailed,
+    memoryPressure,
+    notReady,
+    plannedReboot,
+    resourceLimitExhausted,
+    runtimeUnhealthy,
+    unexpectedReboot,
+  ],
   reads: ['machineconfigpools.machineconfiguration.openshift.io'],
   activities: [rebootActivities, joinActivities],
+  intervals: [nodeIntervals, (cluster) => changeIntervals(rebootChanges(cluster))],
+  changes: rebootChanges,
+  summary: summariseNodes,
 };

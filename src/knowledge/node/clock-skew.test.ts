@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { aCluster, aPaste } from '../../../test/support/cluster.ts';
+
+const ID = 'node/clock-skew';
+const x509 = (side: string) =>
+  `x509: certificate has expired or is not yet valid: current time 2025-03-04T10:00:00Z is ${side} 2025-03-04T13:00:00Z`;
+
+test('a certificate from the future measures the skew', async () => {
+  const report = await aPaste(x509('before')).analyze();
+  expect(report.only(ID)).toMatchObject({ role: 'cause', confidence: 'high', measurements: { offsetSeconds: 10_800 } });
+});
+
+test.each([
+  x509('after'),
+  'System clock wrong by 1.2 seconds, adjustment started',
+  'System time     : 0.000012 seconds slow of NTP time',
+])('%s is no skew', async (line) => {
+  expect((await aPaste(line).analyze()).all(ID)).toEqual([]);
+});
+
+test('a clock that was stepped is harmless', async () => {
+  const report = await aCluster()
+    .nodes('w-1')
+    .journal('w-1', 'chronyd', '10:00', 'System clock wrong by 7200.1 seconds')
+    .analyze();
+  expect(report.only(ID).role).toBe('benign');
+});

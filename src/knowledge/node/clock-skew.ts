@@ -1,0 +1,183 @@
+import { parseDuration, parseTime } from '../../formats/time.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, maxBy, type NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft, type Edge } from '../../model/diagnosis.ts';
+import type { Observation, Sighting } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { elapsed, formatDuration, minutes, seconds } from '../../model/time.ts';
+import { alerts } from '../common/alerts.ts';
+import { overSsh } from '../common/commands.ts';
+import { countOf, incidents, inSeconds } from '../common/episodes.ts';
+import { nodeEntity } from '../common/pods.ts';
+import { forms, isSure, onSameNode, says, type Formed } from './forms.ts';
+
+// From the most telling to the least.
+const EXPLANATIONS = {
+  certificate:
+    "A certificate is rejected because it starts later than the verifier's present time. Nothing has expired: the verifier's clock is behind, or the issuer's was ahead.",
+  token: "Tokens are rejected because they were issued later than the verifier's present time.",
+  offset: 'chrony finds the system clock off from its time sources.',
+  etcd: "etcd finds its peers' clocks off from its own; a slow link inflates that estimate.",
+  step: 'chrony found the system clock wrong, and corrected it.',
+};
+type Form = keyof typeof EXPLANATIONS;
+type Sign = Observation<Formed<Form>>;
+
+const wrongClock = defineSignal<Formed<Form>>({
+  id: 'node/wrong-clock',
+  anchors: [
+    'not yet valid: current time',
+    'token is not valid yet',
+    'token used before issued',
+    'issued in the future',
+    'high clock drift',
+    'clock difference against peer',
+    'System clock wrong by',
+    'of NTP time',
+    'Signature not yet current',
+  ],
+  ...forms([
+    ['certificate', /certificate has expired or is not yet valid: current time (?<detail>\S+ is before [\dT:+Z-]+)/],
+    [
+      'token',
+      /token is not valid yet|token used before issued|token (?:is )?issued in the future|Signature not yet current/i,
+    ],
+    ['etcd', /prober found high clock drift(?:.{0,300}?"clock-drift":"(?<detail>[^"]+))?/],
+    ['etcd', /clock difference against peer \w+ is too high(?: \[(?<detail>\S+))?/],
+    ['step', /System clock wrong by -?(?<detail>[\d.]+) seconds/],
+    ['offset', /(?<detail>\b\d[\d.]*) seconds (?:slow|fast) of NTP time/],
+  ]),
+  samples: [
+    {
+      line: 'x509: certificate has expired or is not yet valid: current time 2025-03-04T10:00:00Z is before 2025-03-04T13:00:00Z',
+      form: 'certificate',
+    },
+    { line: 'invalid bearer token, service account token is not valid yet', form: 'token' },
+    {
+      line: '{"level":"warn","msg":"prober found high clock drift","remote-peer-id":"1f","clock-drift":"8.2s","rtt":"1ms"}',
+      form: 'etcd',
+      detail: '8.2s',
+    },
+    { line: 'the clock difference against peer 1f2e is too high [1m2.5s > 1s]', form: 'etcd', detail: '1m2.5s' },
+    { line: 'System clock wrong by -3600.2 seconds, adjustment started', form: 'step', detail: '3600.2' },
+    { line: 'System time     : 412.5 seconds slow of NTP time', form: 'offset', detail: '412.5' },
+  ],
+});
+
+const NOT_YET_VALID = /is before \d{4}|not valid yet|before issued|in the future/;
+const REJECTED = [
+  'certs/expired',
+  'apiserver/unreachable',
+  'apiserver/webhook-failing',
+  'apiserver/aggregated-api-unavailable',
+  'machine/ignition-fetch-failed',
+  'machine/firstboot-image-pull-failed',
+  'machine/create-failed',
+  'image/pull-failed',
+  'etcd/peer-unreachable',
+  'workload/crash-loop',
+];
+
+export const clockSkew = defineDiagnosis({
+  id: 'node/clock-skew',
+  summary: 'Clocks disagree, so certificates and tokens are not yet valid and etcd reports drift.',
+  component: 'Node / time synchronisation',
+  fix: "Give every host, hypervisor and the installer's machine a reachable time source, and step their clocks (chronyc makestep).",
+  details:
+    '"Is before" in a certificate error is skew; "is after" is expiry. A correction at boot is normal. ' +
+    'Times in the logs of the affected host cannot be trusted for ordering.',
+  signals: [wrongClock],
+  canBeRoot: true,
+  explains: [
+    ...REJECTED.map((id): Edge => ({
+      id,
+      scope: 'cluster',
+      maxLeadMs: minutes(60),
+      when: (_, effect) => says(effect, NOT_YET_VALID),
+    })),
+    ...onSameNode(
+      [
+        'node/not-ready',
+        'machine/provisioned-without-node',
+        'apiserver/unreachable',
+        'apiserver/rbac-denied',
+        'workload/crash-loop',
+      ],
+      isSure,
+    ),
+    // Old Go does not say on which side of its validity a certificate is.
+    ...onSameNode(['certs/expired'], (cause, effect) => isSure(cause) && !says(effect, /is after \d{4}/)),
+  ],
+  find(cluster) {
+    const signs = cluster.observations(wrongClock).filter(isNotable);
+    const found = incidents(signs, undefined, minutes(60)).map((group) => describeSkew(group, cluster));
+    return found.length > 0 ? found : describeAlerts(cluster);
+  },
+});
+
+function offsetMs({ fields: { form, detail } }: Sighting<Formed<Form>>): number | undefined {
+  if (!detail) return undefined;
+  if (form === 'etcd') return parseDuration(detail.replace(/^-/, ''));
+  if (form !== 'certificate') return seconds(Number(detail));
+  const [now = '', validFrom = ''] = detail.replace(/:$/, '').split(' is before ');
+  return elapsed(parseTime(now), parseTime(validFrom));
+}
+
+function isNotable({ fields, first }: Sign): boolean {
+  return (fields.form !== 'step' && fields.form !== 'offset') || (offsetMs(first) ?? 0) >= seconds(5);
+}
+
+function describeSkew(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
+  const form = (Object.keys(EXPLANATIONS) as Form[]).find((each) => signs.some(({ fields }) => fields.form === each))!;
+  const telling = signs.filter(({ fields }) => fields.form === form);
+  const offset = offsetMs(maxBy(telling, ({ first }) => offsetMs(first) ?? 0)!.first);
+  const nodes = distinct(telling.map(({ node }) => node));
+  const isSlight = (offset ?? 0) < seconds(5);
+  const isPassing = isSlight && countOf(signs) < (signs[0].source.excerpt ? 2 : 10);
+  return {
+    title: `Clocks disagree${offset ? ` by ${form === 'certificate' ? 'at least ' : ''}${formatDuration(offset)}` : ''}${nodes.length === 1 ? `, as seen on ${nodes[0]}` : ''}`,
+    explanation: EXPLANATIONS[form],
+    confidence: isSlight || form === 'step' ? 'medium' : 'high',
+    variant: form,
+    status: form === 'step' ? 'recovered' : undefined,
+    basis: [...telling, ...signs.filter((sign) => !telling.includes(sign))],
+    entities: nodes.map(nodeEntity),
+    measurements: { offsetSeconds: inSeconds(offset) },
+    harmless:
+      form === 'step' || isPassing
+        ? {
+            why: form === 'step' ? 'The clock was corrected.' : 'The difference is slight, and was seldom seen.',
+            unless: 'harm',
+          }
+        : undefined,
+    next: nextSteps(nodes[0], cluster),
+  };
+}
+
+function describeAlerts(cluster: Cluster): Draft[] {
+  const firing = alerts(cluster, 'NodeClockSkewDetected').filter(({ state }) => state === 'firing');
+  return firing.map((alert) => {
+    const node = alert.labels.instance && cluster.nodeNamed(alert.labels.instance.replace(/:\d+$/, ''));
+    return {
+      title: `The clock of ${node ?? 'a node'} is drifting`,
+      explanation: 'The alert NodeClockSkewDetected is firing, which takes only a fraction of a second of offset.',
+      confidence: 'low',
+      variant: 'alert',
+      status: 'active',
+      start: alert.start,
+      entities: [nodeEntity(node)],
+      evidence: [alert.cite()],
+      harmless: { why: 'No certificate, token or etcd member has been affected.' },
+      next: nextSteps(node, cluster),
+    };
+  });
+}
+
+function nextSteps(node: string | undefined, cluster: Cluster): Draft['next'] {
+  return [
+    {
+      command: overSsh(cluster, node, 'chronyc -m tracking sources'),
+      why: 'shows its offset and time sources; compare with the other hosts',
+    },
+  ];
+}

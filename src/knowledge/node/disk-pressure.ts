@@ -1,0 +1,190 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { onNode } from '../common/commands.ts';
+import { nodeEntity } from '../common/pods.ts';
+import { fullFilesystems, type FullFilesystem } from './disk-usage.ts';
+import { isSure, onSameNode, perNode, says } from './forms.ts';
+import { keepsPodsOff, pressureSignal, pressureSigns, underPressure } from './pressure.ts';
+
+const HOST_PATH =
+  /(?:\/var\/lib\/(?:containers|containerd|docker|kubelet|etcd|rancher|ovn|openvswitch|cni|crio|origin)|\/var\/log\/(?:pods|containers|journal|kube|openshift|audit)|\/var\/tmp\/(?:container_images_)?storage|\/etc\/(?:ovn|openvswitch|kubernetes|machine-config|cni)|\/run\/(?:containerd|crio|containers|runc|mco)|\/sysroot|\/ostree|\/boot\b)[\w./~@-]*/;
+const HOST_WORK =
+  /register layer|extract layer|writing blob|storing blob|tar file|ApplyLayer|pull(?:ing)? (?:and unpack )?image|rpm-ostree|min-free-space|pod sandbox/i;
+const HOST_PROGRAM =
+  /^(?:kubelet|crio|containerd|dockerd.*|systemd.*|rpm-ostree.*|ostree|podman|k3s|rke2|rsyslogd|auditd)$/;
+// The same errno stands for several kernel limits, and for a full volume that is merely mounted under the kubelet.
+const NOT_THE_HOST_DISK =
+  /inotify|fsnotify|watch|\/sys\/fs\/cgroup|netns|namespace:|keyring|kubernetes\.io~(?!empty|secret|configmap|projected)|\/dev\/shm/i;
+
+const noSpace = defineSignal<{ path?: string; byHost: boolean }>({
+  id: 'node/no-space',
+  anchors: ['no space left on device', 'min-free-space'],
+  patterns: [
+    /[^\s(]{0,200}:? ?(?:write failed )?\(?no space left on device/i,
+    /min-free-space-\w+ \S+ would be exceeded/,
+  ],
+  fields: (_, message) =>
+    NOT_THE_HOST_DISK.test(message)
+      ? undefined
+      : { path: HOST_PATH.exec(message)?.[0], byHost: HOST_WORK.test(message) || HOST_PATH.test(message) },
+  key: ['byHost'],
+  samples: [
+    { line: 'write /var/lib/containers/storage/overlay/1f/link: no space left on device', byHost: true },
+    {
+      line: 'ovsdb_log|WARN|/etc/ovn/ovnsb_db.db: write failed (No space left on device)',
+      path: '/etc/ovn/ovnsb_db.db',
+    },
+    { line: 'failed to register layer: write /usr/lib/a.so: no space left on device', byHost: true },
+    { line: "Writing content object: min-free-space-percent '3%' would be exceeded", byHost: true },
+    { line: 'could not write to file "/data/wal": No space left on device', byHost: false },
+  ],
+});
+
+const collectionFailed = defineSignal({
+  id: 'node/image-collection-failed',
+  anchors: ['to garbage collect required amount', 'Insufficient free disk space on the node'],
+  samples: [
+    {
+      line: 'ImageGCFailed: failed to garbage collect required amount of images. Wanted to free 51 bytes, but freed 0 bytes',
+    },
+    { line: "FreeDiskSpaceFailed: Insufficient free disk space on the node's image filesystem (91% of 40 GiB used)." },
+  ],
+});
+
+export const diskPressure = defineDiagnosis({
+  id: 'node/disk-pressure',
+  summary: "A node's filesystem is out of space or inodes, so the kubelet evicts pods or writes fail.",
+  component: 'Node / host filesystem',
+  fix: 'Find and remove what fills the disk (logs, images, emptyDir volumes, core dumps), or make it larger.',
+  details:
+    '"No space left on device" also comes from inotify and cgroup limits and from a full volume, so the path decides. ' +
+    '"Exceeds its request" in an eviction only ranks the victims. An image filesystem of capacity 0 at start is normal.',
+  signals: [pressureSignal, noSpace, collectionFailed],
+  canBeRoot: true,
+  explains: [
+    ...keepsPodsOff(/disk-pressure|had disk pressure|NodeUnderDiskPressure/),
+    ...onSameNode(
+      [
+        'node/runtime-unhealthy',
+        'node/not-ready',
+        'node/kubelet-start-failed',
+        'mco/os-update-failed',
+        'mco/pool-degraded',
+        'ovsdb/database-corrupt',
+        'ovsdb/raft-no-quorum',
+        'ovn/controller-down',
+        'etcd/peer-unreachable',
+        'etcd/data-corrupt',
+        'apiserver/unreachable',
+        'workload/crash-loop',
+        'workload/container-start-failed',
+        'workload/probe-failing',
+        'network/service-no-endpoints',
+      ],
+      isSure,
+    ),
+    // Under pressure the kubelet deletes images, so one that cannot be fetched again is a second fault, or this one.
+    ...onSameNode(
+      ['image/pull-failed'],
+      (cause, effect) =>
+        says(effect, /no space left/i) ||
+        (isSure(cause) && !says(effect, /unauthorized|not found|manifest unknown|x509|toomanyrequests/i)),
+    ),
+    ...[
+      'image/pull-failed',
+      'mco/os-update-failed',
+      'storage/volume-full',
+      'storage/mount-failed',
+      'workload/container-start-failed',
+      'machine/firstboot-image-pull-failed',
+      'workload/ephemeral-storage-evicted',
+    ].map((id) => ({ id, scope: 'quoted' as const })),
+  ],
+  find: findFullDisks,
+});
+
+function findFullDisks(cluster: Cluster): Draft[] {
+  const writes = cluster
+    .observations(noSpace)
+    .filter(({ fields, source }) => fields.byHost || HOST_PROGRAM.test(source.unit ?? ''));
+  const groups = perNode<Observation>([
+    ...writes,
+    ...pressureSigns(cluster, 'DiskPressure'),
+    ...cluster.observations(collectionFailed),
+  ]);
+  const full = fullFilesystems(cluster);
+  if (groups.length === 0) return full.slice(0, 1).map((filesystem) => describeUsage(filesystem, cluster));
+  return groups.map((signs) => {
+    const [{ node }] = signs;
+    return describeSigns(
+      signs,
+      full.find((each) => !node || !each.node || each.node === node),
+      cluster,
+    );
+  });
+}
+
+function describeSigns(signs: NonEmpty<Observation>, full: FullFilesystem | undefined, cluster: Cluster): Draft {
+  const node = signs[0].node ?? full?.node;
+  const { evictions, ...common } = underPressure(signs, 'DiskPressure', cluster);
+  const write = signs.find(({ signal }) => signal === noSpace.id);
+  const isPressure = signs.some(({ signal }) => signal === pressureSignal.id);
+  const isOnlyFilling = !write && !isPressure && !full;
+  const usage = full ? ` df shows ${full.mount} at ${full.percent}%.` : '';
+  const [variant, what] = formOf(write, isPressure);
+  return {
+    ...common,
+    title: isOnlyFilling ? `The disk of ${node ?? 'a node'} is filling up` : `${node ?? 'A node'} is out of disk space`,
+    explanation: `${what}${evictions}${usage}`,
+    confidence: isOnlyFilling ? 'medium' : 'high',
+    variant,
+    entities: [nodeEntity(node)],
+    harmless:
+      isOnlyFilling && !signs[0].source.excerpt
+        ? { why: 'Nothing was evicted and no write failed.', unless: 'harm' }
+        : undefined,
+    next: nextSteps(node, cluster),
+  };
+}
+
+function formOf(write: Observation | undefined, isPressure: boolean): [variant: string, explanation: string] {
+  if (write)
+    return [
+      'writes-fail',
+      `Writes${write.fields.path ? ` to ${write.fields.path}` : ''} fail for lack of space on the host's filesystem.`,
+    ];
+  if (isPressure)
+    return [
+      'eviction',
+      "Free space or inodes fell below the kubelet's eviction threshold, so it evicts pods and admits no new ones.",
+    ];
+  return ['image-collection', 'The disk is above the threshold for deleting images, and too few of them are unused.'];
+}
+
+function describeUsage({ node, mount, percent, line }: FullFilesystem, cluster: Cluster): Draft {
+  return {
+    title: `${node ?? 'A node'} is out of disk space`,
+    explanation: `df shows ${mount} at ${percent}%. The kubelet, the runtime and every container's log write there.`,
+    confidence: percent === 100 ? 'high' : 'medium',
+    variant: 'usage',
+    status: 'active',
+    excerpt: true,
+    entities: [nodeEntity(node)],
+    evidence: [line.cite()],
+    measurements: { usedPercent: percent },
+    next: nextSteps(node, cluster),
+  };
+}
+
+function nextSteps(node: string | undefined, cluster: Cluster): Draft['next'] {
+  return [
+    {
+      command: onNode(cluster, node, 'df --output=target,pcent,ipcent / /var'),
+      why: 'shows whether space or inodes ran out',
+    },
+    { command: onNode(cluster, node, 'du -xh --max-depth=3 --threshold=1G /var'), why: 'shows what fills the disk' },
+  ];
+}

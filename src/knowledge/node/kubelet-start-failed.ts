@@ -1,0 +1,188 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { elapsed, latest, minutes } from '../../model/time.ts';
+import { shorten } from '../../model/words.ts';
+import { overSsh } from '../common/commands.ts';
+import { countOf } from '../common/episodes.ts';
+import { isControlPlane, nodeEntity } from '../common/pods.ts';
+import { forms, onSameNode, perNode, says, type Formed } from './forms.ts';
+import { isReady, nodeObject } from './state.ts';
+
+type Exit = Formed<'reason' | 'no-config' | 'flag' | 'exit'>;
+
+const kubeletExit = defineSignal<Exit>({
+  id: 'node/kubelet-exit',
+  anchors: [
+    'failed to run Kubelet',
+    'Kubelet config file',
+    'kubelet configuration',
+    'parse kubelet flag',
+    'unknown flag',
+    'Failed to start ContainerManager',
+    'Failed to start cAdvisor',
+    'kubelet dependencies',
+    'validate kubelet flags',
+    'kubelet.service: ',
+    'kubelet.service failed',
+    'Failed to start Kubernetes Kubelet',
+    'failed for Kubernetes Kubelet',
+    "kubelet isn't running",
+    'kubelet is not healthy after',
+    'unable to load client CA',
+    'unrecognized feature gate',
+  ],
+  ...forms([
+    ['no-config', /failed to load kubelet config file.{0,400}?(?<detail>open \S+ no such file or directory)/i],
+    [
+      'reason',
+      /(?:failed to (?:run Kubelet|load kubelet config file|parse kubelet flag|construct kubelet dependencies|validate kubelet (?:configuration|flags))|Failed to start (?:ContainerManager|cAdvisor))[":,]* (?:err=")?(?<detail>.{1,400})/i,
+    ],
+    ['flag', /(?<detail>unknown flag: --[\w-]+|unrecognized feature gate: \w+|unable to load client CA file.{1,200})/],
+    [
+      'exit',
+      /kubelet\.service(?:: (?:Failed with result|[Mm]ain process exited, code=exited, status=[1-9])| failed)|(?:Failed to start|Dependency failed for) Kubernetes Kubelet|kubelet isn't running or healthy|The kubelet is not healthy after/,
+    ],
+  ]),
+  samples: [
+    { line: 'failed to run Kubelet: running with swap on is not supported, please disable swap!', form: 'reason' },
+    { line: '"command failed" err="failed to parse kubelet flag: unknown flag: --network-plugin"', form: 'reason' },
+    { line: '"Failed to start ContainerManager" err="invalid kernel flag: vm/overcommit_memory"', form: 'reason' },
+    {
+      line: 'failed to load Kubelet config file /var/lib/kubelet/config.yaml, error: open /var/lib/kubelet/config.yaml: no such file or directory',
+      form: 'no-config',
+    },
+    { line: 'Error: unknown flag: --allow-privileged', form: 'flag' },
+    { line: 'kubelet.service: Main process exited, code=exited, status=1/FAILURE', form: 'exit' },
+    { line: "[kubelet-check] It seems like the kubelet isn't running or healthy.", form: 'exit' },
+  ],
+});
+
+const kubeletRuns = defineSignal({
+  id: 'node/kubelet-runs',
+  anchors: ['Successfully registered node', 'was previously registered', 'Starting kubelet main sync loop'],
+  samples: [{ line: '"Successfully registered node" node="w-1"' }, { line: 'Starting kubelet main sync loop.' }],
+});
+
+const CONFIDENCE = { reason: 'high', flag: 'high', 'no-config': 'medium', exit: 'low' } as const;
+
+const REMEDIES: [variant: string, sign: RegExp, fix: string][] = [
+  ['swap', /swap on/i, 'Turn swap off, in /etc/fstab too, or set failSwapOn to false.'],
+  [
+    'cgroup',
+    /cgroup/i,
+    'Give the kubelet and the runtime the same cgroup driver, on a cgroup version that both support.',
+  ],
+  [
+    'flag',
+    /unknown flag|feature gate/i,
+    "Remove what this version no longer knows from the kubelet's flags and configuration.",
+  ],
+  [
+    'credentials',
+    /kubeconfig|bootstrap|client CA|\.pem|\.crt/i,
+    "Restore the kubelet's kubeconfig and certificates, or join the node again.",
+  ],
+  [
+    'runtime',
+    /runtime|CRI|docker/,
+    'Start a runtime that serves this version of the CRI at the endpoint that the kubelet is given.',
+  ],
+  ['config', /config/i, "Restore or correct the kubelet's configuration file."],
+];
+
+export const kubeletStartFailed = defineDiagnosis({
+  id: 'node/kubelet-start-failed',
+  summary: 'The kubelet exits as it starts, over a flag, its configuration, swap, the cgroup driver or a missing file.',
+  component: 'Node / kubelet',
+  fix: 'Mend what the last line of the kubelet names, then restart it.',
+  details:
+    'systemd restarts it every ten seconds. An expired certificate or a kernel limit in the lines before is the deeper ' +
+    'cause. Warnings about deprecated flags are harmless, as is a missing configuration file before kubeadm has run.',
+  signals: [kubeletExit, kubeletRuns],
+  canBeRoot: true,
+  explains: [
+    ...onSameNode(['node/not-ready', 'machine/provisioned-without-node', 'mco/pool-degraded']),
+    {
+      id: 'apiserver/unreachable',
+      scope: 'cluster',
+      when: (cause, _, cluster) =>
+        !says(cause, /dial tcp/) &&
+        cause.entities.every(({ name }) => isControlPlane(name, cluster) ?? cause.excerpt) &&
+        cause.excerpt,
+    },
+  ],
+  explainedBy: [
+    ...onSameNode(
+      ['certs/expired', 'node/clock-skew'],
+      (_, effect) => effect.variant === 'credentials' || effect.confidence === 'low',
+    ),
+    ...['apiserver/unreachable', 'certs/untrusted-ca', 'dns/record-missing'].map((id) => ({
+      id,
+      scope: 'quoted' as const,
+    })),
+  ],
+  excusedBy: [{ activity: 'reboot', scope: 'node', when: (_, finding) => finding.status === 'recovered' }],
+  find: (cluster) =>
+    perNode(cluster.observations(kubeletExit).filter(isOfKubelet), minutes(10)).map((exits) =>
+      describeExits(exits, cluster),
+    ),
+});
+
+// Any program can be given an unknown flag.
+function isOfKubelet({ fields, source }: Observation<Exit>): boolean {
+  return fields.form !== 'flag' || (!source.pod && /kubelet/.test(`${source.unit} ${source.label} ${source.command}`));
+}
+
+function describeExits(exits: NonEmpty<Observation<Exit>>, cluster: Cluster): Draft {
+  const [{ node }] = exits;
+  const telling =
+    exits.findLast(({ fields }) => fields.form === 'reason' || fields.form === 'flag') ??
+    exits.findLast(({ fields }) => fields.form === 'no-config');
+  const reason = telling?.last.fields.detail?.replace(/"$/, '');
+  const [variant, , fix] = REMEDIES.find(([, sign]) => sign.test(reason ?? '')) ?? [];
+  const awaitsKubeadm = telling?.fields.form === 'no-config';
+  const isOver = cameUp(exits, cluster) || (!exits[0].source.excerpt && isReady(nodeObject(node, cluster)) === true);
+  const isNoise = isOver && (awaitsKubeadm || (!telling && countOf(exits) <= 4));
+  return {
+    title: `The kubelet on ${node ?? 'a node'} exits as it starts`,
+    explanation: reason
+      ? `It stops with: ${shorten(reason, 240)}`
+      : 'systemd or kubeadm saw it fail; the line in which it says why is not in the input.',
+    confidence: CONFIDENCE[telling?.fields.form ?? 'exit'],
+    variant,
+    status: isOver ? 'recovered' : undefined,
+    basis: telling ? [telling, ...exits.filter((each) => each !== telling)] : exits,
+    entities: [nodeEntity(node)],
+    harmless: isNoise
+      ? {
+          why: awaitsKubeadm
+            ? 'It was waiting for kubeadm to write its configuration, and then ran.'
+            : 'It was started again, and ran.',
+        }
+      : undefined,
+    fix,
+    missing: telling ? [] : [`the kubelet's journal on ${node ?? 'that node'}`],
+    next: [
+      {
+        command: overSsh(cluster, node, 'journalctl -u kubelet -b -n 100 --no-pager'),
+        why: 'shows the lines before it exits',
+      },
+    ],
+  };
+}
+
+/** A kubelet can register and then die, so a start counts only if it came after the last exit. */
+function cameUp(exits: NonEmpty<Observation>, cluster: Cluster): boolean {
+  const [{ node }] = exits;
+  const lastExit = latest(exits.map(({ end }) => end));
+  const diesLate = exits.some(({ first }) => first.matched.startsWith('Failed to start C'));
+  return (
+    !diesLate &&
+    cluster
+      .observations(kubeletRuns)
+      .some((run) => (run.node ?? node) === node && (elapsed(lastExit, run.end) ?? 0) > 0)
+  );
+}

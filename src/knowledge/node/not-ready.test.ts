@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { aCluster, aPaste, condition } from '../../../test/support/cluster.ts';
+
+const ID = 'node/not-ready';
+const SILENT = 'Kubelet stopped posting node status.';
+const silentSince = (clock: string) => ({
+  status: { conditions: [condition('Ready', 'Unknown', clock, 'NodeStatusUnknown', SILENT)] },
+});
+
+test('a silent node is the cause when nothing deeper shows', async () => {
+  const report = await aCluster().nodes('w-1').node('w-2', silentSince('11:00')).analyze();
+  expect(report.only(ID)).toMatchObject({
+    role: 'cause',
+    status: 'active',
+    confidence: 'medium',
+    variant: 'silent',
+    measurements: { durationSeconds: 3600 },
+  });
+  expect(report.cluster.nodes).toMatchObject([
+    { name: 'w-1', ready: true },
+    { name: 'w-2', ready: false },
+  ]);
+});
+
+test('when every node is silent, none is the cause', async () => {
+  const report = await aCluster()
+    .node('a', silentSince('11:00'))
+    .node('b', silentSince('11:00'))
+    .node('c', silentSince('11:00'))
+    .analyze();
+  expect(report.all(ID).map(({ role }) => role)).toEqual(['symptom', 'symptom', 'symptom']);
+});
+
+test.each([
+  { reboot: '11:55', down: '11:56', role: 'benign' },
+  { reboot: '11:00', down: '11:01', role: 'cause' },
+])('a node that has been rebooting since $reboot is $role', async ({ reboot, down, role }) => {
+  const input = aCluster()
+    .node('w-1', silentSince(down))
+    .event('Node/w-1', reboot, 'Reboot', 'Node will reboot into config rendered-worker-1f');
+  expect((await input.analyze()).only(ID).role).toBe(role);
+});
+
+test.each([
+  { age: '40s', role: 'benign' },
+  { age: '12d', role: 'cause' },
+])('a NotReady row of age $age is $role', async ({ age, role }) => {
+  const report = await aPaste(
+    'NAME   STATUS     ROLES    AGE   VERSION',
+    `w-1    NotReady   worker   ${age}   v1.29.1`,
+  ).analyze();
+  expect(report.only(ID).role).toBe(role);
+});
+
+test('a past spell is recovered, and is on the timeline', async () => {
+  const report = await aCluster()
+    .node('w-1', { status: { conditions: [condition('Ready', 'True', '10:09')] } })
+    .event('Node/w-1', '10:00', 'NodeNotReady', 'Node w-1 status is now: NodeNotReady')
+    .analyze({ timeline: true });
+  expect(report.verdict).toBe('recovered');
+  expect(report.only(ID).measurements.durationSeconds).toBe(540);
+  expect(report.timeline).toMatchObject([{ lane: 'nodes', state: 'NotReady', level: 'error' }]);
+});

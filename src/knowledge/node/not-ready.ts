@@ -1,0 +1,172 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { groupBy } from '../../model/collections.ts';
+import { defineDiagnosis, type Candidate, type Draft, type Edge } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { earliest, elapsed, formatDuration, minutes, overlap } from '../../model/time.ts';
+import { shorten } from '../../model/words.ts';
+import { client, overSsh, word } from '../common/commands.ts';
+import { inSeconds } from '../common/episodes.ts';
+import { isControlPlane, nodeEntity } from '../common/pods.ts';
+import { onSameNode, placed, says } from './forms.ts';
+import { outages, type Outage } from './outages.ts';
+import { isReady, nodeObject, usualDowntimeMs } from './state.ts';
+
+const reportedNotReady = defineSignal<{ node?: string }>({
+  id: 'node/reported-not-ready',
+  anchors: ['master nodes not ready', 'stopped posting node status', 'never posted node status'],
+  patterns: [
+    /master nodes not ready: node "(?<node>[\w.-]+)" not ready/,
+    /Kubelet (?:stopped posting|never posted) node status/,
+  ],
+  samples: [
+    {
+      line: 'NodeControllerDegraded: The master nodes not ready: node "m-1" not ready since 2025-03-04 10:00:00 +0000 UTC',
+      node: 'm-1',
+    },
+    { line: 'NodeStatusUnknown: Kubelet stopped posting node status.' },
+  ],
+});
+
+const ofControlPlane = (cause: Candidate, _: Candidate, cluster: Cluster): boolean =>
+  cause.entities.some(({ name }) => isControlPlane(name, cluster) ?? cause.excerpt);
+const inCluster = (ids: string[], when?: Edge['when']): Edge[] =>
+  ids.map((id) => ({ id, scope: 'cluster', maxLagMs: minutes(6), when }));
+const isSilent = (cause: Candidate): boolean => cause.variant !== 'reported';
+
+export const notReady = defineDiagnosis({
+  id: 'node/not-ready',
+  summary: "A node's Ready condition is False or Unknown.",
+  component: 'Node / kubelet',
+  fix: 'Bring the host and its kubelet back. If it is gone for good, delete the Node so that its pods and volumes are released.',
+  details:
+    'False carries its reason. Unknown is silence, from the host, the kubelet, its certificate or the network; the other ' +
+    'conditions then turn Unknown too and mean no pressure. When every node is silent at once, look at the API server. ' +
+    'It is expected while a node joins or reboots as planned.',
+  signals: [reportedNotReady],
+  canBeRoot: true,
+  explains: [
+    ...onSameNode([
+      'workload/stuck-terminating',
+      'storage/attach-failed',
+      'network/service-no-endpoints',
+      'mco/pool-degraded',
+    ]),
+    ...onSameNode(['workload/probe-failing'], isSilent),
+    ...inCluster(['storage/attach-failed'], (_, effect) =>
+      says(effect, /Multi-Attach|already (?:exclusively )?attached|VolumeInUse/i),
+    ),
+    ...inCluster(['workload/unschedulable-constraints', 'workload/unschedulable-resources'], (_, effect) =>
+      says(effect, /io\/(?:unreachable|not-ready)|were not ready|had taints that|untolerated taint\(s\)/),
+    ),
+    ...inCluster(
+      ['etcd/peer-unreachable', 'etcd/quorum-lost', 'etcd/leader-changes', 'ovsdb/raft-no-quorum'],
+      explainsPeers,
+    ),
+    // An operator waits for its DaemonSet's pod on every node.
+    ...inCluster(
+      ['operator/degraded', 'operator/progressing-stuck', 'upgrade/stalled'],
+      (cause, effect) =>
+        cause.status === 'active' &&
+        (says(effect, /daemon ?set|not ready|available (?:DNS|node-resolver) pods|unavailable/i) ||
+          (effect.excerpt && !says(effect, /\w \w/))),
+    ),
+  ],
+  excusedBy: [
+    { activity: 'reboot', scope: 'node', when: (_, finding, cluster) => isWithinReboot(finding, cluster) },
+    { activity: 'node-join', scope: 'node' },
+  ],
+  find(cluster) {
+    const reports = groupBy(placed(cluster.observations(reportedNotReady), cluster), ({ node }) => node);
+    const known = outages(cluster);
+    const untold = [...reports].flatMap(([node, own]) =>
+      known.some((each) => !node || each.node === node) ? [] : outageFrom(node, own, cluster),
+    );
+    return [...known, ...untold].map((outage) => describeOutage(outage, reports.get(outage.node) ?? [], cluster));
+  },
+});
+
+// Without quorum no kubelet can post its status, so then the nodes' silence is the effect.
+function explainsPeers(cause: Candidate, effect: Candidate, cluster: Cluster): boolean {
+  const isEarlier = (elapsed(cause.start, effect.start) ?? -1) >= 0;
+  return cause.canBeRoot && ofControlPlane(cause, effect, cluster) && (effect.id !== 'etcd/quorum-lost' || isEarlier);
+}
+
+function isWithinReboot({ measurements, entities: [node] }: Candidate, cluster: Cluster): boolean {
+  return (measurements?.durationSeconds ?? 0) * 1000 <= usualDowntimeMs(nodeObject(node?.name, cluster));
+}
+
+function outageFrom(node: string | undefined, reports: Observation[], cluster: Cluster): Outage[] {
+  const current = reports.filter(({ status, source }) => status !== 'recovered' && !source.hearsay && !source.flake);
+  const [first] = current;
+  if (!first || isReady(nodeObject(node, cluster))) return [];
+  const start = earliest(current.map((each) => each.start));
+  return [{ node, start, status: first.status, evidence: first.first.evidence, excerpt: first.source.excerpt }];
+}
+
+function describeOutage(outage: Outage, reports: Observation[], cluster: Cluster): Draft {
+  const { node, start, end, status } = outage;
+  const object = nodeObject(node, cluster);
+  const ready = status === 'active' ? object?.condition('Ready') : undefined;
+  const basis = reports.filter(
+    (each) => overlap(each, { start, end: status === 'recovered' ? end : cluster.now }, minutes(1)) ?? true,
+  );
+  const length = status === 'active' ? cluster.age(start) : elapsed(start, end);
+  const isUnknown =
+    ready?.status === 'Unknown' || basis.some(({ first }) => first.message.includes('posting node status'));
+  const reason = !isUnknown && ready?.message ? ready.message : undefined;
+  const nodes = cluster.all('Node');
+  const isEveryNode = status === 'active' && nodes.length > 2 && nodes.every((each) => isReady(each) === false);
+  return {
+    ...outage,
+    title: `${node ?? 'A node'} ${status === 'recovered' ? 'was' : 'is'} NotReady${length ? ` for ${formatDuration(length)}` : ''}`,
+    ...explain(reason, isUnknown, isEveryNode),
+    confidence: isEveryNode ? 'low' : 'medium',
+    canBeRoot: !isEveryNode,
+    basis,
+    messages: reason ? [reason] : [],
+    entities: [nodeEntity(node)],
+    measurements: { count: undefined, durationSeconds: inSeconds(length) },
+    harmless: status === 'recovered' ? excuseFor(outage, cluster) : undefined,
+    missing:
+      node && cluster.logs.some((log) => log.node === node && log.source.unit)
+        ? []
+        : [`the journal of ${node ?? 'that node'}`],
+    next: [
+      {
+        command: `${client(cluster)} describe node ${word(node, 'NODE')}`,
+        why: 'shows its conditions and latest events',
+      },
+      {
+        command: overSsh(cluster, node, 'journalctl -u kubelet -u crio -u containerd -n 200 --no-pager'),
+        why: 'shows whether the host is up, and what its kubelet says',
+      },
+    ],
+  };
+}
+
+function excuseFor({ node, start, end }: Outage, cluster: Cluster): Draft['harmless'] {
+  if (cluster.hasList('nodes') && !nodeObject(node, cluster))
+    return { why: 'The node has since been removed from the cluster.', unless: 'linked' };
+  const isBrief = (elapsed(start, end) ?? Infinity) <= minutes(0.5);
+  return isBrief ? { why: 'It lasted only seconds, as when a kubelet restarts.', unless: 'explained' } : undefined;
+}
+
+function explain(
+  reason: string | undefined,
+  isUnknown: boolean,
+  isEveryNode: boolean,
+): Pick<Draft, 'variant' | 'explanation'> {
+  if (reason) return { variant: 'reported', explanation: `Its kubelet reports: ${shorten(reason, 240)}` };
+  if (isEveryNode)
+    return {
+      explanation:
+        'So is every other node, which points at something that they share: the API server, certificates or the network plugin.',
+    };
+  if (!isUnknown) return { explanation: 'The input does not give the reason.' };
+  return {
+    variant: 'silent',
+    explanation:
+      'Its kubelet stopped posting status: the host is off or hung, the kubelet is down, or it cannot reach the API server.',
+  };
+}

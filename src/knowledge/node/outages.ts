@@ -1,0 +1,51 @@
+// The spells for which a node was not Ready.
+import type { Cluster } from '../../model/cluster.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import type { Status } from '../../model/report.ts';
+import type { Span } from '../../model/time.ts';
+import { isReady, nodeObject } from './state.ts';
+import { stepsByNode, type Step } from './steps.ts';
+
+export interface Outage extends Span {
+  node?: string;
+  status: Status;
+  evidence: Evidence[];
+  excerpt: boolean;
+}
+
+export function outages(cluster: Cluster): Outage[] {
+  return cluster.derive(findOutages);
+}
+
+function findOutages(cluster: Cluster): Outage[] {
+  const steps = stepsByNode(cluster);
+  const names = new Set([...steps.keys(), ...cluster.all('Node').map(({ name }) => name)]);
+  return [...names].flatMap((name) => withPresentState(spellsOf(steps.get(name) ?? []), name, cluster));
+}
+
+function spellsOf(steps: readonly Step[]): Outage[] {
+  const spells: Outage[] = [];
+  for (const { kind, node, start, evidence, excerpt } of steps) {
+    const last = spells.at(-1);
+    const open = last?.status === 'unknown' ? last : undefined;
+    if (kind === 'not-ready' && !open) spells.push({ node, start, status: 'unknown', evidence: [evidence], excerpt });
+    if (open && (kind === 'ready' || kind === 'updated')) {
+      Object.assign(open, { end: start, status: 'recovered', evidence: [...open.evidence, evidence] });
+    }
+  }
+  return spells;
+}
+
+/** The Node object has the last word on whether the latest spell is over. */
+function withPresentState(spells: Outage[], name: string | undefined, cluster: Cluster): Outage[] {
+  const node = nodeObject(name, cluster);
+  const last = spells.at(-1);
+  const open = last?.status === 'unknown' ? last : undefined;
+  const closed = spells.filter((spell) => spell !== open);
+  if (node && isReady(node) === false) {
+    const evidence = [node.condition('Ready')!.cite(), ...(open?.evidence ?? [])];
+    return [...closed, { node: name, start: open?.start, status: 'active', evidence, excerpt: node.source.excerpt }];
+  }
+  const isOver = node ? isReady(node) : cluster.hasList('nodes');
+  return open && isOver ? [...closed, { ...open, status: 'recovered' }] : spells;
+}

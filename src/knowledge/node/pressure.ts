@@ -1,0 +1,95 @@
+// The kubelet's three pressure conditions, and the evictions that go with them.
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, type NonEmpty } from '../../model/collections.ts';
+import type { Draft, Edge } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { plural } from '../../model/words.ts';
+import { nodeEntity } from '../common/pods.ts';
+import { forms, placed, says, type Formed } from './forms.ts';
+import { nodeObject } from './state.ts';
+
+type Pressure = 'DiskPressure' | 'MemoryPressure' | 'PIDPressure';
+
+function wordingsOf(pressure: Pressure, reason: string, resources: string, taint: string): [Pressure, RegExp][] {
+  return [
+    String.raw`Node (?<node>[\w.-]+) status is now: NodeHas${reason}`,
+    String.raw`(?:Kubelet|Node)Has${reason}\b`,
+    String.raw`(?:[Tt]he node was low on resource: \[?|ttempting to reclaim"? (?:resourceName=")?|evict pod\(s\) to reclaim"? (?:resourceName=")?)(?:${resources})`,
+    String.raw`[Tt]he node (?:had condition|was low on resource): \[[\w ]{0,30}${pressure}`,
+    String.raw`taint \{node\.kubernetes\.io/${taint}-pressure`,
+  ].map((source) => [pressure, new RegExp(source)]);
+}
+
+export const pressureSignal = defineSignal<Formed<Pressure>>({
+  id: 'node/pressure',
+  anchors: [
+    'HasDiskPressure',
+    'HasInsufficient',
+    'was low on resource',
+    'attempting to reclaim',
+    'pod(s) to reclaim',
+    'node had condition',
+    'io/disk-pressure',
+    'io/memory-pressure',
+    'io/pid-pressure',
+  ],
+  ...forms([
+    ...wordingsOf('DiskPressure', 'DiskPressure', 'ephemeral-storage|nodefs|imagefs|containerfs|inodes', 'disk'),
+    ...wordingsOf('MemoryPressure', 'InsufficientMemory', 'memory', 'memory'),
+    ...wordingsOf('PIDPressure', 'InsufficientPID', 'pids', 'pid'),
+  ]),
+  samples: [
+    { line: 'Node w-1 status is now: NodeHasDiskPressure', form: 'DiskPressure', node: 'w-1' },
+    { line: 'KubeletHasInsufficientMemory: kubelet has insufficient memory available', form: 'MemoryPressure' },
+    { line: 'KubeletHasInsufficientPID: kubelet has insufficient PID available', form: 'PIDPressure' },
+    { line: 'The node was low on resource: ephemeral-storage. Container app was using 4Ki', form: 'DiskPressure' },
+    { line: 'The node was low on resource: [DiskPressure].', form: 'DiskPressure' },
+    { line: 'Pod was rejected: The node had condition: [MemoryPressure].', form: 'MemoryPressure' },
+    { line: 'eviction manager: attempting to reclaim nodefsInodes', form: 'DiskPressure' },
+    { line: '"Eviction manager: must evict pod(s) to reclaim" resourceName="pids"', form: 'PIDPressure' },
+    { line: '1 node(s) had untolerated taint {node.kubernetes.io/disk-pressure: }', form: 'DiskPressure' },
+  ],
+});
+
+export function pressureSigns(cluster: Cluster, pressure: Pressure): Observation<Formed<Pressure>>[] {
+  return placed(
+    cluster.observations(pressureSignal).filter(({ fields }) => fields.form === pressure),
+    cluster,
+  );
+}
+
+/** What the three kinds of pressure have in common: the node, its evicted pods, and whether it is over. */
+export function underPressure(
+  signs: NonEmpty<Observation>,
+  pressure: Pressure,
+  cluster: Cluster,
+): Partial<Draft> & { evictions: string } {
+  const [{ node }] = signs;
+  const condition = nodeObject(node, cluster)?.condition(pressure)?.status;
+  const evicted = signs.filter(({ first, pod }) => pod && /low on resource|had condition/.test(first.message));
+  const count = distinct(evicted.map(({ pod }) => pod?.name)).length;
+  // An evicted pod keeps its message for days, so only the node can say that the pressure is over.
+  const current = signs.filter((each) => each.status === 'active' && !evicted.includes(each));
+  const isOver = condition === 'False' && current.every(({ signal }) => signal === pressureSignal.id);
+  return {
+    basis: signs,
+    entities: [nodeEntity(node)],
+    related: evicted.map(({ pod }) => pod),
+    status: isOver && !signs[0].source.excerpt ? 'recovered' : undefined,
+    measurements: { evictedPods: count || undefined },
+    evictions: count > 0 ? ` The kubelet evicted or turned away ${plural(count, 'pod')}.` : '',
+  };
+}
+
+/** The node is tainted while under pressure, and the scheduler names the taint. */
+export function keepsPodsOff(taint: RegExp): Edge[] {
+  return ['workload/unschedulable-constraints', 'workload/unschedulable-resources'].map((id) => ({
+    id,
+    scope: 'cluster',
+    when: (_, effect) =>
+      says(effect, taint) ||
+      (id.endsWith('constraints') &&
+        says(effect, /had taints that the pod didn't tolerate|had untolerated taint\(s\)/)),
+  }));
+}

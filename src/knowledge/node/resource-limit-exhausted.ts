@@ -1,0 +1,160 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, groupBy, type NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { onNode } from '../common/commands.ts';
+import { countOf } from '../common/episodes.ts';
+import { nodeEntity } from '../common/pods.ts';
+import { forms, onSameNode, perNode, type Formed } from './forms.ts';
+import { keepsPodsOff, pressureSignal, pressureSigns, underPressure } from './pressure.ts';
+
+const LIMITS = {
+  'inotify-watches': { what: 'inotify watches', check: 'sysctl fs.inotify', setting: 'fs.inotify.max_user_watches' },
+  'inotify-instances': {
+    what: 'inotify instances',
+    check: 'sysctl fs.inotify',
+    setting: 'fs.inotify.max_user_instances',
+  },
+  files: { what: 'file handles', check: 'sysctl fs.file-nr', setting: 'fs.file-max' },
+  descriptors: { what: 'file descriptors', check: 'lsof -n', setting: "the service's LimitNOFILE" },
+  pids: {
+    what: 'process ids',
+    check: 'ps -eo nlwp,pid,comm --sort=-nlwp',
+    setting: "kernel.pid_max or the kubelet's podPidsLimit",
+  },
+  cgroups: {
+    what: 'memory cgroups',
+    check: 'cat /proc/cgroups',
+    setting: 'the kernel version, as old ones leak cgroups',
+  },
+  neighbours: {
+    what: 'neighbour-table entries',
+    check: 'ip -s neighbour',
+    setting: 'net.ipv4.neigh.default.gc_thresh3',
+  },
+};
+type Limit = keyof typeof LIMITS;
+
+const limitReached = defineSignal<Formed<Limit>>({
+  id: 'node/limit-reached',
+  anchors: [
+    'no space left on device',
+    'too many open files',
+    'resource temporarily unavailable',
+    'failed to create new OS thread',
+    'fork rejected by pids',
+    'number of file watchers',
+    'inotify watch limit',
+    'inotify instance',
+    'file-max limit',
+    'table overflow',
+    'new native thread',
+    'create native thread',
+  ],
+  ...forms([
+    [
+      'inotify-watches',
+      /(?:inotify|fsnotify|\bwatch).{0,400}?no space left on device|System limit for number of file watchers|inotify watch limit reached/i,
+    ],
+    ['cgroups', /\/sys\/fs\/cgroup\S{0,300} no space left on device/i],
+    ['files', /too many open files in system|file-max limit \d+ reached/i],
+    [
+      'inotify-instances',
+      /(?:inotify|fsnotify|\bwatch(?:er)?\b|file ?watcher).{0,200}?too many open files|inotify instance limit reached|number of inotify instances has been reached/i,
+    ],
+    ['descriptors', /too many open files/i],
+    [
+      'pids',
+      /(?:fork|pthread_create|clone|spawn|(?:create|start) (?:new )?thread).{0,200}?resource temporarily unavailable/i,
+    ],
+    [
+      'pids',
+      /failed to create new OS thread(?! \(have \d+ already; errno=(?!11))|fork rejected by pids controller|unable to create (?:new )?native thread/,
+    ],
+    ['neighbours', /neighbou?r table overflow/i],
+  ]),
+  samples: [
+    {
+      line: 'Failed to start cAdvisor inotify_add_watch /sys/fs/cgroup/cpu/a: no space left on device',
+      form: 'inotify-watches',
+    },
+    { line: 'Error: ENOSPC: System limit for number of file watchers reached', form: 'inotify-watches' },
+    { line: 'failed to create fsnotify watcher: too many open files', form: 'inotify-instances' },
+    { line: 'Failed to allocate directory watch: Too many open files', form: 'inotify-instances' },
+    { line: 'mkdir /sys/fs/cgroup/memory/kubepods/pod1: no space left on device', form: 'cgroups' },
+    { line: 'open /proc/1/stat: too many open files in system', form: 'files' },
+    { line: 'accept unix /run/crio/crio.sock: accept4: too many open files', form: 'descriptors' },
+    { line: 'fork/exec /usr/bin/conmon: resource temporarily unavailable', form: 'pids' },
+    { line: 'runtime/cgo: pthread_create failed: Resource temporarily unavailable', form: 'pids' },
+    { line: 'runtime: failed to create new OS thread (have 9 already; errno=11)', form: 'pids' },
+    { line: 'cgroup: fork rejected by pids controller in /kubepods.slice/a.scope', form: 'pids' },
+    { line: 'neighbour: arp_cache: neighbor table overflow!', form: 'neighbours' },
+  ],
+});
+
+const EFFECTS = [
+  'node/kubelet-start-failed',
+  'node/runtime-unhealthy',
+  'node/not-ready',
+  'workload/container-start-failed',
+  'workload/crash-loop',
+  'workload/probe-failing',
+  'network/cni-not-ready',
+];
+
+export const resourceLimitExhausted = defineDiagnosis({
+  id: 'node/resource-limit-exhausted',
+  summary: "One of a node's kernel limits is used up: process ids, open files, inotify watches or the like.",
+  component: 'Node / kernel',
+  fix: 'Stop the process that leaks the resource, or raise the limit with a sysctl.',
+  details:
+    'The disks have room, though the error may say "no space left on device". One process that fails alone may have ' +
+    "reached its own limit or its pod's. EAGAIN on a read is not a sign of it.",
+  signals: [limitReached, pressureSignal],
+  canBeRoot: true,
+  explains: [
+    ...keepsPodsOff(/pid-pressure|had pid pressure/),
+    ...onSameNode(EFFECTS, (cause) => cause.confidence === 'high'),
+    ...['workload/crash-loop', 'workload/probe-failing'].map((id) => ({ id, scope: 'pod' as const })),
+    ...[...EFFECTS, 'storage/volume-full', 'storage/mount-failed'].map((id) => ({ id, scope: 'quoted' as const })),
+  ],
+  find(cluster) {
+    const signs: Observation[] = [...cluster.observations(limitReached), ...pressureSigns(cluster, 'PIDPressure')];
+    const byLimit = groupBy(signs, ({ fields }) => (fields.form === 'PIDPressure' ? 'pids' : (fields.form as Limit)));
+    return [...byLimit].flatMap(([limit, alike]) =>
+      perNode(alike).map((group) => describeLimit(limit, group, cluster)),
+    );
+  },
+});
+
+function describeLimit(limit: Limit, signs: NonEmpty<Observation>, cluster: Cluster): Draft {
+  const [{ node, source }] = signs;
+  const { what, check, setting } = LIMITS[limit];
+  const { evictions, ...common } = underPressure(signs, 'PIDPressure', cluster);
+  const pods = signs.map(({ pod }) => pod);
+  const fromHost = signs.some(
+    (each) => (each.source.unit && !each.first.message.includes('fork rejected')) || each.signal === pressureSignal.id,
+  );
+  const isNodeWide =
+    fromHost || (limit !== 'pids' && limit !== 'descriptors') || distinct(pods.map((pod) => pod?.name)).length > 1;
+  const isPassing = !source.excerpt && countOf(signs) < 5 && signs.every(({ signal }) => signal === limitReached.id);
+  return {
+    ...common,
+    title: isNodeWide
+      ? `${node ?? 'A node'} has run out of ${what}`
+      : `${pods[0]?.name ?? 'A process'} has run out of ${what}`,
+    explanation: isNodeWide
+      ? `The kernel refuses further ${what}${limit === 'inotify-watches' || limit === 'cgroups' ? '; "no space left on device" here is not about the disk' : ''}.${evictions}`
+      : `The kernel refuses it further ${what}. Only one process says so, so the limit may be its own rather than the node's.`,
+    confidence: isNodeWide ? 'high' : 'medium',
+    variant: limit,
+    entities: isNodeWide ? [nodeEntity(node)] : [pods[0], nodeEntity(node)],
+    related: pods,
+    harmless: isPassing
+      ? { why: 'It happened only a few times, and nothing failed for it.', unless: 'harm' }
+      : undefined,
+    fix: `Stop the process that leaks ${what}, or raise ${setting}.`,
+    next: [{ command: onNode(cluster, node, check), why: `shows the limit on ${what}, or who uses them` }],
+  };
+}

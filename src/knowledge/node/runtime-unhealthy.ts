@@ -1,0 +1,189 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { minutes, seconds } from '../../model/time.ts';
+import { plural } from '../../model/words.ts';
+import { overSsh } from '../common/commands.ts';
+import { countOf, durationOf } from '../common/episodes.ts';
+import { nodeEntity } from '../common/pods.ts';
+import { forms, isSure, onSameNode, perNode, says, type Formed } from './forms.ts';
+
+// From the most telling to the least.
+const EXPLANATIONS = {
+  exited: "The runtime's service exits or does not start, so the kubelet can run nothing.",
+  'no-socket': "Nothing answers on the runtime's socket, so the kubelet can neither start nor list containers.",
+  pleg: 'The kubelet has been unable to list its containers for over three minutes (PLEG), which makes the node NotReady.',
+  down: "The kubelet's check of the runtime fails, which makes the node NotReady.",
+  deadline: "The kubelet's calls to the runtime run out of time.",
+  'name-reserved':
+    'Creating containers takes so long that the kubelet retries while the first try still holds the name.',
+};
+type Form = keyof typeof EXPLANATIONS;
+type Sign = Observation<Formed<Form>>;
+
+const runtimeTrouble = defineSignal<Formed<Form>>({
+  id: 'node/runtime-trouble',
+  anchors: [
+    'pleg was last seen',
+    'container runtime is down',
+    'container runtime is not running',
+    'DeadlineExceeded',
+    'ContainerGCFailed',
+    'name is reserved',
+    'failed to reserve',
+    'timing out in CRI-O',
+    'crio.sock: connect',
+    'containerd.sock: connect',
+    'cri-dockerd.sock: connect',
+    'connect to the Docker daemon',
+    'crio.service: ',
+    'containerd.service: ',
+    'docker.service: ',
+    'Failed to start Container Runtime',
+    'Failed to start containerd',
+    'Failed to start Docker',
+    'Failed to start Open Container',
+    'operation timeout: context',
+  ],
+  ...forms(
+    [
+      [
+        'exited',
+        /\b(?:crio|containerd|docker)\.service: (?:Failed with result|[Mm]ain process exited, code=(?:killed|dumped|exited, status=[1-9])|Start request repeated|start operation timed out)/,
+      ],
+      [
+        'exited',
+        /Failed to start (?:Container Runtime Interface|containerd|Docker Application|Open Container Initiative)/,
+      ],
+      [
+        'no-socket',
+        /(?:crio|containerd|cri-dockerd)\.sock: connect: (?:connection refused|no such file)|Cannot connect to the Docker daemon|container runtime is not running/,
+      ],
+      // Before its first listing, the kubelet prints the largest duration there is.
+      ['pleg', /PLEG is not healthy: pleg was last seen active (?!2562047h)(?<detail>\S+) ago/],
+      ['down', /container runtime is down/],
+      [
+        'name-reserved',
+        /name is reserved|failed to reserve (?:container|sandbox) name|requests that are timing out in CRI-O/,
+      ],
+      [
+        'deadline',
+        /(?:from runtime service failed|GenericPLEG|ContainerGCFailed|Container runtime sanity check failed).{0,300}?(?:DeadlineExceeded|operation timeout)/,
+      ],
+    ],
+    // An exec probe's timeout is the probe's. The kubelet's own exit, and a tool that tries each socket, are not the runtime's.
+    /ExecSync|failed to run Kubelet|using default endpoints|2562047h/,
+  ),
+  samples: [
+    {
+      line: 'skipping pod synchronization - PLEG is not healthy: pleg was last seen active 3m5.2s ago; threshold is 3m0s',
+      form: 'pleg',
+      detail: '3m5.2s',
+    },
+    { line: '"Skipping pod synchronization" err="container runtime is down"', form: 'down' },
+    {
+      line: '"ListPodSandbox with filter from runtime service failed" err="rpc error: code = DeadlineExceeded desc = context deadline exceeded"',
+      form: 'deadline',
+    },
+    {
+      line: 'transport: Error while dialing dial unix /var/run/crio/crio.sock: connect: connection refused',
+      form: 'no-socket',
+    },
+    {
+      line: 'Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?',
+      form: 'no-socket',
+    },
+    { line: 'error reserving ctr name k8s_a_b_c_1 for id 1f: name is reserved', form: 'name-reserved' },
+    { line: 'failed to reserve sandbox name "a_b_c_0": name "a_b_c_0" is reserved for "1f"', form: 'name-reserved' },
+    { line: "Mar 04 10:00:00 w-1 systemd[1]: crio.service: Failed with result 'exit-code'.", form: 'exited' },
+  ],
+});
+
+export const runtimeUnhealthy = defineDiagnosis({
+  id: 'node/runtime-unhealthy',
+  summary: "A node's container runtime is down, or too slow for the kubelet.",
+  component: 'Node / container runtime',
+  fix: "Read the runtime's journal for why it exits or hangs (its configuration, a hung mount, a slow disk), mend that and restart it.",
+  details:
+    'It often follows a shortage of memory or disk, or a hung mount; reserved names also follow slow CNI calls. ' +
+    '"pleg has yet to be successful" and "status check may not have completed yet" are part of every kubelet start.',
+  signals: [runtimeTrouble],
+  canBeRoot: true,
+  explains: [
+    ...onSameNode(
+      ['node/not-ready', 'workload/probe-failing', 'workload/stuck-terminating', 'workload/container-start-failed'],
+      (cause) => cause.variant !== 'name-reserved' && !cause.harmless,
+    ),
+    ...onSameNode(
+      ['node/kubelet-start-failed'],
+      (cause, effect) => isSure(cause) && (effect.confidence === 'low' || says(effect, /runtime|\.sock|docker/i)),
+    ),
+    ...onSameNode(
+      ['apiserver/unreachable', 'network/cni-not-ready'],
+      (cause) => isSure(cause) && cause.variant !== 'pleg',
+    ),
+    { id: 'workload/container-start-failed', scope: 'quoted' },
+  ],
+  explainedBy: [
+    'ovn/pod-annotation-timeout',
+    'ovn/port-binding-timeout',
+    'network/cni-not-ready',
+    'network/pod-ip-exhausted',
+  ].map((id) => ({
+    id,
+    scope: 'node',
+    when: (_, effect) =>
+      effect.variant === 'name-reserved' || (effect.variant === 'deadline' && says(effect, /(?:Run|Stop)PodSandbox/)),
+  })),
+  excusedBy: [
+    { activity: 'reboot', scope: 'node', graceMs: minutes(5) },
+    { activity: 'node-join', scope: 'node', graceMs: minutes(5), when: (_, finding) => finding.variant !== 'exited' },
+  ],
+  find: (cluster) =>
+    perNode(cluster.observations(runtimeTrouble).filter(isOfTheNode), minutes(10)).map((signs) =>
+      describeTrouble(signs, cluster),
+    ),
+});
+
+// A build job that finds no Docker socket says nothing about its node.
+function isOfTheNode({ source, fields }: Sign): boolean {
+  return (
+    fields.form !== 'no-socket' ||
+    !(source.pod || source.step || source.medium === 'termination' || source.medium === 'test')
+  );
+}
+
+function describeTrouble(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
+  const [{ node, source }] = signs;
+  const form = (Object.keys(EXPLANATIONS) as Form[]).find((each) => signs.some(({ fields }) => fields.form === each))!;
+  const count = countOf(signs);
+  const isSlow = form === 'deadline' || form === 'name-reserved';
+  const isState = signs.some((each) => each.source.medium === 'state');
+  const isBrief = (durationOf(signs) ?? Infinity) < (source.excerpt ? seconds(10) : minutes(1));
+  const mayBeRestart = form === 'down' || (!source.excerpt && form !== 'pleg');
+  return {
+    title: `The container runtime on ${node ?? 'a node'} is ${isSlow || form === 'pleg' ? 'too slow to answer' : 'down'}`,
+    explanation: `${EXPLANATIONS[form]} It was reported ${plural(count, 'time')}.`,
+    confidence: isSlow || form === 'down' ? 'medium' : 'high',
+    variant: form,
+    basis: signs.toSorted((a, b) => Number(b.fields.form === form) - Number(a.fields.form === form)),
+    entities: [nodeEntity(node)],
+    related: signs.map(({ pod }) => pod),
+    harmless:
+      isBrief && mayBeRestart && !isState
+        ? { why: 'It lasted only moments, as at a start or restart.', unless: 'explained' }
+        : undefined,
+    next: [
+      {
+        command: overSsh(cluster, node, 'journalctl -u crio -u containerd -u docker -n 200 --no-pager'),
+        why: "shows the runtime's own errors",
+      },
+      {
+        command: overSsh(cluster, node, 'ps -eo state,pid,wchan:32,comm --sort=state'),
+        why: 'shows processes stuck in the kernel (state D), as on a hung mount',
+      },
+    ],
+  };
+}

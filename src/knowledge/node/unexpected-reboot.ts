@@ -1,0 +1,95 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { defineDiagnosis, type Draft, type Edge } from '../../model/diagnosis.ts';
+import { minutes } from '../../model/time.ts';
+import { onNode } from '../common/commands.ts';
+import { isControlPlane, nodeEntity } from '../common/pods.ts';
+import { crashes, kernelCrash, type Crash } from './crashes.ts';
+import { isReady, nodeObject } from './state.ts';
+
+// The boot is seen only when the host is back, up to a bare-metal restart after its effects began.
+const TIMING = { maxLeadMs: minutes(20), maxLagMs: minutes(5) };
+
+export const unexpectedReboot = defineDiagnosis({
+  id: 'node/unexpected-reboot',
+  summary: 'A node restarted with no drain or shutdown before it: a panic, a watchdog, power or the hypervisor.',
+  component: 'Node / host',
+  fix: "Find the reason in the previous boot's journal, a crash dump, or the log of the hypervisor or management controller.",
+  details:
+    "A new host's first reboot and an orderly shutdown are not this. A kubelet restart keeps the boot id. " +
+    'From events alone, a reboot that someone ordered without a drain looks the same.',
+  signals: [kernelCrash],
+  canBeRoot: true,
+  explains: [
+    ...[
+      'node/not-ready',
+      'network/cni-not-ready',
+      'workload/crash-loop',
+      'workload/probe-failing',
+      'node/runtime-unhealthy',
+      'storage/mount-failed',
+    ].map((id) => ({
+      id,
+      scope: 'node' as const,
+      ...TIMING,
+    })),
+    ...[
+      'etcd/peer-unreachable',
+      'etcd/leader-changes',
+      'etcd/raft-messages-dropped',
+      'etcd/brief-unavailability',
+      'operator/leader-election-lost',
+    ].map((id): Edge => ({
+      id,
+      scope: 'cluster',
+      ...TIMING,
+      when: (cause, _, cluster) => cause.entities.every(({ name }) => isControlPlane(name, cluster) ?? cause.excerpt),
+    })),
+  ],
+  find: (cluster) => crashes(cluster).map((crash) => describeCrash(crash, cluster)),
+});
+
+function describeCrash(crash: Crash, cluster: Cluster): Draft {
+  const { node, start, boots, isAbrupt, signs, excerpt } = crash;
+  const panic = signs.find(({ fields }) => fields.form === 'panic');
+  const isOnlyTrace = !panic && boots.length === 0;
+  return {
+    title: `${node ?? 'A node'} ${panic ? 'crashed' : 'rebooted unexpectedly'}`,
+    ...(panic
+      ? { variant: 'panic', confidence: 'high', explanation: `Its kernel panicked: ${panic.fields.detail}` }
+      : withoutPanic(crash)),
+    ...(isOnlyTrace && { confidence: 'low' }),
+    status: isReady(nodeObject(node, cluster)) && !excerpt ? 'recovered' : 'unknown',
+    start,
+    end: start,
+    excerpt,
+    entities: [nodeEntity(node)],
+    evidence: [...signs.flatMap(({ first }) => first.evidence).slice(0, 4), ...boots],
+    harmless:
+      isOnlyTrace && !excerpt
+        ? { why: 'It is a trace of an earlier stop, with no harm around it.', unless: 'harm' }
+        : undefined,
+    missing: panic || isAbrupt ? [] : [`the journal of the previous boot of ${node ?? 'that node'}`],
+    next: [
+      {
+        command: onNode(cluster, node, 'journalctl -b -1 -n 100 --no-pager'),
+        why: 'shows the last lines before it went down',
+      },
+      { command: onNode(cluster, node, 'ls -l /var/crash'), why: 'lists crash dumps, where kdump is on' },
+    ],
+  };
+}
+
+function withoutPanic({ isAbrupt, signs }: Crash): Pick<Draft, 'variant' | 'confidence' | 'explanation'> {
+  if (!isAbrupt && !signs.some(({ fields }) => fields.form === 'unclean')) {
+    const explanation = 'Its boot id changed, and no cordon, drain or shutdown is recorded before that.';
+    return { variant: 'unannounced', confidence: 'medium', explanation };
+  }
+  const how = signs.some(({ signal }) => signal !== kernelCrash.id)
+    ? 'after its kernel had reported stalls'
+    : 'as on a loss of power, a reset or a panic that was not logged';
+  return {
+    variant: 'unclean',
+    confidence: signs.length > 0 ? 'high' : 'medium',
+    explanation: `The host went down with no shutdown, ${how}.`,
+  };
+}
