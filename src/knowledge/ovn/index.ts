@@ -1,3 +1,23 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
+import { controlPlaneFailover } from './control-plane-failover.ts';
+import { controllerDown } from './controller-down.ts';
+import { controllerStalled } from './controller-stalled.ts';
+import { gatewayBridgeFailed } from './gateway-bridge-failed.ts';
+import { openflowProgrammingFailed } from './openflow-programming-failed.ts';
+import { podAnnotationTimeout } from './pod-annotation-timeout.ts';
+import { portBindingTimeout } from './port-binding-timeout.ts';
+import { ovnkubeIntervals } from './restarts.ts';
 
-export const ovn: Subsystem = { diagnoses: [] };
+export const ovn: Subsystem = {
+  diagnoses: [
+    controlPlaneFailover,
+    controllerDown,
+    controllerStalled,
+    gatewayBridgeFailed,
+    openflowProgrammingFailed,
+    podAnnotationTimeout,
+    portBindingTimeout,
+  ],
+  reads: ['endpoints'],
+  intervals: [ovnkubeIntervals],
+};

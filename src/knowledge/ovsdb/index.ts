@@ -1,3 +1,11 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
+import { databaseCorrupt } from './database-corrupt.ts';
+import { databaseIntervals } from './elections.ts';
+import { raftElectionSlow } from './raft-election-slow.ts';
+import { raftNoQuorum } from './raft-no-quorum.ts';
+import { raftPeerDnsUnresolved } from './raft-peer-dns-unresolved.ts';
 
-export const ovsdb: Subsystem = { diagnoses: [] };
+export const ovsdb: Subsystem = {
+  diagnoses: [databaseCorrupt, raftElectionSlow, raftNoQuorum, raftPeerDnsUnresolved],
+  intervals: [databaseIntervals],
+};

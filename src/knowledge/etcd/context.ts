@@ -1,0 +1,82 @@
+// What the etcd diagnoses share: commands, planned work, and how far an outage reaches.
+import type { Cluster } from '../../model/cluster.ts';
+import type { Candidate, Edge, Excuse } from '../../model/diagnosis.ts';
+import type { Activity } from '../../model/interval.ts';
+import type { NextStep } from '../../model/report.ts';
+import { hours, minutes } from '../../model/time.ts';
+import { isPlainKubernetes, overSsh, word } from '../common/commands.ts';
+import { isControlPlane, podState } from '../common/pods.ts';
+import { etcdMembers, reportedHealth, type EtcdMember } from './members.ts';
+
+export const COMPONENT = 'Etcd';
+
+/** Runs in the pod of a member other than `avoid`. */
+export function etcdctl(cluster: Cluster, args: string, avoid?: EtcdMember): string {
+  const pod = cluster.derive(etcdMembers).all.find((member) => member.pod && member !== avoid)?.pod;
+  const name = word(pod?.name, 'etcd-NODE');
+  if (!cluster.derive(isPlainKubernetes)) {
+    return `oc -n ${word(pod?.namespace, 'openshift-etcd')} rsh -c etcd${/etcd-\d+$/.test(name) ? '' : 'ctl'} ${name} etcdctl ${args}`;
+  }
+  const pki = '/etc/kubernetes/pki/etcd';
+  const tls = `--cacert ${pki}/ca.crt --cert ${pki}/server.crt --key ${pki}/server.key`;
+  return `kubectl -n ${word(pod?.namespace, 'kube-system')} exec ${name} -- etcdctl ${tls} ${args}`;
+}
+
+export function containerState(cluster: Cluster, member: EtcdMember | undefined): NextStep {
+  return {
+    command: overSsh(cluster, member?.node ?? member?.address, 'crictl ps -a --name etcd'),
+    why: 'shows whether the host is up and its etcd runs; crictl logs then tells why it stopped',
+  };
+}
+
+export function isWellNow(member: EtcdMember, cluster: Cluster): boolean {
+  const report = cluster.derive(reportedHealth).get(member);
+  return report ? report.healthy === true : member.pod !== undefined && podState(member.pod, cluster) === 'well';
+}
+
+function movesEtcd(activity: Activity, _: unknown, cluster: Cluster): boolean {
+  if (activity.kind === 'revision') return /etcd/.test(activity.description);
+  if (activity.kind !== 'reboot') return true;
+  const node = activity.entities.find(({ kind }) => kind === 'Node');
+  return activity.controlPlane ?? (node ? isControlPlane(node.name, cluster) !== false : true);
+}
+
+/** The planned work in which members restart. */
+export const MEMBER_RESTARTS: Excuse[] = (['etcd-restart', 'reboot', 'revision', 'install'] as const).map(
+  (activity) => ({ activity, scope: 'cluster', graceMs: minutes(activity === 'reboot' ? 5 : 1), when: movesEtcd }),
+);
+
+export function restartActivities(cluster: Cluster): Activity[] {
+  const kinds = MEMBER_RESTARTS.map(({ activity }) => activity);
+  return cluster.activities(...kinds).filter((activity) => movesEtcd(activity, undefined, cluster));
+}
+
+const NEEDS_ETCD = /etcd|apiserver|controller|scheduler|operator/;
+
+/** For edges to a pod's trouble: of the control plane, or of no pod that is named. */
+export function inControlPlane(_: Candidate, effect: Candidate): boolean {
+  const pods = effect.entities.filter(({ kind }) => kind !== 'Node');
+  return pods.length === 0 || pods.some(({ name }) => NEEDS_ETCD.test(name));
+}
+
+/** What follows when etcd cannot serve. Its first sign can be late: a crash loop keeps only its last log. */
+export function outageEdges(when: NonNullable<Edge['when']> = () => true): Edge[] {
+  const edge = (id: string, fits: NonNullable<Edge['when']> = () => true): Edge => ({
+    id,
+    scope: 'cluster',
+    maxLeadMs: hours(24),
+    when: (cause, effect, cluster) =>
+      isConcurrent(cause, effect) && when(cause, effect, cluster) && fits(cause, effect, cluster),
+  });
+  return [
+    ...['etcd/brief-unavailability', 'apiserver/unreachable', 'apiserver/overloaded'].map((id) => edge(id)),
+    ...['operator/leader-election-lost', 'node/not-ready'].map((id) => edge(id)),
+    ...['workload/crash-loop', 'workload/probe-failing'].map((id) => edge(id, inControlPlane)),
+  ];
+}
+
+/** An effect that began long before the cause's first sign fits only if neither is over. */
+export function isConcurrent(cause: Candidate, effect: Candidate): boolean {
+  const lead = cause.start !== undefined && effect.start !== undefined ? cause.start - effect.start : 0;
+  return lead <= minutes(2) || (cause.status !== 'recovered' && effect.status !== 'recovered');
+}

@@ -1,0 +1,62 @@
+// Alerts about etcd and OVN, from a gather's monitoring data or as people and CI jobs print them.
+import type { Cluster } from '../../model/cluster.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import type { Status } from '../../model/report.ts';
+import { defineSignal } from '../../model/signal.ts';
+import type { Time } from '../../model/time.ts';
+import { alerts } from '../common/alerts.ts';
+
+const NAMES = [
+  'etcdMembersDown',
+  'etcdNoLeader',
+  'etcdInsufficientMembers',
+  'etcdHighNumberOfLeaderChanges',
+  'etcdHighFsyncDurations',
+  'etcdHighCommitDurations',
+  'etcdDatabaseQuotaLowSpace',
+  'etcdBackendQuotaLowSpace',
+  'OVNKubernetesControllerDisconnectedSouthboundDatabase',
+  'OVNKubernetesNorthboundDatabaseLeaderError',
+  'OVNKubernetesSouthboundDatabaseLeaderError',
+] as const;
+
+const NAME = `(?<name>${NAMES.join('|')})`;
+
+export const alertFired = defineSignal({
+  id: 'etcd/alert-fired',
+  anchors: NAMES,
+  patterns: [
+    new RegExp(String.raw`${NAME}(?: fired for| is firing|\s[^"]{0,200}\b(?:[Ff]iring|active)\b)`),
+    new RegExp(String.raw`alertname="${NAME}", ?alertstate="firing"`),
+    new RegExp(String.raw`\bFIRING\b.{0,20}${NAME}`),
+  ],
+  samples: [
+    { line: 'alert etcdHighNumberOfLeaderChanges fired for 120 seconds with labels: {job="etcd"}' },
+    { line: 'etcdMembersDown   2025-03-04 10:00:00 UTC   etcd cluster members are down.   active' },
+    { line: 'ALERTS{alertname="etcdNoLeader",alertstate="firing"}', name: 'etcdNoLeader' },
+    { line: '[FIRING:1] etcdHighFsyncDurations warning', name: 'etcdHighFsyncDurations' },
+  ],
+});
+
+export interface FiringAlert {
+  name: string;
+  labels: Record<string, string | undefined>;
+  start?: Time;
+  status: Status;
+  excerpt: boolean;
+  evidence: Evidence[];
+}
+
+export function firing(cluster: Cluster, ...names: (typeof NAMES)[number][]): FiringAlert[] {
+  const gathered = alerts(cluster, ...names)
+    .filter(({ state }) => state === 'firing')
+    .map((alert): FiringAlert => ({ ...alert, status: 'active', excerpt: false, evidence: [alert.cite()] }));
+  const printed = cluster
+    .observations(alertFired)
+    .filter(({ fields, source }) => names.some((name) => name === fields.name) && !source.hearsay && !source.flake)
+    .map(({ fields, start, status, source, first }) => {
+      const { evidence } = first;
+      return { name: fields.name!, labels: {}, start, status, excerpt: source.excerpt, evidence };
+    });
+  return [...gathered, ...printed];
+}

@@ -1,0 +1,113 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { elapsed } from '../../model/time.ts';
+import { spanOf } from '../common/episodes.ts';
+import { raisedAlarms } from './alarms.ts';
+import { COMPONENT, etcdctl, outageEdges } from './context.ts';
+import { alertFired, firing } from './firing.ts';
+import { entitiesOf } from './members.ts';
+import { zapField } from './wording.ts';
+
+const spaceExceeded = defineSignal<{ quota?: string }>({
+  id: 'etcd/space-exceeded',
+  anchors: [
+    'database space exceeded',
+    'exceeded backend quota',
+    'etcdserver: no space',
+    'alarm:NOSPACE',
+    'alarm NOSPACE',
+    'alarm raised',
+    'Alarm(s): NOSPACE',
+  ],
+  patterns: [
+    /(?:etcdserver: )?mvcc: database space exceeded|message exceeded backend quota|etcdserver: no space(?! left)/,
+    /alarm:NOSPACE|alarm NOSPACE raised|ALARM NOSPACE|alarm raised", ?"alarm": ?"NOSPACE|Active Alarm\(s\): NOSPACE/,
+  ],
+  fields: (_, message) => (message.includes('disarmed') ? undefined : { quota: zapField(message, 'quota-size') }),
+  samples: [
+    { line: 'Error from server: etcdserver: mvcc: database space exceeded' },
+    { line: '{"msg":"message exceeded backend quota; raising alarm","quota-size":"8.6 GB"}', quota: '8.6 GB' },
+    { line: '{"msg":"failed to apply request","error":"etcdserver: no space"}' },
+    { line: '{"msg":"alarm raised","alarm":"NOSPACE","from":"aaaa1111"}' },
+    { line: 'etcdserver: alarm NOSPACE raised by peer aaaa1111' },
+    { line: 'memberID:797545571571748836 alarm:NOSPACE' },
+    { line: '{"msg":"/health error","output":"{"health":"false","reason":"ALARM NOSPACE"}"}' },
+    { line: 'https://10.0.0.1:2379 is unhealthy: failed to commit proposal: Active Alarm(s): NOSPACE' },
+  ],
+});
+
+const alarmDisarmed = defineSignal({
+  id: 'etcd/alarm-disarmed',
+  anchors: ['alarm disarmed'],
+  patterns: [/alarm disarmed.{0,60}NOSPACE/],
+  samples: [
+    { line: '{"msg":"alarm disarmed","alarm":"NOSPACE","from":"aaaa1111"}' },
+    { line: 'etcdserver: alarm disarmed memberID:797545571571748836 alarm:NOSPACE' },
+  ],
+});
+
+export const quotaExceeded = defineDiagnosis({
+  id: 'etcd/quota-exceeded',
+  summary: "etcd's database has reached its quota, and the NOSPACE alarm refuses all writes.",
+  component: COMPONENT,
+  fix: 'Delete what fills it, compact, defragment each member in turn, and then run etcdctl alarm disarm.',
+  details:
+    'Reads still work and the filesystem has room. The alarm outlives the clean-up until it is disarmed. ' +
+    'The line that names the quota at start, and "required revision has been compacted", are normal.',
+  signals: [spaceExceeded, alarmDisarmed, alertFired],
+  canBeRoot: true,
+  explains: [
+    ...outageEdges(),
+    { id: '*', scope: 'quoted' },
+    { id: 'etcd/peer-unreachable', scope: 'cluster', when: (_, effect) => effect.variant === undefined },
+    { id: 'etcd/quorum-lost', scope: 'cluster', when: (_, effect) => effect.confidence !== 'high' },
+    { id: 'etcd/slow-disk', scope: 'cluster', when: (_, effect) => effect.variant !== 'slow-sync' },
+  ],
+  find(cluster) {
+    const refusals = cluster.observations(spaceExceeded);
+    const alarms = raisedAlarms(cluster, 'NOSPACE');
+    if (refusals.length + alarms.length === 0) return nearlyFull(cluster);
+    const quota = refusals.find(({ fields }) => fields.quota)?.fields.quota;
+    const isOver = alarms.length === 0 && wasDisarmed(refusals, cluster);
+    const draft: Draft = {
+      title: `etcd's database ${isOver ? 'was' : 'is'} full, and writes ${isOver ? 'were' : 'are'} refused`,
+      explanation: `It reached its quota${quota ? ` of ${quota}` : ''}, which raised the NOSPACE alarm. Until that is disarmed only reads and deletes work, so nothing can be created or updated.`,
+      confidence: 'high',
+      basis: refusals,
+      entities: alarms.flatMap(({ member }) => entitiesOf(member)),
+      next: nextSteps(cluster),
+      ...(refusals.length === 0 && { evidence: alarms.map(({ evidence }) => evidence) }),
+      ...(alarms.length > 0 && { status: 'active' }),
+      ...(isOver && { status: 'recovered' }),
+    };
+    return [draft];
+  },
+});
+
+function wasDisarmed(refusals: readonly Observation[], cluster: Cluster): boolean {
+  const { end } = spanOf(refusals);
+  return cluster.observations(alarmDisarmed).some((each) => (elapsed(end, each.end) ?? -1) >= 0);
+}
+
+function nextSteps(cluster: Cluster): Draft['next'] {
+  return [
+    { command: etcdctl(cluster, 'endpoint status --cluster -w table'), why: "shows each database's size and alarms" },
+    { command: etcdctl(cluster, 'get / --prefix --keys-only'), why: 'shows which kind of object fills it' },
+  ];
+}
+
+function nearlyFull(cluster: Cluster): Draft[] {
+  return firing(cluster, 'etcdDatabaseQuotaLowSpace', 'etcdBackendQuotaLowSpace')
+    .slice(0, 1)
+    .map((alert) => ({
+      ...alert,
+      title: "etcd's database is close to its quota",
+      explanation: `The alert ${alert.name} is firing. At the quota, etcd will refuse all writes.`,
+      confidence: 'medium',
+      variant: 'nearly-full',
+      harmless: { why: 'No write has been refused yet; make room before one is.' },
+      next: nextSteps(cluster),
+    }));
+}

@@ -1,0 +1,165 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { groupBy, isNonEmpty, type NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Candidate, type Draft, type Edge } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { formatDuration, minutes, overlap, seconds } from '../../model/time.ts';
+import { plural } from '../../model/words.ts';
+import { onNode } from '../common/commands.ts';
+import { countOf, incidents } from '../common/episodes.ts';
+import { COMPONENT, inControlPlane, MEMBER_RESTARTS } from './context.ts';
+import { defragmenting, lateHeartbeat, slowRequest, slowSync, syncMeasured, type Delay } from './disk-signals.ts';
+import { alertFired, firing } from './firing.ts';
+import { entitiesOf, etcdMembers, nameOf, type EtcdMember } from './members.ts';
+
+type Signs = Observation<Delay>[];
+
+// etcd only warns of a sync that takes over a second, a hundred times the target, so the harm can show first.
+function follows(id: string, fits?: Edge['when']): Edge {
+  return {
+    id,
+    scope: 'cluster',
+    maxLeadMs: minutes(10),
+    maxLagMs: minutes(2),
+    when: (cause, effect, cluster) => cause.canBeRoot && (fits?.(cause, effect, cluster) ?? true),
+  };
+}
+
+const showsNoSync = (_: Candidate, effect: Candidate): boolean => effect.variant !== 'slow-sync';
+
+export const slowDisk = defineDiagnosis({
+  id: 'etcd/slow-disk',
+  summary: "An etcd member's disk is slow to sync, so its writes and heartbeats are late.",
+  component: COMPONENT,
+  fix: 'Give etcd a disk of its own whose fsync takes under 10 ms at the 99th percentile, and move other I/O off it.',
+  details:
+    'Only a slow sync proves it. Late heartbeats alone may be a starved CPU. Slow requests alone are no proof: ' +
+    'they also come with large responses, defragmentation and a lost leader, and healthy clusters log hundreds under a second.',
+  signals: [slowSync, syncMeasured, lateHeartbeat, slowRequest, defragmenting, alertFired],
+  canBeRoot: true,
+  explains: [
+    ...['leader-changes', 'brief-unavailability', 'raft-messages-dropped'].map((name) => follows(`etcd/${name}`)),
+    ...['apiserver/overloaded', 'apiserver/unreachable', 'operator/leader-election-lost'].map((id) => follows(id)),
+    ...['workload/probe-failing', 'workload/crash-loop'].map((id) => follows(id, inControlPlane)),
+    follows('etcd/slow-disk', (cause, effect) => cause.variant === 'slow-sync' && showsNoSync(cause, effect)),
+    follows('etcd/peer-unreachable', (_, { variant }) => variant === undefined || variant === 'flapping'),
+    follows('etcd/quorum-lost', (cause, effect) => cause.variant === 'slow-sync' && effect.entities.length === 0),
+  ],
+  explainedBy: [
+    { id: 'node/memory-pressure', scope: 'node', when: showsNoSync },
+    { id: 'apiserver/overloaded', scope: 'cluster', when: (_, effect) => !effect.canBeRoot },
+  ],
+  excusedBy: MEMBER_RESTARTS.map((excuse) => ({
+    ...excuse,
+    when: (activity, finding, cluster) => finding.variant !== 'slow-sync' && excuse.when!(activity, finding, cluster),
+  })),
+  find(cluster) {
+    const members = cluster.derive(etcdMembers);
+    const signs = [slowSync, syncMeasured, lateHeartbeat, slowRequest].flatMap((each) => cluster.observations(each));
+    const logged = [...groupBy(signs, ({ source }) => members.writerOf(source))].flatMap(([member, own]) =>
+      incidents(own, undefined, minutes(5)).map((run) => describeSlowness(member, run, cluster)),
+    );
+    const isShown = logged.some(({ variant, harmless }) => variant === 'slow-sync' && !harmless);
+    return isShown ? logged : [...logged, ...fromAlerts(cluster)];
+  },
+});
+
+function longestOf(signs: Signs): number {
+  return Math.max(0, ...signs.map(({ peak }) => peak!.fields.tookMs));
+}
+
+function describeSlowness(member: EtcdMember, signs: NonEmpty<Observation<Delay>>, cluster: Cluster): Draft {
+  const of = (...ids: string[]): Signs => signs.filter(({ signal }) => ids.includes(signal));
+  const [syncs, heartbeats, requests] = [of(slowSync.id, syncMeasured.id), of(lateHeartbeat.id), of(slowRequest.id)];
+  const common = {
+    entities: entitiesOf(member),
+    measurements: {
+      slowSyncs: countOf(syncs),
+      longestSyncMs: isNonEmpty(syncs) ? Math.round(longestOf(syncs)) : undefined,
+      lateHeartbeats: countOf(heartbeats),
+      slowRequests: countOf(requests),
+      longestRequestMs: Math.round(longestOf(requests)),
+    },
+    next: nextSteps(cluster, member.node),
+  };
+  if (isNonEmpty(syncs)) return { ...common, ...describeSyncs(member, syncs, [...heartbeats, ...requests]) };
+  const defragmented = cluster.observations(defragmenting).some((each) => overlap(each, signs[0], minutes(1)) ?? true);
+  const draft = isNonEmpty(heartbeats)
+    ? describeHeartbeats(member, heartbeats, requests)
+    : describeRequests(member, requests);
+  const why = 'The member was being defragmented, which blocks it meanwhile.';
+  return { ...common, ...draft, ...(defragmented && { harmless: { why } }) };
+}
+
+function describeSyncs(member: EtcdMember, syncs: NonEmpty<Observation<Delay>>, others: Signs): Draft {
+  const [count, longest] = [countOf(syncs), longestOf(syncs)];
+  const measured = syncs.some(({ signal }) => signal === syncMeasured.id);
+  const lasting = measured || count >= 3 || longest >= seconds(5);
+  const chosen = syncs[0].source.excerpt && (count > 1 || countOf(others) > 1 || longest >= seconds(2));
+  const what = measured
+    ? `A sync was measured at ${formatDuration(longest)}`
+    : `${plural(count, 'sync')} of its write-ahead log took over a second, the longest ${formatDuration(longest)}`;
+  return {
+    title: `The disk of ${nameOf(member)} is slow`,
+    explanation: `${what}; etcd needs under 10 ms. Every write waits for such a sync, and so do a leader's heartbeats.`,
+    confidence: lasting && !measured ? 'high' : 'medium',
+    variant: 'slow-sync',
+    basis: [...syncs, ...others],
+    harmless: lasting || chosen ? undefined : { why: 'A slow sync or two, and nothing came of it.', unless: 'harm' },
+  };
+}
+
+function describeHeartbeats(member: EtcdMember, heartbeats: Signs, requests: Signs): Draft {
+  const [count, longest] = [countOf(heartbeats), longestOf(heartbeats)];
+  // One line is written for each follower, and followers wait a second before they call an election.
+  const serious = count >= 6 && Math.max(longest, longestOf(requests)) >= seconds(1);
+  return {
+    title: `The heartbeats of ${nameOf(member)} are late`,
+    explanation: `They were late ${plural(count, 'time')}, by up to ${formatDuration(longest)}. No slow sync is logged, so the CPU may be as much to blame as the disk.`,
+    confidence: 'low',
+    variant: 'late-heartbeats',
+    basis: [...heartbeats, ...requests],
+    harmless: serious ? undefined : { why: 'Too few and too short to cost the leadership.', unless: 'linked' },
+  };
+}
+
+function describeRequests(member: EtcdMember, requests: Signs): Draft {
+  const [count, longest] = [countOf(requests), longestOf(requests)];
+  // A gather has the whole log, and would show a slow sync if there had been one.
+  const chosen = requests[0]!.source.excerpt;
+  const serious = chosen ? longest >= seconds(1) && count >= 3 : longest >= seconds(5) && count >= 100;
+  const why = 'etcd warns of any request over 100 ms; with no slow sync or late heartbeat, that is ordinary.';
+  return {
+    title: `Requests to ${nameOf(member)} were slow`,
+    explanation: `${plural(count, 'request')} took longer than etcd expects${longest > 0 ? `, up to ${formatDuration(longest)}` : ''}. That alone does not show a slow disk: load or a missing leader does the same.`,
+    confidence: 'low',
+    variant: 'slow-requests',
+    basis: requests,
+    canBeRoot: false,
+    harmless: serious ? undefined : { why },
+  };
+}
+
+function nextSteps(cluster: Cluster, node: string | undefined): Draft['next'] {
+  return [
+    {
+      command: onNode(cluster, node, 'cat /proc/pressure/io /proc/pressure/cpu /proc/diskstats'),
+      why: 'shows whether the host waits for its disk or for its CPU; see also etcd_disk_wal_fsync_duration_seconds',
+    },
+  ];
+}
+
+function fromAlerts(cluster: Cluster): Draft[] {
+  const alerts = firing(cluster, 'etcdHighFsyncDurations', 'etcdHighCommitDurations');
+  return [...groupBy(alerts, ({ labels }) => labels.pod).values()].map(([alert]) => {
+    const member = cluster.derive(etcdMembers).all.find(({ pod }) => pod && pod.name === alert.labels.pod) ?? {};
+    return {
+      ...alert,
+      title: `The disk of ${nameOf(member)} is slow`,
+      explanation: `The alert ${alert.name} is firing: syncs have been slow at the 99th percentile for ten minutes or more.`,
+      confidence: 'medium',
+      variant: 'slow-sync',
+      entities: entitiesOf(member),
+      next: nextSteps(cluster, member.node),
+    };
+  });
+}

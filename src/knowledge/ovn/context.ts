@@ -1,0 +1,52 @@
+// What the OVN diagnoses share: which daemon wrote a line, and the commands that reach a node's OVN pod.
+import type { Cluster } from '../../model/cluster.ts';
+import type { Entity } from '../../model/entity.ts';
+import type { Source } from '../../model/observation.ts';
+import { inNamespace, podLogs, word } from '../common/commands.ts';
+import { OVN_NAMESPACE } from '../ovsdb/databases.ts';
+import { memberRuns } from '../ovsdb/runs.ts';
+
+export type Daemon = 'ovn-controller' | 'ovs-vswitchd' | 'ovn-northd' | 'ovsdb-server';
+
+const DAEMONS: [Daemon, RegExp][] = [
+  ['ovn-controller', /ovn[-_]controller/],
+  ['ovs-vswitchd', /vswitchd/],
+  ['ovn-northd', /northd/],
+  ['ovsdb-server', /[ns]bdb|ovsdb|[ns]b_db/],
+];
+
+/** They all log through one library, in the same words. */
+export function daemonOf(source: Source, cluster: Cluster): Daemon | undefined {
+  const name = [source.container, source.unit, source.label, source.command].join(' ');
+  const named = DAEMONS.find(([, pattern]) => pattern.test(source.container ?? name))?.[0];
+  if (named) return named;
+  const isRaftLog = cluster
+    .derive(memberRuns)
+    .some(
+      ({ source: { file, command, label } }) =>
+        file === source.file && command === source.command && label === source.label,
+    );
+  return isRaftLog ? 'ovsdb-server' : undefined;
+}
+
+export function isNodePod({ name }: Entity): boolean {
+  return /^(?:ovnkube-node|ovn-controller|ovs-ovn|ovs-node)-/.test(name);
+}
+
+function nodePod(node: string | undefined, cluster: Cluster): Entity {
+  const pod = node === undefined ? undefined : cluster.podsOn(node).find(isNodePod);
+  return { kind: 'Pod', name: pod?.name ?? 'OVNKUBE_NODE', namespace: pod?.namespace ?? OVN_NAMESPACE };
+}
+
+export function nodePodLogs(cluster: Cluster, node: string | undefined, container: string): string {
+  return podLogs(cluster, nodePod(node, cluster), container);
+}
+
+export function askController(cluster: Cluster, node: string | undefined, request: string): string {
+  const pod = nodePod(node, cluster);
+  return `${inNamespace(cluster, pod.namespace)} exec ${word(pod.name, 'POD')} -c ovn-controller -- ovn-appctl -t ovn-controller ${request}`;
+}
+
+export function onNodeNamed(node: string | undefined): string {
+  return node ? ` on ${node}` : '';
+}

@@ -1,0 +1,193 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, groupBy, type NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Candidate, type Draft, type Edge } from '../../model/diagnosis.ts';
+import { entity } from '../../model/entity.ts';
+import type { Observation } from '../../model/observation.ts';
+import type { Resource } from '../../model/resource.ts';
+import { elapsed, formatDuration, hours, minutes, seconds } from '../../model/time.ts';
+import { listOf, plural } from '../../model/words.ts';
+import { podLogs } from '../common/commands.ts';
+import { countOf, incidents, inSeconds, spanOf } from '../common/episodes.ts';
+import { containersOf, isUnwell, nodeEntity, podState } from '../common/pods.ts';
+import { isConcurrent } from '../etcd/context.ts';
+import { alertFired, firing } from '../etcd/firing.ts';
+import { COMPONENT } from '../ovsdb/databases.ts';
+import { isOfOvn } from '../ovsdb/effects.ts';
+import { connected, connectionFailed, notConnected } from './connection-signals.ts';
+import { askController, daemonOf, isNodePod, onNodeNamed } from './context.ts';
+
+const onNode = (id: string, fits: (other: Candidate, effect: Candidate) => boolean = () => true): Edge => ({
+  id,
+  scope: 'node',
+  maxLeadMs: hours(24),
+  when: (cause, effect) => isConcurrent(cause, effect) && fits(cause, effect),
+});
+
+// What stops any pod stops this one too, and is then the deeper cause.
+const POD_FAULTS = [
+  'workload/oom-killed',
+  'workload/missing-config',
+  'workload/container-start-failed',
+  'image/pull-failed',
+  'storage/mount-failed',
+  'apiserver/rbac-denied',
+  'network/pod-ip-exhausted',
+  'certs/expired',
+  'certs/untrusted-ca',
+  'dns/record-missing',
+];
+
+export const controllerDown = defineDiagnosis({
+  id: 'ovn/controller-down',
+  summary: 'ovn-controller or ovnkube-node is not running on a node, or has no connection to its database or switch.',
+  component: COMPONENT,
+  fix: "Read the container's last log for why it stops or cannot connect. If every node is affected, repair the southbound database.",
+  details:
+    'Existing flows keep working; new pods and Service changes on that node do not. Failed connections for some seconds at start, while sockets appear, are normal. ' +
+    'A fatal line about br-ex or the MTU is the deeper cause.',
+  signals: [connectionFailed, connected, notConnected, alertFired],
+  canBeRoot: true,
+  explains: [
+    ...['ovn/port-binding-timeout', 'ovn/pod-annotation-timeout', 'ovn/control-plane-failover'].map((id) => onNode(id)),
+    ...['network/cni-not-ready', 'network/service-vip-unreachable'].map((id) => onNode(id)),
+    ...['workload/crash-loop', 'workload/probe-failing'].map((id) => onNode(id, (_, effect) => isOfOvn(effect))),
+  ],
+  explainedBy: [
+    ...POD_FAULTS.map((id) => onNode(id, isOfOvn)),
+    ...['node/disk-pressure', 'node/memory-pressure', 'node/runtime-unhealthy'].map((id) => onNode(id)),
+  ],
+  excusedBy: [
+    { activity: 'reboot', scope: 'node', graceMs: minutes(3) },
+    { activity: 'node-join', scope: 'node', graceMs: minutes(3) },
+    { activity: 'rollout', scope: 'node', when: ({ entities }) => entities.some(({ name }) => name.includes('ovn')) },
+  ],
+  find(cluster) {
+    const cutOff = incidents(connectionSigns(cluster), ({ node }) => node, minutes(2)).flatMap((signs) =>
+      describeDisconnection(signs, cluster),
+    );
+    const nodes = new Set(
+      cutOff.filter(({ status }) => status !== 'recovered').map((each) => each.entities?.[0]?.name),
+    );
+    const pods = cluster.all('Pod').filter((pod) => isNodePod(pod) && isDown(pod, cluster));
+    const stopped = pods.filter((pod) => !nodes.has(cluster.nodeOf(pod))).map((pod) => describePod(pod, cluster));
+    return cutOff.length + stopped.length > 0 ? [...cutOff, ...stopped] : fromAlerts(cluster);
+  },
+});
+
+function connectionSigns(cluster: Cluster): Observation[] {
+  const isController = ({ source }: Observation): boolean =>
+    (daemonOf(source, cluster) ?? 'ovn-controller') === 'ovn-controller';
+  return [...cluster.observations(connectionFailed).filter(isController), ...cluster.observations(notConnected)];
+}
+
+function nextSteps(node: string | undefined, cluster: Cluster): Draft['next'] {
+  return [{ command: askController(cluster, node, 'connection-status'), why: 'shows whether it is connected now' }];
+}
+
+const LOSS = 'New pods on this node get no network, and its Services are not updated.';
+
+function describeDisconnection(signs: NonEmpty<Observation>, cluster: Cluster): Draft[] {
+  const [{ node, pod }] = signs;
+  const { start, end } = spanOf(signs);
+  const peers = [...groupBy(signs, ({ fields }) => fields.peer)];
+  const returns = peers.map(([peer, own]) => returnAfter(own, String(peer), cluster));
+  const isOver =
+    returns.every(Boolean) ||
+    (pod !== undefined &&
+      !signs[0].source.excerpt &&
+      podState(pod, cluster) === 'well' &&
+      signs.every(({ status }) => status === 'recovered'));
+  const lengthMs = elapsed(start, spanOf([{ start: end }, ...returns.flatMap((each) => each ?? [])]).end);
+  const gaveUp = signs.some(({ signal, fields }) => signal === notConnected.id || fields.quietened);
+  const lasted = isOver ? (lengthMs ?? 0) > minutes(1) : gaveUp || (lengthMs ?? 0) > seconds(20) || countOf(signs) >= 5;
+  if (!lasted) return [];
+  const lost = peers.filter((_, index) => isOver || !returns[index]).map(([peer]) => peer);
+  const target = listOf(lost.map((peer) => (peer === 'switch' ? 'Open vSwitch' : 'the southbound database')));
+  const reasons = distinct(signs.map(({ fields }) => fields.reason)).map(String);
+  const brief = { why: 'It connected again within minutes.', unless: 'linked' as const };
+  return [
+    {
+      title: `ovn-controller${onNodeNamed(node)} ${isOver ? 'was' : 'is'} not connected to ${target}`,
+      explanation: `Its connections failed${lengthMs ? ` for ${formatDuration(lengthMs)}` : ''}${reasons.length > 0 ? ` (${listOf(reasons, 2)})` : ''}. ${LOSS}`,
+      confidence: 'medium',
+      variant: 'disconnected',
+      basis: signs,
+      // After a few attempts it retries in silence.
+      status: isOver ? 'recovered' : silentStatus(signs),
+      entities: [nodeEntity(node), pod],
+      measurements: { disconnectedSeconds: inSeconds(lengthMs) },
+      harmless: isOver && (lengthMs ?? 0) < minutes(5) ? brief : undefined,
+      next: nextSteps(node, cluster),
+    },
+  ];
+}
+
+function silentStatus(signs: readonly Observation[]): Draft['status'] {
+  return signs.some(({ signal, source }) => signal === connectionFailed.id && !source.excerpt && !source.previous)
+    ? 'active'
+    : undefined;
+}
+
+function returnAfter(failures: NonEmpty<Observation>, peer: string, cluster: Cluster): Observation | undefined {
+  const { end } = spanOf(failures);
+  const [{ node }] = failures;
+  return cluster
+    .observations(connected)
+    .filter(
+      (each) => each.fields.peer === peer && each.node === node && daemonOf(each.source, cluster) !== 'ovn-northd',
+    )
+    .find((each) => (elapsed(end, each.end) ?? -1) >= 0);
+}
+
+/** A node that has stopped reporting has all its pods marked not ready. */
+function isDown(pod: Resource, cluster: Cluster): boolean {
+  const node = cluster.get(entity('Node', cluster.nodeOf(pod) ?? ''));
+  if (!isUnwell(pod) || pod.at('metadata', 'deletionTimestamp')) return false;
+  return node?.condition('Ready')?.status !== 'Unknown' && failingContainers(pod).length > 0;
+}
+
+function failingContainers(pod: Resource): ReturnType<typeof containersOf> {
+  return containersOf(pod).filter(
+    ({ name, ready, init }) => !init && ready !== true && !/proxy|metrics|logging/.test(name ?? ''),
+  );
+}
+
+function describePod(pod: Resource, cluster: Cluster): Draft {
+  const node = cluster.nodeOf(pod);
+  const containers = failingContainers(pod);
+  const names = distinct(containers.map(({ name }) => name));
+  const restarts = Math.max(...containers.map((each) => each.restarts));
+  const start = pod.condition('Ready')?.since ?? (restarts === 0 ? pod.createdAt : undefined);
+  const isStarting = restarts < 2 && (cluster.age(start) ?? Infinity) < minutes(3);
+  const name = entity('Pod', pod.name, pod.namespace);
+  return {
+    title: `${names.length > 0 ? listOf(names) : pod.name} is not ${restarts > 0 ? 'running' : 'ready'}${onNodeNamed(node)}`,
+    explanation: `${pod.name} is not ready${restarts > 0 ? `, after ${plural(restarts, 'restart')}` : ''}. ${LOSS}`,
+    confidence: 'medium',
+    variant: 'not-running',
+    excerpt: pod.source.excerpt,
+    start,
+    status: 'active',
+    evidence: containers.map((container) => container.cite('ready')),
+    entities: [nodeEntity(node), name],
+    measurements: { restarts },
+    harmless: isStarting ? { why: 'The pod has only just started.' } : undefined,
+    next: [{ command: podLogs(cluster, name, names[0] ?? 'ovn-controller', restarts > 0), why: 'shows why it stops' }],
+  };
+}
+
+function fromAlerts(cluster: Cluster): Draft[] {
+  return firing(cluster, 'OVNKubernetesControllerDisconnectedSouthboundDatabase').map((alert) => {
+    const pod = alert.labels.pod === undefined ? undefined : entity('Pod', alert.labels.pod, alert.labels.namespace);
+    const node = pod && cluster.nodeOf(pod);
+    return {
+      ...alert,
+      title: `ovn-controller${onNodeNamed(node)} is not connected to the southbound database`,
+      explanation: `The alert ${alert.name} is firing. ${LOSS}`,
+      confidence: 'medium',
+      variant: 'disconnected',
+      entities: [nodeEntity(node), pod],
+      next: nextSteps(node, cluster),
+    };
+  });
+}

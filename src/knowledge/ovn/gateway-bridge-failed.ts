@@ -1,0 +1,144 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft, type Edge } from '../../model/diagnosis.ts';
+import { entity } from '../../model/entity.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { elapsed, hours } from '../../model/time.ts';
+import { shorten } from '../../model/words.ts';
+import { overSsh } from '../common/commands.ts';
+import { incidents, spanOf } from '../common/episodes.ts';
+import { nodeEntity, podState } from '../common/pods.ts';
+import { COMPONENT } from '../ovsdb/databases.ts';
+import { isOfOvn } from '../ovsdb/effects.ts';
+import { onNodeNamed } from './context.ts';
+
+const UNIT = 'Configures OVS with proper host networking';
+
+type Fields = { by: 'configure-ovs' | 'ovnkube-node'; specific: boolean };
+
+const bridgeFailed = defineSignal<Fields>({
+  id: 'ovn/bridge-failed',
+  anchors: [
+    'Unable to find default gateway interface',
+    'Cannot bring up',
+    'configure-ovs exited with error',
+    'ovs-configuration.service',
+    UNIT,
+    ' to OVS bridge',
+    'NicToBridge failed',
+    'looking up gw interface',
+    'failed to get default gateway interface',
+    'unable to find default gateway and none provided',
+  ],
+  patterns: [
+    /(?<script>Unable to find default gateway interface|Cannot bring up (?:connection \S+ after \d+ attempts|any slave interface))/,
+    /failed to convert \S+ to OVS bridge|NicToBridge failed|looking up gw interface|failed to get default gateway interface|unable to find default gateway and none provided/,
+    new RegExp(
+      String.raw`(?<unit>configure-ovs exited with error|Failed to start (?:\S+ - )?${UNIT}|ovs-configuration\.service(?:: Failed with result|\s+loaded\s+failed))`,
+    ),
+  ],
+  fields({ script, unit }, message) {
+    // The script's text, as a MachineConfig holds it, is no run of it.
+    if (/echo\s+"/.test(message)) return undefined;
+    return { by: (script ?? unit) ? 'configure-ovs' : 'ovnkube-node', specific: !unit };
+  },
+  samples: [
+    { line: 'configure-ovs.sh[1402]: ERROR: Unable to find default gateway interface', by: 'configure-ovs' },
+    { line: "+ echo 'ERROR: Cannot bring up connection ovs-if-br-ex after 10 attempts'", specific: true },
+    { line: 'ERROR: Cannot bring up any slave interface for master interface: bond0' },
+    { line: 'ERROR: configure-ovs exited with error: 1', specific: false },
+    { line: `Failed to start ${UNIT} configuration.`, by: 'configure-ovs' },
+    { line: "ovs-configuration.service: Failed with result 'exit-code'." },
+    {
+      line: 'F0304 10:00:00.000000 1 ovnkube.go:130] failed to convert br-ex to OVS bridge: Link not found',
+      by: 'ovnkube-node',
+    },
+    { line: 'failed to start node network controller: error looking up gw interface: "br-ex", error: Link not found' },
+    { line: 'failed to get default gateway interface' },
+  ],
+});
+
+const bridgeBuilt = defineSignal({
+  id: 'ovn/bridge-built',
+  anchors: [UNIT],
+  patterns: [new RegExp(String.raw`(?:Started|Finished) (?:\S+ - )?${UNIT}`)],
+  samples: [{ line: `Started ${UNIT} configuration.` }, { line: `Finished ${UNIT} configuration.` }],
+});
+
+// The unit runs once, at boot, so what follows can show hours after its last line.
+const onNode = (id: string, when?: Edge['when']): Edge => ({
+  id,
+  scope: 'node',
+  maxLagMs: hours(24),
+  maxLeadMs: hours(24),
+  when,
+});
+
+const EFFECTS = [
+  'ovn/controller-down',
+  'ovn/pod-annotation-timeout',
+  'ovn/port-binding-timeout',
+  'network/cni-not-ready',
+  'node/not-ready',
+  'machine/provisioned-without-node',
+];
+
+export const gatewayBridgeFailed = defineDiagnosis({
+  id: 'ovn/gateway-bridge-failed',
+  summary:
+    'configure-ovs could not build the br-ex bridge on a node, or ovnkube-node cannot find its gateway interface.',
+  component: COMPONENT,
+  fix: "Correct the host's network configuration so that one interface comes up with a default route, then reboot it.",
+  details:
+    'It follows a reboot, or a change of bond, VLAN or static address; the node then reports that its network is not ready. ' +
+    'The unit is skipped on first boot by design, and "no port named" alone is a routine probe.',
+  signals: [bridgeFailed, bridgeBuilt],
+  canBeRoot: true,
+  explains: [
+    ...EFFECTS.map((id) => onNode(id)),
+    ...['workload/crash-loop', 'workload/probe-failing'].map((id) => onNode(id, (_, effect) => isOfOvn(effect))),
+  ],
+  find(cluster) {
+    const signs = cluster.observations(bridgeFailed);
+    // A journal names its host and a pasted container log may not, though both are of the one broken node.
+    const [only, ...others] = new Set(signs.flatMap(({ node }) => node ?? []));
+    const placed = signs.map((sign) => ({ ...sign, node: sign.node ?? (others.length === 0 ? only : undefined) }));
+    return incidents(placed, ({ node }) => node, hours(24)).map((run) => describeFailure(run, cluster));
+  },
+});
+
+function describeFailure(signs: NonEmpty<Observation<Fields>>, cluster: Cluster): Draft {
+  const [{ node }] = signs;
+  const telling = signs.find(({ fields }) => fields.specific) ?? signs[0];
+  const status = statusOf(signs, cluster);
+  return {
+    title: `The gateway bridge br-ex could not be set up${onNodeNamed(node)}`,
+    explanation: `${telling.fields.by} failed with "${shorten(telling.first.matched, 90)}". Without br-ex ovnkube-node cannot start, so the node has no pod network.`,
+    confidence: telling.fields.specific ? 'high' : 'medium',
+    variant: telling.fields.by,
+    basis: signs,
+    evidence: [telling, ...signs].flatMap(({ first }) => first.evidence),
+    status,
+    entities: [nodeEntity(node)],
+    related: signs.map(({ pod }) => pod),
+    harmless: status === 'recovered' ? { why: 'A later attempt built the bridge.', unless: 'harm' } : undefined,
+    next: [
+      { command: overSsh(cluster, node, 'journalctl -b -u ovs-configuration'), why: 'shows the step that failed' },
+      { command: overSsh(cluster, node, 'nmcli connection show'), why: 'shows which connections are up' },
+    ],
+  };
+}
+
+function statusOf(signs: NonEmpty<Observation<Fields>>, cluster: Cluster): Draft['status'] {
+  const [{ node }] = signs;
+  const { end } = spanOf(signs);
+  const ready = node === undefined ? undefined : cluster.get(entity('Node', node))?.condition('Ready')?.status;
+  const podStates = signs.map(({ pod }) => pod && podState(pod, cluster));
+  if (podStates.includes('unwell') || (ready !== undefined && ready !== 'True')) return 'active';
+  const rebuilt = cluster
+    .observations(bridgeBuilt)
+    .some((each) => each.node === node && (elapsed(end, each.end) ?? 0) > 0);
+  if (rebuilt || (ready === 'True' && signs.every(({ status }) => status === 'recovered'))) return 'recovered';
+  return 'unknown';
+}

@@ -1,0 +1,52 @@
+import { defineDiagnosis } from '../../model/diagnosis.ts';
+import { inNamespace } from '../common/commands.ts';
+import { COMPONENT, OVN_NAMESPACE } from '../ovsdb/databases.ts';
+import {
+  annotationTimedOut,
+  describeTimeouts,
+  TIMEOUT_EDGES,
+  TIMEOUT_EXCUSES,
+  timeoutsByNode,
+  type Wording,
+} from './cni-timeouts.ts';
+import { nodePodLogs } from './context.ts';
+import { podAnnotated, POD_STEPS, portClaimed } from './pod-steps.ts';
+
+const WORDING: Wording = {
+  awaited: 'the OVN network annotation',
+  oneNode: 'which points at its ovnkube-node, or at its having no free address',
+  manyNodes: 'which points at the ovnkube control plane, its database or the API',
+  late: [
+    [podAnnotated, 'the annotation was set'],
+    [portClaimed, 'ovn-controller claimed the port'],
+  ],
+};
+
+export const podAnnotationTimeout = defineDiagnosis({
+  id: 'ovn/pod-annotation-timeout',
+  summary: 'CNI ADD timed out waiting for the k8s.ovn.org/pod-networks annotation, so the pod has no network.',
+  component: COMPONENT,
+  fix: 'Get the ovnkube controller that serves the node working again; the kubelet retries by itself.',
+  details:
+    "The controller writes a pod's address into this annotation, and nothing else can happen before it. " +
+    '"canceled while waiting for annotations" only means that the pod was deleted meanwhile.',
+  signals: [annotationTimedOut, ...POD_STEPS],
+  canBeRoot: false,
+  explains: TIMEOUT_EDGES,
+  excusedBy: TIMEOUT_EXCUSES,
+  find: (cluster) =>
+    timeoutsByNode(annotationTimedOut, cluster).map((timeouts) => ({
+      ...describeTimeouts(timeouts, annotationTimedOut, WORDING, cluster),
+      missing: cluster.layouts.has('must-gather') ? [] : ["the ovnkube controller's whole log"],
+      next: [
+        {
+          command: nodePodLogs(cluster, timeouts[0].node, 'ovnkube-controller'),
+          why: "shows why the pod was not annotated; up to OpenShift 4.13, read the leading ovnkube-master's log",
+        },
+        {
+          command: `${inNamespace(cluster, OVN_NAMESPACE)} get lease,pods -o wide`,
+          why: 'shows which controller leads, and recent restarts',
+        },
+      ],
+    })),
+});
