@@ -10,13 +10,11 @@ import { readText } from '../store/file-content.ts';
 import { printRecords, type ListingOptions } from './listing.ts';
 
 /** The values in the first of these annotations that a node has: versions name and shape them differently. */
-function annotated(name: string, keys: string[], ...path: string[]): Column {
+function annotated(name: string, keys: string[]): Column {
   return column(name, (node) => {
     const text = keys.map((key) => annotationOf(node, `k8s.ovn.org/${key}`)).find(Boolean) ?? '';
     const value = parseEmbeddedJson(text);
-    return typeof value === 'object'
-      ? leaves(valueAt(value, ...path) ?? valueAt(value, 'default') ?? value).join(',')
-      : text;
+    return typeof value === 'object' ? leaves(valueAt(value, 'default') ?? value).join(',') : text;
   });
 }
 
@@ -56,7 +54,7 @@ const OVN_VIEWS = {
 export type OvnView = keyof typeof OVN_VIEWS;
 
 /** What OVN-Kubernetes noted on each node. */
-export function ovn(bundle: Bundle, view: OvnView, options: ListingOptions): Promise<Answer> {
+export async function ovn(bundle: Bundle, view: OvnView, options: ListingOptions): Promise<Answer> {
   const nodes = bundle.objects('Node');
   if (nodes.length === 0) throw new UsageError('nodes were not gathered.');
   const columns = OVN_VIEWS[view].filter(({ cell }) => nodes.some((node) => cell(node, undefined)));

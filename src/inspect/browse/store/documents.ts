@@ -8,6 +8,8 @@ import { latest, type Time } from '../../../model/time.ts';
 import { nameOf } from '../fields.ts';
 import type { SourceOptions } from './source.ts';
 
+const EMPTY_LIST = /\bitems\b|List\b|\[\s*\]|^null\b/;
+
 export interface FileObjects {
   items: JsonObject[];
   /** Whether all of the file could be read. */
@@ -48,7 +50,7 @@ export function objectsInFile(
   // What a cut leaves of an object may have no name. Only the events of an Insights archive never do.
   const items = values.filter((value) => nameOf(value) || value.message !== undefined);
   if (whole && items.length < values.length) report('holds something that is not an object, or is cut short');
-  if (whole && items.length === 0 && /^\s*(?:---\s*)?$/.test(decodeText(content))) report('is empty');
+  if (whole && items.length === 0 && !EMPTY_LIST.test(decodeText(content))) report('is empty');
   return { items, whole };
 }
 

@@ -14,7 +14,7 @@ type Renderer = (scope: Scope) => string;
 type Piece = string | string[];
 
 const ACTION = /\{\{(-\s)?((?:"(?:\\.|[^"\\])*"|`[^`]*`|[^"`])*?)(\s-)?\}\}/gs;
-const WORD = /"(?:\\.|[^"\\])*"|`[^`]*`|:=|[=|,(]|\)[\w.]*|[^\s=|,():]+/gs;
+const WORD = /"(?:\\.|[^"\\])*"|`[^`]*`|:=|[=|,(]|\)[\w.]*|[a-z]+(?=[.$])|[^\s=|,():]+/gs;
 const BLOCKS = ['if', 'with', 'range'];
 
 export function compileGoTemplate(template: string): (root: Json) => string {
