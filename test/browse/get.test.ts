@@ -146,7 +146,7 @@ suite('events', () => {
   });
 });
 
-suite('describe', () => {
+suite('descriptions', () => {
   const lines = (words: string, options = shop) =>
     describe(bundle, words.split(' '), options)
       .text.split('\n')
