@@ -1,3 +1,11 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
+import { createFailed } from './create-failed.ts';
+import { csrPending } from './csr-pending.ts';
+import { firstbootImagePullFailed } from './firstboot-image-pull-failed.ts';
+import { ignitionFetchFailed } from './ignition-fetch-failed.ts';
+import { provisionedWithoutNode } from './provisioned-without-node.ts';
 
-export const machine: Subsystem = { diagnoses: [] };
+export const machine: Subsystem = {
+  diagnoses: [createFailed, csrPending, firstbootImagePullFailed, ignitionFetchFailed, provisionedWithoutNode],
+  reads: ['certificatesigningrequests.certificates.k8s.io'],
+};

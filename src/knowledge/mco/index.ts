@@ -1,3 +1,18 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
+import { changeIntervals } from '../node/timeline.ts';
+import { CONFIG_RESOURCES, configChanges } from './changes.ts';
+import { configDrift } from './config-drift.ts';
+import { drainBlockedByPdb } from './drain-blocked-by-pdb.ts';
+import { osUpdateFailed } from './os-update-failed.ts';
+import { poolDegraded } from './pool-degraded.ts';
+import { poolPaused } from './pool-paused.ts';
+import { renderFailed } from './render-failed.ts';
+import { renderedConfigMissing } from './rendered-config-missing.ts';
 
-export const mco: Subsystem = { diagnoses: [] };
+export const mco: Subsystem = {
+  diagnoses: [configDrift, drainBlockedByPdb, osUpdateFailed, poolDegraded, poolPaused, renderFailed, renderedConfigMissing],
+  reads: ['machineconfigpools.machineconfiguration.openshift.io', 'poddisruptionbudgets.policy', ...CONFIG_RESOURCES],
+  readsManagers: CONFIG_RESOURCES,
+  changes: configChanges,
+  intervals: [(cluster) => changeIntervals(configChanges(cluster))],
+};

@@ -1,0 +1,88 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { stringAt } from '../../model/json.ts';
+import type { Observation } from '../../model/observation.ts';
+import type { Resource } from '../../model/resource.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { formatDuration } from '../../model/time.ts';
+import { overSsh } from '../common/commands.ts';
+import { inSeconds } from '../common/episodes.ts';
+import { LACK_OF_NODES, MACHINE_API, waitingMachines } from './hosts.ts';
+import { stagesOf, type Stage } from './stages.ts';
+
+const tooFewNodes = defineSignal({
+  id: 'machine/too-few-nodes',
+  anchors: ['minimum worker replica count', 'to equal or exceed machine count'],
+  patterns: [/minimum worker replica count \(\d+\) not yet met/, /waiting for node count \(\d+\) to equal or exceed machine count \(\d+\)/],
+  samples: [
+    { line: 'minimum worker replica count (2) not yet met: current running replicas 0, waiting for [w-a w-b]' },
+    { line: 'Timed out waiting for node count (5) to equal or exceed machine count (6).' },
+  ],
+});
+
+export const provisionedWithoutNode = defineDiagnosis({
+  id: 'machine/provisioned-without-node',
+  summary: 'A Machine has an instance, but it never became a Node.',
+  component: 'Machine API',
+  fix: "Mend the first stage that the host's journal or console shows failing, or delete the Machine so that it is replaced.",
+  details:
+    'A host fetches its Ignition config, pulls an image, pivots, reboots, asks for a certificate and registers; the first ' +
+    'stage that it missed locates the fault. That takes up to 15 minutes in a cloud and an hour on bare metal.',
+  signals: [tooFewNodes],
+  canBeRoot: false,
+  explains: LACK_OF_NODES,
+  excusedBy: [{ activity: 'node-join', scope: 'node' }],
+  find(cluster) {
+    const complaints = cluster.observations(tooFewNodes).filter(({ status }) => status !== 'recovered');
+    if (cluster.all('Machine').length === 0 && complaints.length > 0) return [describeComplaints(complaints)];
+    return waitingMachines(cluster).map((machine) => describeMachine(machine, complaints, cluster));
+  },
+});
+
+function describeMachine(machine: Resource, complaints: Observation[], cluster: Cluster): Draft {
+  const stages = stagesOf(machine, cluster);
+  const stop = stages.find(({ state }) => state !== 'reached')!;
+  const request = stages.find(({ name }) => name === 'client CSR')!;
+  const age = cluster.age(machine.createdAt);
+  const address = stringAt(machine.array('status', 'addresses').find((each) => stringAt(each, 'type') === 'InternalIP'), 'address');
+  return {
+    title: `Machine ${machine.name} has not become a node${age ? ` in ${formatDuration(age)}` : ''}`,
+    explanation: `Its instance exists. ${explainStop(stop, request)}`,
+    confidence: 'high',
+    variant: stop.state === 'unknown' ? undefined : stop.name.toLowerCase().replace(' ', '-'),
+    status: 'active',
+    start: machine.createdAt,
+    basis: complaints,
+    excerpt: machine.source.excerpt,
+    entities: [machine],
+    evidence: [machine.cite('status', 'phase'), ...(stop.evidence ? [stop.evidence] : [])],
+    measurements: { count: undefined, waitedSeconds: inSeconds(age) },
+    missing: [
+      ...(stop.state === 'unknown' ? [`the journal or console output of ${machine.name}`] : []),
+      ...(request.state === 'unknown' && cluster.all('CertificateSigningRequest').length === 0 ? ['the list of CSRs'] : []),
+    ],
+    next: [
+      { command: overSsh(cluster, address ?? 'ADDRESS', 'journalctl -b --no-pager'), why: 'shows how far its first boot got; if ssh fails, read its serial console' },
+      { command: 'oc get csr', why: 'shows whether its kubelet has asked for a certificate' },
+    ],
+  };
+}
+
+function explainStop({ name, state }: Stage, request: Stage): string {
+  if (state === 'failed') return `It failed at the stage "${name}", and reached none after that.`;
+  if (state === 'missed') return `The first stage that it never reached is "${name}".`;
+  const unasked = request.state === 'missed' ? 'It has not asked for a certificate, so it stopped before its kubelet ran. ' : '';
+  return `${unasked}Only its journal or console can show whether Ignition, the first-boot pull or the kubelet failed.`;
+}
+
+function describeComplaints(complaints: Observation[]): Draft {
+  return {
+    title: 'Some machines have not become nodes',
+    explanation: 'There are fewer nodes than machines. The input does not say which are missing, nor how far they got.',
+    confidence: 'medium',
+    basis: complaints,
+    entities: [],
+    missing: ['the list of Machines', 'the list of CSRs'],
+    next: [{ command: `${MACHINE_API} get machines -o wide`, why: 'shows which have an instance and no node' }],
+  };
+}

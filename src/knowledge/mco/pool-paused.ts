@@ -1,0 +1,65 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { entity } from '../../model/entity.ts';
+import type { Observation } from '../../model/observation.ts';
+import type { Resource } from '../../model/resource.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { HOLDS_UP_OPERATOR, isDegraded } from './pools.ts';
+
+const heldBack = defineSignal<{ pool?: string }>({
+  id: 'mco/held-back',
+  anchors: ['Pool is paused; ', 'is paused and can'],
+  patterns: [/Pool is paused; will not update to (?:MachineConfig )?rendered-(?<pool>[\w-]+)-[\da-f]+/, /[Pp]ool '?(?<pool>[\w-]+)'? is paused and can ?not sync/],
+  samples: [
+    { line: 'Pool is paused; will not update to rendered-worker-1f', pool: 'worker' },
+    { line: 'required MachineConfigPool master is paused and cannot sync until it is unpaused', pool: 'master' },
+  ],
+});
+
+export const poolPaused = defineDiagnosis({
+  id: 'mco/pool-paused',
+  summary: 'A paused MachineConfigPool holds back pending configuration or an update.',
+  component: 'Machine Config Operator',
+  fix: 'Set spec.paused to false when its nodes may reboot.',
+  details:
+    'In a table, UPDATED and UPDATING are both False, and no node is cordoned or degraded. A pause with nothing pending ' +
+    'is harmless, as are workers paused on purpose while only the control plane is updated.',
+  signals: [heldBack],
+  canBeRoot: true,
+  explains: HOLDS_UP_OPERATOR,
+  find(cluster) {
+    const told = cluster.observations(heldBack).filter(({ status }) => status !== 'recovered');
+    const names = new Set([...cluster.all('MachineConfigPool').map(({ name }) => name), ...told.map(({ fields }) => fields.pool!)]);
+    return [...names].flatMap((name) => describePause(name, told.filter(({ fields }) => fields.pool === name), cluster));
+  },
+});
+
+function hasPending(pool: Resource): boolean {
+  const [wanted, applied] = [pool.string('spec', 'configuration', 'name'), pool.string('status', 'configuration', 'name')];
+  if (pool.number('status', 'machineCount') === 0) return false;
+  if (wanted && applied && wanted !== applied) return true;
+  return pool.condition('Updated')?.status === 'False' && pool.condition('Updating')?.status === 'False' && !isDegraded(pool);
+}
+
+function describePause(name: string, told: Observation[], cluster: Cluster): Draft[] {
+  const pool = cluster.get(entity('MachineConfigPool', name));
+  const paused = pool?.at('spec', 'paused');
+  const isStated = paused === true || told.length > 0;
+  if (pool && (paused === false || !hasPending(pool) || (!isStated && !pool.partial))) return [];
+  const mayBeMeant = name !== 'master' && cluster.activities('upgrade').some(({ end, start }) => end === undefined && start !== undefined);
+  return [
+    {
+      title: `MachineConfigPool ${name} ${isStated ? 'is' : 'seems to be'} paused with an update pending`,
+      explanation: `${isStated ? '' : 'It is neither updated nor updating nor degraded. '}Its nodes get no new configuration, OS or kubelet until it is unpaused.`,
+      confidence: isStated ? 'high' : 'medium',
+      status: pool && 'active',
+      start: pool?.condition('Updated')?.since,
+      basis: told,
+      excerpt: pool?.source.excerpt,
+      entities: [entity('MachineConfigPool', name)],
+      evidence: [...(pool ? [paused ? pool.cite('spec', 'paused') : pool.cite()] : []), ...told.flatMap(({ first }) => first.evidence)],
+      harmless: mayBeMeant ? { why: 'Workers are often paused on purpose while the control plane is updated.', unless: 'harm' } : undefined,
+      next: [{ command: 'oc get machineconfigpools -o custom-columns=NAME:.metadata.name,PAUSED:.spec.paused', why: 'shows which pools are paused' }],
+    },
+  ];
+}
