@@ -8,13 +8,26 @@ export type IgnitionLine = Formed<'attempt' | 'fetched' | 'finished' | 'error' |
 
 export const ignitionLine = defineSignal<IgnitionLine>({
   id: 'machine/ignition',
-  anchors: [': attempt #', 'GET error: ', 'GET result: ', 'Ignition finished', 'Ignition failed', 'failed to fetch config', 'failed to acquire config', 'get config for req', 'Failed to start Ignition'],
+  anchors: [
+    ': attempt #',
+    'GET error: ',
+    'GET result: ',
+    'Ignition finished',
+    'Ignition failed',
+    'failed to fetch config',
+    'failed to acquire config',
+    'get config for req',
+    'Failed to start Ignition',
+  ],
   ...forms([
     ['attempt', /GET https?:\S+: attempt #(?<detail>\d+)/],
     ['fetched', /GET result: OK/],
     ['finished', /Ignition finished successfully/],
     ['error', /GET error: (?<detail>.{1,400})/],
-    ['status', /GET result: (?<detail>Internal Server Error|Service Unavailable|Bad Gateway|Gateway Timeout|Forbidden|Unauthorized|Bad Request)/],
+    [
+      'status',
+      /GET result: (?<detail>Internal Server Error|Service Unavailable|Bad Gateway|Gateway Timeout|Forbidden|Unauthorized|Bad Request)/,
+    ],
     ['fatal', /(?:Ignition failed|failed to (?:fetch|acquire) config): (?<detail>.{1,400})|Failed to start Ignition/],
     ['server', /couldn't get config for req: .{0,200}?error: (?<detail>.{1,400})/],
   ]),
@@ -25,21 +38,38 @@ export const ignitionLine = defineSignal<IgnitionLine>({
     { line: 'GET result: OK', form: 'fetched' },
     { line: 'INFO     : Ignition finished successfully', form: 'finished' },
     { line: 'CRITICAL : Ignition failed: unsupported config version', form: 'fatal' },
-    { line: "couldn't get config for req: {worker 0xc0}, error: could not fetch config , err: resource name may not be empty", form: 'server' },
+    {
+      line: "couldn't get config for req: {worker 0xc0}, error: could not fetch config , err: resource name may not be empty",
+      form: 'server',
+    },
   ],
 });
 
 export const firstBootUnit = defineSignal<Formed<'pull-failed' | 'failed' | 'pulled' | 'running'>>({
   id: 'machine/first-boot-unit',
-  anchors: ['Machine Config Daemon Pull', 'Machine Config Daemon Firstboot', 'Machine Config Daemon Initial', 'config-daemon-pull.service: ', 'config-daemon-firstboot.service: ', 'config-daemon-host.service: '],
-  ...forms(
+  anchors: [
+    'Machine Config Daemon Pull',
+    'Machine Config Daemon Firstboot',
+    'Machine Config Daemon Initial',
+    'config-daemon-pull.service: ',
+    'config-daemon-firstboot.service: ',
+    'config-daemon-host.service: ',
+  ],
+  ...forms([
     [
-      ['pull-failed', /Failed to start Machine Config Daemon Pull|daemon-pull\.service: (?:Failed|start operation timed out)/],
-      ['failed', /Failed to start Machine Config Daemon (?:Firstboot|Initial)|daemon-(?:firstboot|host)\.service: Failed with result '(?:exit-code|timeout)/],
-      ['pulled', /(?:Started|Finished) Machine Config Daemon Pull/],
-      ['running', /Starting Machine Config Daemon \w+|\.service - Machine Config Daemon \w+|start job is running for Machine Config/],
+      'pull-failed',
+      /Failed to start Machine Config Daemon Pull|daemon-pull\.service: (?:Failed|start operation timed out)/,
     ],
-  ),
+    [
+      'failed',
+      /Failed to start Machine Config Daemon (?:Firstboot|Initial)|daemon-(?:firstboot|host)\.service: Failed with result '(?:exit-code|timeout)/,
+    ],
+    ['pulled', /(?:Started|Finished) Machine Config Daemon Pull/],
+    [
+      'running',
+      /Starting Machine Config Daemon \w+|\.service - Machine Config Daemon \w+|start job is running for Machine Config/,
+    ],
+  ]),
   samples: [
     { line: 'Starting Machine Config Daemon Pull...', form: 'running' },
     { line: 'Finished Machine Config Daemon Pull.', form: 'pulled' },

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aCluster, aPaste, at, } from '../../../test/support/cluster.ts';
+import { aCluster, aPaste, at } from '../../../test/support/cluster.ts';
 
 const ID = 'machine/create-failed';
 const REFUSED = 'pool-a-b7k2x: reconciler failed to Create machine: error launching instance: VcpuLimitExceeded';
@@ -23,5 +23,7 @@ test("a failed Machine's error counts in any wording", async () => {
 });
 
 test('waiting for the instance is no refusal', async () => {
-  expect((await aPaste('pool-a-b7k2x: reconciler failed to Create machine: requeue in: 20s').analyze()).all(ID)).toEqual([]);
+  expect(
+    (await aPaste('pool-a-b7k2x: reconciler failed to Create machine: requeue in: 20s').analyze()).all(ID),
+  ).toEqual([]);
 });

@@ -47,17 +47,39 @@ const VARIANTS = {
 type Variant = keyof typeof VARIANTS;
 type Refusal = Observation<{ machine?: string; variant?: Variant; reason: string }>;
 
-const CODES = ['InstanceLimitExceeded', 'VcpuLimitExceeded', 'InsufficientInstanceCapacity', 'SkuNotAvailable', 'ZonalAllocationFailed', 'ZONE_RESOURCE_POOL_EXHAUSTED', 'No valid host was found', "Can't find created instance", 'No available BareMetalHost'];
-const FAILURES = ['failed to create machine', 'error creating machine', 'error launching instance', 'error launching source instance', 'error creating EC2 instance', 'failed to create scope for machine', 'MachineCreationFailed', 'failed to create vm'];
+const CODES = [
+  'InstanceLimitExceeded',
+  'VcpuLimitExceeded',
+  'InsufficientInstanceCapacity',
+  'SkuNotAvailable',
+  'ZonalAllocationFailed',
+  'ZONE_RESOURCE_POOL_EXHAUSTED',
+  'No valid host was found',
+  "Can't find created instance",
+  'No available BareMetalHost',
+];
+const FAILURES = [
+  'failed to create machine',
+  'creating machine',
+  'launching instance',
+  'launching source instance',
+  'creating EC2 instance',
+  'failed to create scope for machine',
+  'MachineCreationFailed',
+  'failed to create vm',
+];
 // Waiting for the instance is reported as an error; so is the cluster's own API failing; and disks have quotas too.
-const NOT_A_REFUSAL = /requeue in|etcdserver|has been modified|has not finished|not completed|provision volume|CreateVolume/i;
+const NOT_A_REFUSAL =
+  /requeue in|etcdserver|has been modified|has not finished|not completed|provision volume|CreateVolume/i;
 
 const refusal = defineSignal<Refusal['fields']>({
   id: 'machine/creation-refused',
   anchors: [...CODES, ...FAILURES, 'exceeding approved', 'exceeded.  Limit', 'exceeded. Limit'],
   patterns: [
     new RegExp(`(?:(?:${FAILURES.join('|')})\\b[^:]{0,120}: )+(?<reason>.{1,500})`, 'i'),
-    new RegExp(`(?<reason>(?:${CODES.join('|')}|exceeding approved [\\w ]{1,60}Cores quota|Quota '\\w*CPUS\\w*' exceeded).{0,400})`),
+    new RegExp(
+      `(?<reason>(?:${CODES.join('|')}|exceeding approved [\\w ]{1,60}Cores quota|Quota '\\w*CPUS\\w*' exceeded).{0,400})`,
+    ),
   ],
   fields({ reason = '' }, message) {
     if (NOT_A_REFUSAL.test(message)) return undefined;
@@ -67,11 +89,24 @@ const refusal = defineSignal<Refusal['fields']>({
   },
   key: ['machine', 'variant'],
   samples: [
-    { line: 'w-a-b7k2x: reconciler failed to Create machine: failed to launch instance: error launching instance: You have requested more vCPU capacity: VcpuLimitExceeded', machine: 'w-a-b7k2x', variant: 'quota' },
-    { line: 'error creating EC2 instance: InsufficientInstanceCapacity: We currently do not have sufficient capacity', variant: 'capacity' },
-    { line: 'Operation could not be completed as it results in exceeding approved standardDSv3Family Cores quota.', variant: 'quota' },
+    {
+      line: 'w-a-b7k2x: reconciler failed to Create machine: failed to launch instance: error launching instance: You have requested more vCPU capacity: VcpuLimitExceeded',
+      machine: 'w-a-b7k2x',
+      variant: 'quota',
+    },
+    {
+      line: 'error creating EC2 instance: InsufficientInstanceCapacity: We currently do not have sufficient capacity',
+      variant: 'capacity',
+    },
+    {
+      line: 'Operation could not be completed as it results in exceeding approved standardDSv3Family Cores quota.',
+      variant: 'quota',
+    },
     { line: "googleapi: Error 403: Quota 'N2_CPUS' exceeded.  Limit: 24.0 in region a", variant: 'quota' },
-    { line: 'w-a: failed to create scope for machine: Cannot complete login due to an incorrect user name or password.', variant: 'credentials' },
+    {
+      line: 'w-a: failed to create scope for machine: Cannot complete login due to an incorrect user name or password.',
+      variant: 'credentials',
+    },
     { line: 'error launching instance: error getting subnet IDs: no subnet IDs were found', variant: 'invalid' },
     { line: "Can't find created instance.", variant: 'removed' },
   ],
@@ -87,31 +122,53 @@ export const createFailed = defineDiagnosis({
     'and one failure before Running is harmless. Failed after Running means that the instance was removed outside the cluster.',
   signals: [refusal],
   canBeRoot: true,
-  explains: [...LACK_OF_NODES, { id: 'machine/provisioned-without-node', scope: 'cluster', when: (_, effect) => effect.entities.length === 0 }, { id: 'node/not-ready', scope: 'node', when: (cause) => cause.variant === 'removed' }],
-  explainedBy: ['network/proxy-misconfigured', 'dns/record-missing', 'dns/upstream-failure', 'certs/untrusted-ca'].map((id) => ({ id, scope: 'quoted' })),
+  explains: [
+    ...LACK_OF_NODES,
+    { id: 'machine/provisioned-without-node', scope: 'cluster', when: (_, effect) => effect.entities.length === 0 },
+    { id: 'node/not-ready', scope: 'node', when: (cause) => cause.variant === 'removed' },
+  ],
+  explainedBy: ['network/proxy-misconfigured', 'dns/record-missing', 'dns/upstream-failure', 'certs/untrusted-ca'].map(
+    (id) => ({ id, scope: 'quoted' }),
+  ),
   find(cluster) {
     const stuck = cluster.all('Machine').filter((machine) => lacksInstance(machine, cluster));
     const refusals = cluster.observations(refusal);
-    const telling = refusals.some(({ fields }) => fields.variant) ? refusals.filter(({ fields }) => fields.variant) : refusals;
-    const found = [...groupBy(telling, ({ fields }) => fields.variant).values()].map((alike) => describeRefusals(alike, stuck, cluster));
-    const overdue = stuck.filter((machine) => phaseOf(machine) === 'Failed' || (cluster.age(machine.createdAt) ?? 0) > usualJoinMs(machine));
+    const telling = refusals.some(({ fields }) => fields.variant)
+      ? refusals.filter(({ fields }) => fields.variant)
+      : refusals;
+    const found = [...groupBy(telling, ({ fields }) => fields.variant).values()].map((alike) =>
+      describeRefusals(alike, stuck, cluster),
+    );
+    const overdue = stuck.filter(
+      (machine) => phaseOf(machine) === 'Failed' || (cluster.age(machine.createdAt) ?? 0) > usualJoinMs(machine),
+    );
     const [first, ...others] = overdue.filter(phaseOf);
-    return first && found.every(({ harmless }) => harmless) ? [...found, describeUnexplained([first, ...others], cluster)] : found;
+    return first && found.every(({ harmless }) => harmless)
+      ? [...found, describeUnexplained([first, ...others], cluster)]
+      : found;
   },
 });
 
 function lacksInstance(machine: Resource, cluster: Cluster): boolean {
   const phase = phaseOf(machine);
   if (phase) return phase === 'Failed' || (phase === 'Provisioning' && !hasJoined(machine, cluster));
-  return !hasJoined(machine, cluster) && !machine.annotation('machine.openshift.io/instance-state') && !machine.string('spec', 'providerID');
+  return (
+    !hasJoined(machine, cluster) &&
+    !machine.annotation('machine.openshift.io/instance-state') &&
+    !machine.string('spec', 'providerID')
+  );
 }
 
 function describeRefusals(refusals: NonEmpty<Refusal>, stuck: readonly Resource[], cluster: Cluster): Draft {
   const { variant, reason } = refusals[0].fields;
-  const named = distinct(refusals.map(({ fields, source }) => (source.about?.kind === 'Machine' ? source.about.name : fields.machine)));
+  const named = distinct(
+    refusals.map(({ fields, source }) => (source.about?.kind === 'Machine' ? source.about.name : fields.machine)),
+  );
   const affected = stuck.filter(({ name }) => named.length === 0 || named.includes(name));
   const names = affected.length > 0 ? affected.map(({ name }) => name) : named;
-  const isOver = affected.length === 0 && (cluster.hasList('machines') || (named.length > 0 && named.every((name) => cluster.get(entity('Machine', name)))));
+  const isOver =
+    affected.length === 0 &&
+    (cluster.hasList('machines') || (named.length > 0 && named.every((name) => cluster.get(entity('Machine', name)))));
   const what = names.length > 1 ? plural(names.length, 'machine') : `machine ${names[0]}`;
   return {
     title: `${names.length > 0 ? `No instance for ${what}` : 'An instance cannot be created'}${variant ? `: ${VARIANTS[variant].meaning}` : ''}`,
@@ -122,7 +179,11 @@ function describeRefusals(refusals: NonEmpty<Refusal>, stuck: readonly Resource[
     start: earliest(affected.filter(() => variant !== 'removed').map(({ createdAt }) => createdAt)),
     entities: names.map((name) => entity('Machine', name, cluster.get(entity('Machine', name))?.namespace)),
     ...(affected.length > 0 && { status: 'active' }),
-    ...(isOver && refusals.every(({ status }) => status !== 'active') && { status: 'recovered', harmless: { why: 'No Machine lacks an instance now.' } }),
+    ...(isOver &&
+      refusals.every(({ status }) => status !== 'active') && {
+        status: 'recovered',
+        harmless: { why: 'No Machine lacks an instance now.' },
+      }),
     fix: variant && VARIANTS[variant].fix,
     next: nextSteps(names[0]),
   };
@@ -132,23 +193,36 @@ function describeUnexplained(machines: NonEmpty<Resource>, cluster: Cluster): Dr
   const [first] = machines;
   const error = first.string('status', 'errorMessage');
   return {
-    title: `No instance for ${listOf(machines.map(({ name }) => name), 2)}`,
-    explanation: error ? `The error is: ${shorten(error, 300)}` : `Its phase is ${phaseOf(first)}; the provider's answer is not in the input.`,
+    title: `No instance for ${listOf(
+      machines.map(({ name }) => name),
+      2,
+    )}`,
+    explanation: error
+      ? `The error is: ${shorten(error, 300)}`
+      : `Its phase is ${phaseOf(first)}; the provider's answer is not in the input.`,
     confidence: error ? 'high' : 'low',
     canBeRoot: error !== undefined || phaseOf(first) === 'Failed',
     status: 'active',
     start: first.createdAt,
     excerpt: first.source.excerpt,
     entities: machines,
-    evidence: machines.map((machine) => machine.cite('status', machine.string('status', 'errorMessage') ? 'errorMessage' : 'phase')),
-    missing: error || cluster.logs.some(({ source }) => source.container === 'machine-controller') ? [] : ["the machine controller's log"],
+    evidence: machines.map((machine) =>
+      machine.cite('status', machine.string('status', 'errorMessage') ? 'errorMessage' : 'phase'),
+    ),
+    missing:
+      error || cluster.logs.some(({ source }) => source.container === 'machine-controller')
+        ? []
+        : ["the machine controller's log"],
     next: nextSteps(first.name),
   };
 }
 
 function nextSteps(machine: string | undefined): Draft['next'] {
   return [
-    { command: `${MACHINE_API} describe machine ${word(machine, 'NAME')}`, why: "shows its provider spec and the provider's answer" },
+    {
+      command: `${MACHINE_API} describe machine ${word(machine, 'NAME')}`,
+      why: "shows its provider spec and the provider's answer",
+    },
     { command: `${MACHINE_API} logs deploy/machine-api-controllers -c machine-controller`, why: 'shows every try' },
   ];
 }

@@ -1,14 +1,19 @@
 import { expect, test } from 'vitest';
-import { aCluster, aPaste, at, condition, } from '../../../test/support/cluster.ts';
+import { aCluster, aPaste, at, condition } from '../../../test/support/cluster.ts';
 
 const ID = 'machine/csr-pending';
 const HEADER = 'NAME        AGE   SIGNERNAME                      REQUESTOR         CONDITION';
-const serving = (name: string, age: string, state: string) => `${name}   ${age}   kubernetes.io/kubelet-serving   system:node:w-1   ${state}`;
+const serving = (name: string, age: string, state: string) =>
+  `${name}   ${age}   kubernetes.io/kubelet-serving   system:node:w-1   ${state}`;
 
 test.each([
   { what: 'an old request', rows: [serving('csr-b7k2x', '45m', 'Pending')], roles: ['cause'] },
   { what: 'a new request', rows: [serving('csr-b7k2x', '20s', 'Pending')], roles: ['benign'] },
-  { what: 'a replaced request', rows: [serving('csr-b7k2x', '45m', 'Pending'), serving('csr-c8m3z', '30m', 'Approved,Issued')], roles: [] },
+  {
+    what: 'a replaced request',
+    rows: [serving('csr-b7k2x', '45m', 'Pending'), serving('csr-c8m3z', '30m', 'Approved,Issued')],
+    roles: [],
+  },
 ])('$what', async ({ rows, roles }) => {
   expect((await aPaste(HEADER, ...rows).analyze()).all(ID).map(({ role }) => role)).toEqual(roles);
 });
@@ -16,7 +21,9 @@ test.each([
 test('a client request names its node in its subject, and explains that node only', async () => {
   const name = 'system:node:w-1';
   const der = Buffer.concat([Buffer.from([0x13, name.length]), Buffer.from(`${name}0Y`)]).toString('base64');
-  const request = Buffer.from(`-----BEGIN CERTIFICATE REQUEST-----\n${der}\n-----END CERTIFICATE REQUEST-----\n`).toString('base64');
+  const request = Buffer.from(
+    `-----BEGIN CERTIFICATE REQUEST-----\n${der}\n-----END CERTIFICATE REQUEST-----\n`,
+  ).toString('base64');
   const silent = { status: { conditions: [condition('Ready', 'Unknown', '09:00')] } };
   const report = await aCluster()
     .node('w-1', silent)

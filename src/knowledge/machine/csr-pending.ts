@@ -17,19 +17,36 @@ type Sign = Observation<Formed<'no-certificate' | 'handshake' | 'refused'>>;
 
 const unapproved = defineSignal<Sign['fields']>({
   id: 'machine/unapproved-request',
-  anchors: ['no serving certificate available', 'tls: internal error', 'failed to find machine for node', 'not in machine names', 'not in machine addresses', 'too many recent pending CSRs', 'No target machine for node'],
+  anchors: [
+    'no serving certificate available',
+    'tls: internal error',
+    'failed to find machine for node',
+    'not in machine names',
+    'not in machine addresses',
+    'too many recent pending CSRs',
+    'No target machine for node',
+  ],
   ...forms([
     ['no-certificate', /no serving certificate available for the kubelet/],
     ['handshake', /(?::10250\b.{0,400}?|error dialing backend: )remote error: tls: internal error/],
     ['refused', /(?:failed to find machine for node|No target machine for node) "?(?<node>[\w.-]+)/],
-    ['refused', /(?:DNS name|IP address) \S+ not in machine (?:names|addresses)|Ignoring all CSRs as too many recent pending CSRs seen/],
+    [
+      'refused',
+      /(?:DNS name|IP address) \S+ not in machine (?:names|addresses)|Ignoring all CSRs as too many recent pending CSRs seen/,
+    ],
   ]),
   samples: [
-    { line: 'http: TLS handshake error from 10.0.0.4:41234: no serving certificate available for the kubelet', form: 'no-certificate' },
+    {
+      line: 'http: TLS handshake error from 10.0.0.4:41234: no serving certificate available for the kubelet',
+      form: 'no-certificate',
+    },
     { line: 'Get "https://10.0.0.4:10250/containerLogs/a/b/c": remote error: tls: internal error', form: 'handshake' },
     { line: 'csr-b7k2x: failed to find machine for node w-1, cannot approve', form: 'refused', node: 'w-1' },
     { line: "csr-b7k2x: DNS name 'w-1' not in machine names: w-1.example.test", form: 'refused' },
-    { line: 'Pending CSRs: 131; Max pending allowed: 106. Ignoring all CSRs as too many recent pending CSRs seen', form: 'refused' },
+    {
+      line: 'Pending CSRs: 131; Max pending allowed: 106. Ignoring all CSRs as too many recent pending CSRs seen',
+      form: 'refused',
+    },
   ],
 });
 
@@ -37,7 +54,8 @@ const USUAL_WAIT_MS = minutes(5);
 // Requests are made again every quarter of an hour and old ones are deleted, so the oldest is not the first.
 const edge = (id: string, scope: Edge['scope'], when: Edge['when']): Edge => ({ id, scope, maxLeadMs: days(30), when });
 const isClient = (cause: Candidate): boolean => cause.variant === 'client';
-const namesNoNode = (cause: Candidate): boolean => isClient(cause) && !cause.entities.some(({ kind }) => kind === 'Node');
+const namesNoNode = (cause: Candidate): boolean =>
+  isClient(cause) && !cause.entities.some(({ kind }) => kind === 'Node');
 
 export const csrPending = defineDiagnosis({
   id: 'machine/csr-pending',
@@ -50,16 +68,33 @@ export const csrPending = defineDiagnosis({
   signals: [unapproved],
   canBeRoot: true,
   explains: [
-    ...['machine/provisioned-without-node', 'node/not-ready'].flatMap((id) => [edge(id, 'node', isClient), edge(id, 'cluster', namesNoNode)]),
+    ...['machine/provisioned-without-node', 'node/not-ready'].flatMap((id) => [
+      edge(id, 'node', isClient),
+      edge(id, 'cluster', namesNoNode),
+    ]),
     edge('apiserver/rbac-denied', 'cluster', (cause, effect) => isClient(cause) && says(effect, /system:anonymous/)),
-    edge('apiserver/aggregated-api-unavailable', 'cluster', (cause, effect) => !isClient(cause) && effect.title.includes('metrics')),
-    edge('workload/probe-failing', 'cluster', (cause, effect) => !isClient(cause) && effect.title.includes('metrics-server')),
-    ...LACK_OF_NODES.map((each): Edge => ({ ...each, when: (cause, effect, cluster) => !cause.harmless && each.when!(cause, effect, cluster) })),
+    edge(
+      'apiserver/aggregated-api-unavailable',
+      'cluster',
+      (cause, effect) => !isClient(cause) && effect.title.includes('metrics'),
+    ),
+    edge(
+      'workload/probe-failing',
+      'cluster',
+      (cause, effect) => !isClient(cause) && effect.title.includes('metrics-server'),
+    ),
+    ...LACK_OF_NODES.map((each): Edge => ({
+      ...each,
+      when: (cause, effect, cluster) => !cause.harmless && each.when!(cause, effect, cluster),
+    })),
   ],
   find(cluster) {
     const signs = placed(cluster.observations(unapproved), cluster).filter(({ status }) => status !== 'recovered');
     const all = signingRequests(cluster);
-    const waiting = groupBy(all.filter((request) => isWaiting(request, all, cluster)), ({ use }) => use);
+    const waiting = groupBy(
+      all.filter((request) => isWaiting(request, all, cluster)),
+      ({ use }) => use,
+    );
     if (waiting.size > 0) return [...waiting.values()].map((requests) => describeRequests(requests, signs, cluster));
     return signs.length > 0 ? [describeSigns(signs, all.length > 0, cluster)] : [];
   },
@@ -70,7 +105,10 @@ function isWaiting(request: SigningRequest, all: readonly SigningRequest[], clus
   if (request.use === 'client' && isReady(nodeObject(request.node, cluster)) && !isRenewal(request)) return false;
   return !all.some(
     ({ state, use, node, resource }) =>
-      state === 'approved' && use === request.use && node === request.node && (elapsed(request.resource.createdAt, resource.createdAt) ?? -1) > 0,
+      state === 'approved' &&
+      use === request.use &&
+      node === request.node &&
+      (elapsed(request.resource.createdAt, resource.createdAt) ?? -1) > 0,
   );
 }
 
@@ -86,12 +124,17 @@ const COST = {
 function describeRequests(requests: NonEmpty<SigningRequest>, signs: Sign[], cluster: Cluster): Draft {
   const [{ use, resource }] = requests;
   const own = signs.filter(({ fields }) => use === 'serving' || fields.form === 'refused');
-  const oldestFirst = requests.map((each) => each.resource).sort((a, b) => byStart({ start: a.createdAt }, { start: b.createdAt }));
+  const oldestFirst = requests
+    .map((each) => each.resource)
+    .sort((a, b) => byStart({ start: a.createdAt }, { start: b.createdAt }));
   const start = earliest(oldestFirst.map(({ createdAt }) => createdAt));
   const age = cluster.age(start);
   const nodes = distinct(requests.map(({ node }) => node));
   const refusal = own.find(({ fields }) => fields.form === 'refused');
-  const isFresh = (age ?? Infinity) < USUAL_WAIT_MS && (resource.partial || cluster.gatheredAt !== undefined) && !own.some(({ fields }) => fields.form === 'handshake');
+  const isFresh =
+    (age ?? Infinity) < USUAL_WAIT_MS &&
+    (resource.partial || cluster.gatheredAt !== undefined) &&
+    !own.some(({ fields }) => fields.form === 'handshake');
   return {
     title: `${plural(requests.length, `kubelet ${use} certificate request`)} ${requests.length > 1 ? 'are' : 'is'} waiting for approval`,
     explanation: [
@@ -99,7 +142,9 @@ function describeRequests(requests: NonEmpty<SigningRequest>, signs: Sign[], clu
       age && `The oldest has waited ${formatDuration(age)}.`,
       COST[use],
       refusal && `The approver says: ${shorten(refusal.first.matched, 160)}.`,
-    ].filter(Boolean).join(' '),
+    ]
+      .filter(Boolean)
+      .join(' '),
     confidence: 'high',
     variant: use,
     status: 'active',
@@ -107,7 +152,10 @@ function describeRequests(requests: NonEmpty<SigningRequest>, signs: Sign[], clu
     basis: own,
     excerpt: resource.source.excerpt,
     entities: [...nodes.map(nodeEntity), ...oldestFirst.slice(0, 5)],
-    evidence: [...oldestFirst.slice(0, 2).map((each) => each.cite()), ...own.slice(0, 4).flatMap(({ first }) => first.evidence)],
+    evidence: [
+      ...oldestFirst.slice(0, 2).map((each) => each.cite()),
+      ...own.slice(0, 4).flatMap(({ first }) => first.evidence),
+    ],
     measurements: { count: requests.length, waitedSeconds: inSeconds(age) },
     harmless: isFresh ? { why: 'The requests are only minutes old.', unless: 'harm' } : undefined,
     next: nextSteps(cluster),
@@ -118,23 +166,42 @@ function describeSigns(signs: Sign[], hasRequests: boolean, cluster: Cluster): D
   const isServing = signs.some(({ fields }) => fields.form !== 'refused');
   const failsUsers = signs.some(({ fields }) => fields.form === 'handshake');
   const isSettled = hasRequests || cluster.hasList('certificatesigningrequests');
-  const isBrief = !failsUsers && (durationOf(signs) ?? Infinity) < minutes(0.5) && signs.every(({ source }) => !source.excerpt);
-  const nodes = distinct(signs.filter(({ fields }) => fields.form === 'no-certificate' || fields.node).map(({ node }) => node));
+  const isBrief =
+    !failsUsers && (durationOf(signs) ?? Infinity) < minutes(0.5) && signs.every(({ source }) => !source.excerpt);
+  const nodes = distinct(
+    signs.filter(({ fields }) => fields.form === 'no-certificate' || fields.node).map(({ node }) => node),
+  );
   return {
-    title: isServing ? `The kubelet on ${listOf(nodes) || 'a node'} has no serving certificate` : "The machine approver does not approve kubelets' requests",
-    explanation: isServing ? `That is what a kubelet does while its request waits for approval. ${COST.serving}` : `It says: ${shorten(signs[0]!.first.matched, 160)}.`,
+    title: isServing
+      ? `The kubelet on ${listOf(nodes) || 'a node'} has no serving certificate`
+      : "The machine approver does not approve kubelets' requests",
+    explanation: isServing
+      ? `That is what a kubelet does while its request waits for approval. ${COST.serving}`
+      : `It says: ${shorten(signs[0]!.first.matched, 160)}.`,
     confidence: isSettled ? 'low' : 'medium',
     variant: isServing ? 'serving' : 'client',
     basis: signs,
     entities: nodes.map(nodeEntity),
-    harmless: (isSettled && !failsUsers) || isBrief ? { why: 'No request is known to be waiting; a new node says this until its own is approved.' } : undefined,
+    harmless:
+      (isSettled && !failsUsers) || isBrief
+        ? { why: 'No request is known to be waiting; a new node says this until its own is approved.' }
+        : undefined,
     missing: isSettled ? [] : ['the list of CSRs'],
     next: nextSteps(cluster),
   };
 }
 
 function nextSteps(cluster: Cluster): Draft['next'] {
-  const list = { command: `${client(cluster)} get csr --sort-by=.metadata.creationTimestamp`, why: 'lists the pending requests, and who made them' };
+  const list = {
+    command: `${client(cluster)} get csr --sort-by=.metadata.creationTimestamp`,
+    why: 'lists the pending requests, and who made them',
+  };
   if (client(cluster) !== 'oc') return [list];
-  return [list, { command: 'oc -n openshift-cluster-machine-approver logs deploy/machine-approver -c machine-approver-controller', why: 'says why it did not approve them' }];
+  return [
+    list,
+    {
+      command: 'oc -n openshift-cluster-machine-approver logs deploy/machine-approver -c machine-approver-controller',
+      why: 'says why it did not approve them',
+    },
+  ];
 }

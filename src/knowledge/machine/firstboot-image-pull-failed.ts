@@ -22,7 +22,8 @@ const AZURE_BUG = {
 
 export const firstbootImagePullFailed = defineDiagnosis({
   id: 'machine/firstboot-image-pull-failed',
-  summary: 'A new host cannot pull the machine-config or OS image on its first boot, so it never pivots or starts a kubelet.',
+  summary:
+    'A new host cannot pull the machine-config or OS image on its first boot, so it never pivots or starts a kubelet.',
   component: 'Machine Config Operator',
   fix: 'Give the host a working path and credentials to the registry, then reboot it or replace the Machine.',
   details:
@@ -31,11 +32,24 @@ export const firstbootImagePullFailed = defineDiagnosis({
     '"Completing firstboot provisioning" are harmless.',
   signals: [pullError, firstBootUnit],
   canBeRoot: true,
-  explains: [KEEPS_FROM_JOINING, ...onSameNode(['image/pull-failed', 'node/kubelet-start-failed', 'node/runtime-unhealthy', 'mco/os-update-failed']), ...LACK_OF_NODES],
-  explainedBy: ['network/proxy-misconfigured', 'dns/record-missing', 'dns/upstream-failure', 'certs/untrusted-ca', 'certs/expired', 'certs/name-mismatch'].map((id) => ({ id, scope: 'quoted' })),
+  explains: [
+    KEEPS_FROM_JOINING,
+    ...onSameNode(['image/pull-failed', 'node/kubelet-start-failed', 'node/runtime-unhealthy', 'mco/os-update-failed']),
+    ...LACK_OF_NODES,
+  ],
+  explainedBy: [
+    'network/proxy-misconfigured',
+    'dns/record-missing',
+    'dns/upstream-failure',
+    'certs/untrusted-ca',
+    'certs/expired',
+    'certs/name-mismatch',
+  ].map((id) => ({ id, scope: 'quoted' })),
   find(cluster) {
     const failedUnits = cluster.observations(firstBootUnit).filter(({ fields }) => fields.form.endsWith('failed'));
-    return perNode<Observation>([...firstBootPulls(cluster), ...failedUnits], hours(24)).map((failures) => describeFailures(failures, cluster));
+    return perNode<Observation>([...firstBootPulls(cluster), ...failedUnits], hours(24)).map((failures) =>
+      describeFailures(failures, cluster),
+    );
   },
 });
 
@@ -54,13 +68,25 @@ function describeFailures(failures: NonEmpty<Observation>, cluster: Cluster): Dr
     confidence: 'low',
     ...(isPull && { confidence: pulls.length > 0 ? 'high' : 'medium' }),
     variant,
-    ...(isOver ? { status: 'recovered', harmless: { why: 'A later try succeeded, and the host went on.' } } : isWaiting && { status: 'active' }),
+    ...(isOver
+      ? { status: 'recovered', harmless: { why: 'A later try succeeded, and the host went on.' } }
+      : isWaiting && { status: 'active' }),
     basis: [...pulls, ...failures.filter(({ signal }) => signal !== pullError.id)],
     fix: variant && `${VARIANTS[variant].fix} Then reboot the host or replace the Machine.`,
     knownBugs: isDialTimeout ? [knownBug(cluster, AZURE_BUG)] : [],
     next: [
-      { command: overSsh(cluster, node, `curl -v --max-time 20 https://${word(registry, 'REGISTRY')}/v2/`), why: 'shows whether the host reaches the registry; 401 means that it does' },
-      { command: overSsh(cluster, node, 'journalctl -u machine-config-daemon-pull -u machine-config-daemon-firstboot --no-pager'), why: 'shows every try' },
+      {
+        command: overSsh(cluster, node, `curl -v --max-time 20 https://${word(registry, 'REGISTRY')}/v2/`),
+        why: 'shows whether the host reaches the registry; 401 means that it does',
+      },
+      {
+        command: overSsh(
+          cluster,
+          node,
+          'journalctl -u machine-config-daemon-pull -u machine-config-daemon-firstboot --no-pager',
+        ),
+        why: 'shows every try',
+      },
     ],
   };
 }
@@ -71,14 +97,18 @@ function explain(pulls: Observation<PullError>[], isDialTimeout: boolean): strin
   const { variant, registry } = (pulls.findLast(({ fields }) => fields.variant) ?? pulls[0]!).fields;
   const lasted = durationOf(pulls);
   const tries = `${plural(countOf(pulls), 'pull')} from ${registry ?? 'the registry'} failed${lasted ? ` over ${formatDuration(lasted)}` : ''}`;
-  const notMtu = isDialTimeout ? " No TCP connection was made, so this is the host's route or a firewall, not the MTU." : '';
+  const notMtu = isDialTimeout
+    ? " No TCP connection was made, so this is the host's route or a firewall, not the MTU."
+    : '';
   return `${tries}${variant ? `: ${VARIANTS[variant].meaning}` : ''}. ${stuck}${notMtu}`;
 }
 
 function gotThrough(failures: NonEmpty<Observation>, cluster: Cluster): boolean {
   const [{ node }] = failures;
   const pivots = (stepsByNode(cluster).get(node) ?? []).filter(({ kind }) => kind === 'first-boot');
-  const pulled = cluster.observations(firstBootUnit).filter((each) => each.fields.form === 'pulled' && each.node === node);
+  const pulled = cluster
+    .observations(firstBootUnit)
+    .filter((each) => each.fields.form === 'pulled' && each.node === node);
   return (
     nodeObject(node, cluster) !== undefined ||
     pivots.some((pivot) => failures.every(({ end }) => (elapsed(end, pivot.start) ?? 0) >= 0)) ||

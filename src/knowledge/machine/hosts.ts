@@ -15,7 +15,11 @@ export function phaseOf(machine: Resource): string | undefined {
 }
 
 export function hasJoined(machine: Resource, cluster: Cluster): boolean {
-  return phaseOf(machine) === 'Running' || machine.string('status', 'nodeRef', 'name') !== undefined || nodeObject(cluster.nodeOf(machine), cluster) !== undefined;
+  return (
+    phaseOf(machine) === 'Running' ||
+    machine.string('status', 'nodeRef', 'name') !== undefined ||
+    nodeObject(cluster.nodeOf(machine), cluster) !== undefined
+  );
 }
 
 /** Machines that have an instance and no Node. */
@@ -35,15 +39,29 @@ export function machineOf(host: string | undefined, cluster: Cluster): Resource 
 }
 
 /** A host's entity for a finding, with the Machines that it may be where that is not known. */
-export function whoIs(host: string | undefined, cluster: Cluster): { name?: string; entities: Entity[]; related: Entity[]; isWaiting: boolean } {
+export function whoIs(
+  host: string | undefined,
+  cluster: Cluster,
+): { name?: string; entities: Entity[]; related: Entity[]; isWaiting: boolean } {
   const machine = machineOf(host, cluster);
-  if (machine) return { name: machine.name, entities: [machine], related: host ? [entity('Host', host)] : [], isWaiting: !hasJoined(machine, cluster) };
+  if (machine)
+    return {
+      name: machine.name,
+      entities: [machine],
+      related: host ? [entity('Host', host)] : [],
+      isWaiting: !hasJoined(machine, cluster),
+    };
   const candidates = waitingMachines(cluster).filter(({ partial }) => partial);
   return { name: host, entities: host ? [entity('Host', host)] : [], related: candidates, isWaiting: false };
 }
 
 /** A Machine waits from its creation, which is before anything can fail on its host. */
-export const KEEPS_FROM_JOINING: Edge = { id: 'machine/provisioned-without-node', scope: 'node', maxLeadMs: days(30), maxLagMs: hours(1) };
+export const KEEPS_FROM_JOINING: Edge = {
+  id: 'machine/provisioned-without-node',
+  scope: 'node',
+  maxLeadMs: days(30),
+  maxLagMs: hours(1),
+};
 
 function lacksWorkers(cluster: Cluster): boolean {
   return cluster.all('Node').filter((node) => rolesOf(node).includes('worker') && isReady(node)).length < 2;
@@ -62,8 +80,17 @@ const CAPACITY = { scope: 'cluster', maxLeadMs: hours(2) } as const;
 /** What follows from having too few nodes. */
 export const LACK_OF_NODES: Edge[] = [
   { ...CAPACITY, id: 'workload/unschedulable-resources', when: (cause) => cause.variant !== 'serving' },
-  { ...CAPACITY, id: 'workload/unschedulable-constraints', when: (cause, effect, cluster) => cause.variant !== 'serving' && (lacksWorkers(cluster) || says(effect, /anti-affinity|free ports/)) },
-  { ...CAPACITY, id: 'network/ingress-unreachable', when: (cause, _, cluster) => cause.variant !== 'serving' && lacksWorkers(cluster) },
+  {
+    ...CAPACITY,
+    id: 'workload/unschedulable-constraints',
+    when: (cause, effect, cluster) =>
+      cause.variant !== 'serving' && (lacksWorkers(cluster) || says(effect, /anti-affinity|free ports/)),
+  },
+  {
+    ...CAPACITY,
+    id: 'network/ingress-unreachable',
+    when: (cause, _, cluster) => cause.variant !== 'serving' && lacksWorkers(cluster),
+  },
   { ...CAPACITY, id: 'operator/degraded', when: waitsForWorkers },
   { ...CAPACITY, id: 'operator/progressing-stuck', when: waitsForWorkers },
 ];

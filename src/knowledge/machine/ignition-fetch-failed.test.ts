@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aPaste, } from '../../../test/support/cluster.ts';
+import { aPaste } from '../../../test/support/cluster.ts';
 
 const ID = 'machine/ignition-fetch-failed';
 const URL = 'https://api-int.example.test:22623/config/worker';
@@ -11,10 +11,17 @@ const tries = (attempt: number) => [
 test.each([
   { what: 'many tries', lines: tries(41), role: 'cause' },
   { what: 'the first tries', lines: tries(2), role: 'benign' },
-  { what: 'tries that end well', lines: [...tries(41), '[  420.000000] ignition[702]: GET result: OK'], role: 'benign' },
+  {
+    what: 'tries that end well',
+    lines: [...tries(41), '[  420.000000] ignition[702]: GET result: OK'],
+    role: 'benign',
+  },
   {
     what: 'a config that was fetched and refused',
-    lines: ['[  9.000000] ignition[702]: GET result: OK', '[  9.100000] ignition[702]: failed to fetch config: unsupported config version'],
+    lines: [
+      '[  9.000000] ignition[702]: GET result: OK',
+      '[  9.100000] ignition[702]: failed to fetch config: unsupported config version',
+    ],
     role: 'cause',
   },
 ])('$what: $role', async ({ lines, role }) => {
@@ -22,5 +29,7 @@ test.each([
 });
 
 test("another program's config is not Ignition's", async () => {
-  expect((await aPaste('E0304 10:00:00.000000 1 main.go:1] failed to fetch config: timeout').analyze()).all(ID)).toEqual([]);
+  expect(
+    (await aPaste('E0304 10:00:00.000000 1 main.go:1] failed to fetch config: timeout').analyze()).all(ID),
+  ).toEqual([]);
 });

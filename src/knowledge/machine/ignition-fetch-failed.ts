@@ -29,21 +29,40 @@ export const ignitionFetchFailed = defineDiagnosis({
     KEEPS_FROM_JOINING,
     ...LACK_OF_NODES,
     // With no control-plane host, the API never comes up.
-    { id: 'apiserver/unreachable', scope: 'cluster', maxLeadMs: minutes(60), when: ({ messages = [] }) => messages.some((text) => text.includes('/config/master')) },
+    {
+      id: 'apiserver/unreachable',
+      scope: 'cluster',
+      maxLeadMs: minutes(60),
+      when: ({ messages = [] }) => messages.some((text) => text.includes('/config/master')),
+    },
   ],
-  explainedBy: ['network/proxy-misconfigured', 'dns/record-missing', 'dns/upstream-failure', 'certs/untrusted-ca', 'certs/expired', 'certs/name-mismatch'].map((id) => ({ id, scope: 'quoted' })),
+  explainedBy: [
+    'network/proxy-misconfigured',
+    'dns/record-missing',
+    'dns/upstream-failure',
+    'certs/untrusted-ca',
+    'certs/expired',
+    'certs/name-mismatch',
+  ].map((id) => ({ id, scope: 'quoted' })),
   find(cluster) {
-    const lines = cluster.observations(ignitionLine).filter(({ source, fields }) => fields.form === 'server' || !source.pod);
-    const onHosts = perNode(lines.filter(({ fields }) => fields.form !== 'server'), hours(24)).flatMap((own) => describeHost(own, cluster));
+    const lines = cluster
+      .observations(ignitionLine)
+      .filter(({ source, fields }) => fields.form === 'server' || !source.pod);
+    const onHosts = perNode(
+      lines.filter(({ fields }) => fields.form !== 'server'),
+      hours(24),
+    ).flatMap((own) => describeHost(own, cluster));
     const refusals = lines.filter(({ fields }) => fields.form === 'server');
     return onHosts.length === 0 && refusals.length > 0 ? [describeServer(refusals)] : onHosts;
   },
 });
 
 function describeHost(lines: NonEmpty<Line>, cluster: Cluster): Draft[] {
-  const having = (...kinds: IgnitionLine['form'][]): Line[] => lines.filter(({ fields }) => kinds.includes(fields.form));
+  const having = (...kinds: IgnitionLine['form'][]): Line[] =>
+    lines.filter(({ fields }) => kinds.includes(fields.form));
   const failures = having('error', 'status', 'fatal');
-  const last = failures.find((each) => failures.every((other) => other === each || comesAfter(each, other))) ?? failures.at(-1);
+  const last =
+    failures.find((each) => failures.every((other) => other === each || comesAfter(each, other))) ?? failures.at(-1);
   if (!last || !isIgnition(lines)) return [];
   const telling = failures.findLast(({ fields }) => fields.form === 'fatal' && fields.detail) ?? last;
   const isFatal = telling.fields.form === 'fatal';
@@ -51,7 +70,8 @@ function describeHost(lines: NonEmpty<Line>, cluster: Cluster): Draft[] {
   const isOver = having(isFatal ? 'finished' : 'fetched', 'finished').some((success) => comesAfter(success, last));
   const { name, isWaiting, ...scope } = whoIs(lines[0].node, cluster);
   const server = lines.map(({ last: { message } }) => /https:\/\/([\w.-]+):22623/.exec(message)?.[1]).find(Boolean);
-  const isEarly = !isFatal && having('attempt').length > 0 && attempts <= USUAL_ATTEMPTS && !telling.last.message.includes('x509');
+  const isEarly =
+    !isFatal && having('attempt').length > 0 && attempts <= USUAL_ATTEMPTS && !telling.last.message.includes('x509');
   return [
     {
       ...scope,
@@ -83,14 +103,22 @@ function describeServer(refusals: Line[]): Draft {
     variant: 'server-error',
     basis: refusals,
     entities: [],
-    harmless: refusals.every(({ status }) => status === 'recovered') ? { why: 'Hosts try again, and the refusals have stopped.' } : undefined,
+    harmless: refusals.every(({ status }) => status === 'recovered')
+      ? { why: 'Hosts try again, and the refusals have stopped.' }
+      : undefined,
     next: nextSteps(undefined),
   };
 }
 
 function nextSteps(server: string | undefined): Draft['next'] {
   return [
-    { command: `curl -kI https://${word(server, 'api-int.CLUSTER.DOMAIN')}:22623/healthz`, why: "from the host's network, shows whether the server is reachable" },
-    { command: 'oc -n openshift-machine-config-operator logs -l k8s-app=machine-config-server', why: 'shows whether its requests arrive, and what they get' },
+    {
+      command: `curl -kI https://${word(server, 'api-int.CLUSTER.DOMAIN')}:22623/healthz`,
+      why: "from the host's network, shows whether the server is reachable",
+    },
+    {
+      command: 'oc -n openshift-machine-config-operator logs -l k8s-app=machine-config-server',
+      why: 'shows whether its requests arrive, and what they get',
+    },
   ];
 }

@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
-import { aPaste, } from '../../../test/support/cluster.ts';
+import { aPaste } from '../../../test/support/cluster.ts';
 
 const ID = 'machine/provisioned-without-node';
-const machines = (age: string) => ['NAME           PHASE         TYPE   REGION   ZONE   AGE', `pool-a-b7k2x   Provisioned   big    north    a      ${age}`];
+const machines = (age: string) => [
+  'NAME           PHASE         TYPE   REGION   ZONE   AGE',
+  `pool-a-b7k2x   Provisioned   big    north    a      ${age}`,
+];
 
 test.each([
   { age: '4m', role: 'benign', verdict: 'healthy' },

@@ -13,7 +13,10 @@ import { stagesOf, type Stage } from './stages.ts';
 const tooFewNodes = defineSignal({
   id: 'machine/too-few-nodes',
   anchors: ['minimum worker replica count', 'to equal or exceed machine count'],
-  patterns: [/minimum worker replica count \(\d+\) not yet met/, /waiting for node count \(\d+\) to equal or exceed machine count \(\d+\)/],
+  patterns: [
+    /minimum worker replica count \(\d+\) not yet met/,
+    /waiting for node count \(\d+\) to equal or exceed machine count \(\d+\)/,
+  ],
   samples: [
     { line: 'minimum worker replica count (2) not yet met: current running replicas 0, waiting for [w-a w-b]' },
     { line: 'Timed out waiting for node count (5) to equal or exceed machine count (6).' },
@@ -44,7 +47,10 @@ function describeMachine(machine: Resource, complaints: Observation[], cluster: 
   const stop = stages.find(({ state }) => state !== 'reached')!;
   const request = stages.find(({ name }) => name === 'client CSR')!;
   const age = cluster.age(machine.createdAt);
-  const address = stringAt(machine.array('status', 'addresses').find((each) => stringAt(each, 'type') === 'InternalIP'), 'address');
+  const address = stringAt(
+    machine.array('status', 'addresses').find((each) => stringAt(each, 'type') === 'InternalIP'),
+    'address',
+  );
   return {
     title: `Machine ${machine.name} has not become a node${age ? ` in ${formatDuration(age)}` : ''}`,
     explanation: `Its instance exists. ${explainStop(stop, request)}`,
@@ -59,10 +65,15 @@ function describeMachine(machine: Resource, complaints: Observation[], cluster: 
     measurements: { count: undefined, waitedSeconds: inSeconds(age) },
     missing: [
       ...(stop.state === 'unknown' ? [`the journal or console output of ${machine.name}`] : []),
-      ...(request.state === 'unknown' && cluster.all('CertificateSigningRequest').length === 0 ? ['the list of CSRs'] : []),
+      ...(request.state === 'unknown' && cluster.all('CertificateSigningRequest').length === 0
+        ? ['the list of CSRs']
+        : []),
     ],
     next: [
-      { command: overSsh(cluster, address ?? 'ADDRESS', 'journalctl -b --no-pager'), why: 'shows how far its first boot got; if ssh fails, read its serial console' },
+      {
+        command: overSsh(cluster, address ?? 'ADDRESS', 'journalctl -b --no-pager'),
+        why: 'shows how far its first boot got; if ssh fails, read its serial console',
+      },
       { command: 'oc get csr', why: 'shows whether its kubelet has asked for a certificate' },
     ],
   };
@@ -71,7 +82,8 @@ function describeMachine(machine: Resource, complaints: Observation[], cluster: 
 function explainStop({ name, state }: Stage, request: Stage): string {
   if (state === 'failed') return `It failed at the stage "${name}", and reached none after that.`;
   if (state === 'missed') return `The first stage that it never reached is "${name}".`;
-  const unasked = request.state === 'missed' ? 'It has not asked for a certificate, so it stopped before its kubelet ran. ' : '';
+  const unasked =
+    request.state === 'missed' ? 'It has not asked for a certificate, so it stopped before its kubelet ran. ' : '';
   return `${unasked}Only its journal or console can show whether Ignition, the first-boot pull or the kubelet failed.`;
 }
 

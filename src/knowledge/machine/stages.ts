@@ -11,7 +11,17 @@ import { firstBootPulls } from './first-boot.ts';
 import { machineOf, phaseOf } from './hosts.ts';
 import { signingRequests } from './signing-requests.ts';
 
-export type StageName = 'created' | 'provisioned' | 'ignition' | 'first-boot pull' | 'pivot' | 'reboot' | 'client CSR' | 'node' | 'serving CSR' | 'ready';
+export type StageName =
+  | 'created'
+  | 'provisioned'
+  | 'ignition'
+  | 'first-boot pull'
+  | 'pivot'
+  | 'reboot'
+  | 'client CSR'
+  | 'node'
+  | 'serving CSR'
+  | 'ready';
 
 export interface Stage {
   name: StageName;
@@ -48,7 +58,8 @@ export function stagesOf(machine: Resource, cluster: Cluster): Stage[] {
 function provisioned(machine: Resource): Sign {
   const condition = machine.condition('InstanceExists');
   const time = condition?.status === 'True' ? condition.since : undefined;
-  if (machine.string('spec', 'providerID')) return { state: 'reached', time, evidence: machine.cite('spec', 'providerID') };
+  if (machine.string('spec', 'providerID'))
+    return { state: 'reached', time, evidence: machine.cite('spec', 'providerID') };
   const phase = phaseOf(machine);
   if (!phase) return { state: 'missed', note: 'the Machine has no phase and no instance' };
   const evidence = machine.cite('status', 'phase');
@@ -58,23 +69,43 @@ function provisioned(machine: Resource): Sign {
 
 function onHost(machine: Resource, cluster: Cluster): [StageName, Sign][] {
   const host = cluster.nodeOf(machine);
-  const own = <T extends { node?: string }>(items: readonly T[]): T[] => items.filter(({ node }) => node === host || machineOf(node, cluster) === machine);
-  const ignition = own(cluster.observations(ignitionLine)).filter(({ fields }) => fields.form !== 'server' && fields.form !== 'attempt');
+  const own = <T extends { node?: string }>(items: readonly T[]): T[] =>
+    items.filter(({ node }) => node === host || machineOf(node, cluster) === machine);
+  const ignition = own(cluster.observations(ignitionLine)).filter(
+    ({ fields }) => fields.form !== 'server' && fields.form !== 'attempt',
+  );
   const units = own(cluster.observations(firstBootUnit));
   const pulls = own(firstBootPulls(cluster));
-  const pivot = stepsByNode(cluster).get(host)?.find(({ kind }) => kind === 'first-boot');
+  const pivot = stepsByNode(cluster)
+    .get(host)
+    ?.find(({ kind }) => kind === 'first-boot');
   const absent: Sign =
     ignition.length + units.length + pulls.length > 0
       ? { state: 'missed', note: "the host's journal does not show it" }
       : { state: 'unknown', note: "the journal of the host's first boot is not in the input" };
   const seen = (state: Sign['state'], observation: Observation | undefined): Sign | undefined =>
     observation && { state, time: observation.start, evidence: observation.first.evidence[0] };
-  const applied = ignition.find(({ fields }) => fields.form === 'finished') ?? ignition.findLast(({ fields }) => fields.form === 'fetched');
+  const applied =
+    ignition.find(({ fields }) => fields.form === 'finished') ??
+    ignition.findLast(({ fields }) => fields.form === 'fetched');
   const lastWord = ignition.at(-1)?.fields.form;
   const pivoted: Sign | undefined = pivot && { state: 'reached', time: pivot.start, evidence: pivot.evidence };
   return [
-    ['ignition', (lastWord === 'fetched' || lastWord === 'finished' ? seen('reached', applied) : seen('failed', ignition.at(-1))) ?? absent],
-    ['first-boot pull', seen('reached', units.find(({ fields }) => fields.form === 'pulled')) ?? seen('failed', pulls[0]) ?? absent],
+    [
+      'ignition',
+      (lastWord === 'fetched' || lastWord === 'finished'
+        ? seen('reached', applied)
+        : seen('failed', ignition.at(-1))) ?? absent,
+    ],
+    [
+      'first-boot pull',
+      seen(
+        'reached',
+        units.find(({ fields }) => fields.form === 'pulled'),
+      ) ??
+        seen('failed', pulls[0]) ??
+        absent,
+    ],
     ['pivot', pivoted ?? absent],
     ['reboot', pivoted ?? absent],
   ];
@@ -84,9 +115,17 @@ function certificate(machine: Resource, use: 'client' | 'serving', cluster: Clus
   const all = signingRequests(cluster).filter((request) => request.use === use);
   const own = all.filter(({ node }) => node === cluster.nodeOf(machine));
   const request = own.find(({ state }) => state === 'approved') ?? own[0];
-  if (request) return { state: request.state === 'approved' ? 'reached' : 'failed', time: request.resource.createdAt, evidence: request.resource.cite() };
-  if (all.length === 0 && !cluster.hasList('certificatesigningrequests')) return { state: 'unknown', note: 'the list of CSRs is not in the input' };
-  const mayBeIts = all.some(({ node, resource }) => !node && (elapsed(machine.createdAt, resource.createdAt) ?? 0) >= 0);
+  if (request)
+    return {
+      state: request.state === 'approved' ? 'reached' : 'failed',
+      time: request.resource.createdAt,
+      evidence: request.resource.cite(),
+    };
+  if (all.length === 0 && !cluster.hasList('certificatesigningrequests'))
+    return { state: 'unknown', note: 'the list of CSRs is not in the input' };
+  const mayBeIts = all.some(
+    ({ node, resource }) => !node && (elapsed(machine.createdAt, resource.createdAt) ?? 0) >= 0,
+  );
   if (mayBeIts) return { state: 'unknown', note: 'the CSRs do not say which node they are for' };
   return { state: 'missed', note: 'no CSR names it; approved ones are deleted after an hour' };
 }
@@ -94,14 +133,19 @@ function certificate(machine: Resource, use: 'client' | 'serving', cluster: Clus
 function registered(machine: Resource, cluster: Cluster): Sign {
   const node = nodeObject(cluster.nodeOf(machine), cluster);
   if (node) return { state: 'reached', time: node.createdAt, evidence: node.cite() };
-  if (machine.string('status', 'nodeRef', 'name')) return { state: 'reached', evidence: machine.cite('status', 'nodeRef', 'name') };
-  return phaseOf(machine) === 'Running' ? { state: 'reached', evidence: machine.cite('status', 'phase') } : { state: 'missed', note: 'the Machine has no Node' };
+  if (machine.string('status', 'nodeRef', 'name'))
+    return { state: 'reached', evidence: machine.cite('status', 'nodeRef', 'name') };
+  return phaseOf(machine) === 'Running'
+    ? { state: 'reached', evidence: machine.cite('status', 'phase') }
+    : { state: 'missed', note: 'the Machine has no Node' };
 }
 
 function ready(machine: Resource, cluster: Cluster): Sign {
   const name = cluster.nodeOf(machine);
   const node = nodeObject(name, cluster);
-  const step = stepsByNode(cluster).get(name)?.find(({ kind }) => kind === 'ready');
+  const step = stepsByNode(cluster)
+    .get(name)
+    ?.find(({ kind }) => kind === 'ready');
   if (step) return { state: 'reached', time: step.start, evidence: step.evidence };
   const condition = node?.condition('Ready');
   if (condition) return { state: isReady(node) ? 'reached' : 'missed', evidence: condition.cite() };

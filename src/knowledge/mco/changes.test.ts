@@ -24,5 +24,7 @@ test('lists who changed what before the trouble, but not what was generated or i
     ['MachineConfig 99-worker-chrony changed', 'kubectl-edit'],
     ['w-1 rebooted into rendered-worker-1f', 'machine-config-daemon'],
   ]);
-  expect(report.timeline?.filter(({ lane, entity }) => lane === 'changes' && entity.kind !== 'ClusterVersion')).toHaveLength(3);
+  expect(
+    report.timeline?.filter(({ lane, entity }) => lane === 'changes' && entity.kind !== 'ClusterVersion'),
+  ).toHaveLength(3);
 });

@@ -15,11 +15,13 @@ export const CONFIG_RESOURCES = [
   'machinesets.machine.openshift.io',
 ];
 const KINDS = ['MachineConfig', 'KubeletConfig', 'ContainerRuntimeConfig', 'MachineSet'];
-const CONTROLLERS = /^(?:cluster-bootstrap|machine-config-(?:controller|operator)|machineset-controller|machine-controller-manager|cluster-version-operator)$/;
+const CONTROLLERS =
+  /^(?:cluster-bootstrap|machine-config-(?:controller|operator)|machineset-controller|machine-controller-manager|cluster-version-operator)$/;
 
 export function configChanges(cluster: Cluster): TimedChange[] {
   const [install] = cluster.activities('install');
-  const isOfInstallation = ({ time }: TimedChange): boolean => install !== undefined && (elapsed(install.end, time) ?? 0) <= 0;
+  const isOfInstallation = ({ time }: TimedChange): boolean =>
+    install !== undefined && (elapsed(install.end, time) ?? 0) <= 0;
   return KINDS.flatMap((kind) => cluster.all(kind))
     .filter((object) => !isGenerated(object))
     .flatMap(changesOf)
@@ -27,7 +29,9 @@ export function configChanges(cluster: Cluster): TimedChange[] {
 }
 
 function isGenerated(object: Resource): boolean {
-  return Boolean(object.annotation(`${MCO_PREFIX}generated-by-controller-version`)) || object.name.startsWith('rendered-');
+  return (
+    Boolean(object.annotation(`${MCO_PREFIX}generated-by-controller-version`)) || object.name.startsWith('rendered-')
+  );
 }
 
 /** Its creation, and each manager's last write to its spec. */
@@ -49,6 +53,8 @@ function changesOf(object: Resource): TimedChange[] {
   });
   return [
     ...(createdAt === undefined ? [] : [change(createdAt, 'created', creator?.by, 'creationTimestamp')]),
-    ...writes.filter((write) => write !== creator).map(({ time, by, index }) => change(time, 'changed', by, 'managedFields', index, 'time')),
+    ...writes
+      .filter((write) => write !== creator)
+      .map(({ time, by, index }) => change(time, 'changed', by, 'managedFields', index, 'time')),
   ];
 }

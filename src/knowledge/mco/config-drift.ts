@@ -12,7 +12,13 @@ type Drift = Formed<'content' | 'mode' | 'missing' | 'os-image' | 'other'>;
 
 const drift = defineSignal<Drift>({
   id: 'mco/drift',
-  anchors: ['unexpected on-disk state', 'mismatch for file', 'expected target osImageURL', 'ConfigDriftDetected', 'missing expected kernel arguments'],
+  anchors: [
+    'unexpected on-disk state',
+    'mismatch for file',
+    'expected target osImageURL',
+    'ConfigDriftDetected',
+    'missing expected kernel arguments',
+  ],
   ...forms([
     ['content', /content mismatch for file:? "?(?<detail>\/[^\s":;]+)/],
     ['mode', /mode mismatch for file:? "?(?<detail>\/[^\s":;]+)/],
@@ -21,10 +27,21 @@ const drift = defineSignal<Drift>({
     ['other', /(?:unexpected on-disk state|ConfigDriftDetected|missing expected kernel arguments).{0,200}/],
   ]),
   samples: [
-    { line: 'Marking Degraded due to: unexpected on-disk state validating against rendered-worker-1f: content mismatch for file "/etc/chrony.conf"', form: 'content', detail: '/etc/chrony.conf' },
-    { line: 'content mismatch for file /etc/crio/crio.conf: # a comment', form: 'content', detail: '/etc/crio/crio.conf' },
+    {
+      line: 'Marking Degraded due to: unexpected on-disk state validating against rendered-worker-1f: content mismatch for file "/etc/chrony.conf"',
+      form: 'content',
+      detail: '/etc/chrony.conf',
+    },
+    {
+      line: 'content mismatch for file /etc/crio/crio.conf: # a comment',
+      form: 'content',
+      detail: '/etc/crio/crio.conf',
+    },
     { line: 'mode mismatch for file: "/etc/motd"; expected: -rw-r--r--', form: 'mode' },
-    { line: 'unexpected on-disk state validating against rendered-worker-1f: could not stat file "/etc/motd": lstat', form: 'missing' },
+    {
+      line: 'unexpected on-disk state validating against rendered-worker-1f: could not stat file "/etc/motd": lstat',
+      form: 'missing',
+    },
     { line: 'expected target osImageURL "r.test/os@sha256:1f", have "r.test/os@sha256:2e"', form: 'os-image' },
     { line: 'Marking Degraded due to: unexpected on-disk state validating against rendered-worker-1f', form: 'other' },
   ],

@@ -36,7 +36,8 @@ export function daemonErrors<T extends Observation>(observations: readonly T[], 
 
 function nodesOf({ first, node, source }: Observation, cluster: Cluster): string[] {
   const reports = [...first.message.matchAll(/Node ([\w.-]+) is reporting: (.*?)(?=Node [\w.-]+ is reporting|$)/g)];
-  if (reports.length === 0) return node && !/machine-config-(?:controller|operator)/.test(source.pod ?? '') ? [node] : [];
+  if (reports.length === 0)
+    return node && !/machine-config-(?:controller|operator)/.test(source.pod ?? '') ? [node] : [];
   const telling = first.matched.slice(0, 20);
   return reports.filter(([, , text]) => text!.includes(telling)).map(([, name]) => cluster.nodeNamed(name!));
 }
@@ -46,7 +47,8 @@ function statusOf(errors: readonly Observation[], nodes: readonly string[], clus
   const states = nodes.map((node) => daemonState(nodeObject(node, cluster)));
   if (states.length > 0 && states.every((state) => state === 'Done')) return 'recovered';
   const pools = cluster.all('MachineConfigPool');
-  const isSettled = pools.length > 0 && pools.every((pool) => !isDegraded(pool) && pool.condition('Updated')?.status === 'True');
+  const isSettled =
+    pools.length > 0 && pools.every((pool) => !isDegraded(pool) && pool.condition('Updated')?.status === 'True');
   return isSettled && errors.every(({ status }) => status !== 'active') ? 'recovered' : undefined;
 }
 

@@ -1,12 +1,17 @@
 import { expect, test } from 'vitest';
-import { aCluster, aPaste, every, } from '../../../test/support/cluster.ts';
+import { aCluster, aPaste, every } from '../../../test/support/cluster.ts';
 
 const ID = 'mco/drain-blocked-by-pdb';
 const CONTROLLER = 'mco/machine-config-controller-b7k2x';
-const refused = (pod: string) => `error when evicting pods/"${pod}" -n "shop" (will retry after 5s): Cannot evict pod as it would violate the pod's disruption budget.`;
+const refused = (pod: string) =>
+  `error when evicting pods/"${pod}" -n "shop" (will retry after 5s): Cannot evict pod as it would violate the pod's disruption budget.`;
 
 function draining() {
-  return aCluster().nodes('master-0').node('w-1', { spec: { unschedulable: true } }).pod(CONTROLLER, 'master-0').pod('shop/db-0', 'w-1');
+  return aCluster()
+    .nodes('master-0')
+    .node('w-1', { spec: { unschedulable: true } })
+    .pod(CONTROLLER, 'master-0')
+    .pod('shop/db-0', 'w-1');
 }
 
 test('each pod is judged alone, on the node that is drained', async () => {
@@ -22,7 +27,9 @@ test('each pod is judged alone, on the node that is drained', async () => {
 });
 
 test('a few minutes of refusals are normal', async () => {
-  const report = await draining().log(CONTROLLER, every(5, '11:57', '11:59'), refused('db-0')).analyze();
+  const report = await draining()
+    .log(CONTROLLER, every(5, '11:57', '11:59'), refused('db-0'))
+    .analyze();
   expect(report.only(ID).role).toBe('benign');
 });
 

@@ -39,11 +39,14 @@ function describeHeld(held: HeldPod[], cluster: Cluster): Draft {
   const pods = distinct(held.map(({ pod }) => pod));
   const budgets = distinct(pods.map((pod) => budgetOf(pod, cluster)));
   const wasEvicted = held.every((each) => each.wasEvicted);
-  const failures = cluster.observations(drainFailed).filter((each) => !wasEvicted && (overlap(each, spanOf(refusals), minutes(90)) ?? true));
+  const failures = cluster
+    .observations(drainFailed)
+    .filter((each) => !wasEvicted && (overlap(each, spanOf(refusals), minutes(90)) ?? true));
   const lasted = durationOf(refusals);
   const isLong = (lasted ?? 0) > USUAL_WAIT_MS || failures.some(({ fields }) => fields.isFinal);
   const node = drainedNode(pods, refusals, failures, cluster);
-  const mayPass = !refusals[0]!.source.excerpt || (pods.length > 0 && pods.every(({ name }) => USUALLY_HELD.test(name)));
+  const mayPass =
+    !refusals[0]!.source.excerpt || (pods.length > 0 && pods.every(({ name }) => USUALLY_HELD.test(name)));
   const budget = budgets.length > 0 ? ` The budget ${listOf(budgets.map(qualifiedName))} allows no disruption.` : '';
   return {
     title: `The drain of ${node ?? 'a node'} ${wasEvicted ? 'waited for' : 'is blocked by'} the disruption budget of ${listOf(pods.map(qualifiedName), 2) || 'a pod'}`,
@@ -52,14 +55,28 @@ function describeHeld(held: HeldPod[], cluster: Cluster): Draft {
     basis: [...refusals, ...failures],
     entities: [nodeEntity(node), ...pods, ...budgets],
     measurements: { count: countOf(refusals), blockedSeconds: inSeconds(lasted) },
-    ...(!isLong && mayPass && { harmless: { why: 'The budget has held the pod for only minutes, as while a replacement starts.', unless: 'harm' } }),
-    ...(wasEvicted && { status: 'recovered', harmless: (lasted ?? 0) < minutes(60) ? { why: 'The eviction went through in the end.' } : undefined }),
+    ...(!isLong &&
+      mayPass && {
+        harmless: {
+          why: 'The budget has held the pod for only minutes, as while a replacement starts.',
+          unless: 'harm',
+        },
+      }),
+    ...(wasEvicted && {
+      status: 'recovered',
+      harmless: (lasted ?? 0) < minutes(60) ? { why: 'The eviction went through in the end.' } : undefined,
+    }),
     next: nextSteps(budgets[0], cluster),
   };
 }
 
 // The controller drains every node from its own, so only the daemon's log is on the drained one.
-function drainedNode(pods: Entity[], refusals: Observation[], failures: Observation<{ node?: string }>[], cluster: Cluster): string | undefined {
+function drainedNode(
+  pods: Entity[],
+  refusals: Observation[],
+  failures: Observation<{ node?: string }>[],
+  cluster: Cluster,
+): string | undefined {
   const cordoned = cluster.all('Node').filter(isCordoned);
   const named = failures.find(({ fields }) => fields.node)?.fields.node;
   return (
@@ -75,14 +92,17 @@ function fromBudgets(cluster: Cluster): Draft[] {
   const [failure] = failures;
   if (!failure || failures.some(({ first }) => /to terminate|webhook/.test(first.message))) return [];
   const node = drainedNode([], [], failures, cluster);
-  const named = failures.map(({ first }) => /evicting pods?[/ ]"([^"]+)"(?: -n "([^"]+)")?: global timeout/.exec(first.message)).find(Boolean);
+  const named = failures
+    .map(({ first }) => /evicting pods?[/ ]"([^"]+)"(?: -n "([^"]+)")?: global timeout/.exec(first.message))
+    .find(Boolean);
   const pods = named ? [{ kind: 'Pod', name: named[1]!, namespace: named[2] }] : cluster.podsOn(node ?? '');
   const budgets = pods.length > 0 ? distinct(pods.map((pod) => budgetOf(pod, cluster))) : spentBudgets(cluster);
   if (budgets.length === 0) return [];
   return [
     {
       title: `The drain of ${node ?? 'a node'} is probably blocked by the budget ${listOf(budgets.map(qualifiedName), 2)}`,
-      explanation: 'The drain has failed, and that budget allows no disruption. The refusals themselves are not in the input.',
+      explanation:
+        'The drain has failed, and that budget allows no disruption. The refusals themselves are not in the input.',
       confidence: pods.length > 0 ? 'medium' : 'low',
       basis: failures,
       entities: [nodeEntity(node), ...budgets],
@@ -95,5 +115,7 @@ function fromBudgets(cluster: Cluster): Draft[] {
 
 function nextSteps(budget: Entity | undefined, cluster: Cluster): Draft['next'] {
   if (!budget) return [{ command: `${client(cluster)} get pdb -A`, why: 'shows which budgets allow no disruption' }];
-  return [{ command: describe(cluster, 'pdb', budget), why: 'shows whether it is too strict, or spent on an unhealthy pod' }];
+  return [
+    { command: describe(cluster, 'pdb', budget), why: 'shows whether it is too strict, or spent on an unhealthy pod' },
+  ];
 }

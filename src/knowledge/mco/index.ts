@@ -10,7 +10,15 @@ import { renderFailed } from './render-failed.ts';
 import { renderedConfigMissing } from './rendered-config-missing.ts';
 
 export const mco: Subsystem = {
-  diagnoses: [configDrift, drainBlockedByPdb, osUpdateFailed, poolDegraded, poolPaused, renderFailed, renderedConfigMissing],
+  diagnoses: [
+    configDrift,
+    drainBlockedByPdb,
+    osUpdateFailed,
+    poolDegraded,
+    poolPaused,
+    renderFailed,
+    renderedConfigMissing,
+  ],
   reads: ['machineconfigpools.machineconfiguration.openshift.io', 'poddisruptionbudgets.policy', ...CONFIG_RESOURCES],
   readsManagers: CONFIG_RESOURCES,
   changes: configChanges,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aCluster, aPaste, } from '../../../test/support/cluster.ts';
+import { aCluster, aPaste } from '../../../test/support/cluster.ts';
 
 const ID = 'mco/os-update-failed';
 

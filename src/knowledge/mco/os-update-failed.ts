@@ -13,18 +13,40 @@ type Failure = Formed<'busy' | 'packages' | 'finalize' | 'rebase'>;
 
 const failure = defineSignal<Failure>({
   id: 'mco/os-update-error',
-  anchors: ['failed to update OS', 'running rpm-ostree', 'execute rpm-ostree', 'failed to run pivot', 'Transaction in progress', 'not depsolve transaction', 'Packages not found', 'ostree-finalize-staged', 'OSTree Finalize Staged'],
+  anchors: [
+    'failed to update OS',
+    'running rpm-ostree',
+    'execute rpm-ostree',
+    'failed to run pivot',
+    'Transaction in progress',
+    'not depsolve transaction',
+    'Packages not found',
+    'ostree-finalize-staged',
+    'OSTree Finalize Staged',
+  ],
   ...forms([
     ['busy', /(?<detail>error: Transaction in progress.{0,200})/],
     ['packages', /(?<detail>(?:Could not depsolve transaction|error: Packages not found).{0,300})/],
-    ['finalize', /(?<detail>ostree-finalize-staged\.service:? (?:Failed with|failed|Control process exited).{0,300}|Failed to (?:stop|start) OSTree Finalize Staged)/],
-    ['rebase', /(?:failed to update OS|error running rpm-ostree|failed to execute rpm-ostree|failed to run pivot)(?<detail>.{0,1200})/i],
+    [
+      'finalize',
+      /(?<detail>ostree-finalize-staged\.service:? (?:Failed with|failed|Control process exited).{0,300}|Failed to (?:stop|start) OSTree Finalize Staged)/,
+    ],
+    [
+      'rebase',
+      /(?:failed to update OS|error running rpm-ostree|failed to execute rpm-ostree|failed to run pivot)(?<detail>.{0,1200})/i,
+    ],
   ]),
   samples: [
-    { line: 'Marking Degraded due to: failed to update OS to r.test/os@sha256:1f : error running rpm-ostree rebase: error: Creating importer: exit status 1', form: 'rebase' },
+    {
+      line: 'Marking Degraded due to: failed to update OS to r.test/os@sha256:1f : error running rpm-ostree rebase: error: Creating importer: exit status 1',
+      form: 'rebase',
+    },
     { line: 'failed to run pivot: failed to start machine-config-daemon-host.service: exit status 1', form: 'rebase' },
     { line: 'error: Transaction in progress: rebase --experimental', form: 'busy' },
-    { line: 'error running rpm-ostree update --install usbguard: error: Packages not found: usbguard', form: 'packages' },
+    {
+      line: 'error running rpm-ostree update --install usbguard: error: Packages not found: usbguard',
+      form: 'packages',
+    },
     { line: "ostree-finalize-staged.service: Failed with result 'timeout'.", form: 'finalize' },
   ],
 });
@@ -34,12 +56,25 @@ export const osUpdateFailed = defineDiagnosis({
   summary: 'rpm-ostree could not apply the OS update on an existing node.',
   component: 'Machine Config Operator / rpm-ostree',
   fix: "Mend what rpm-ostree's error names (the registry, disk space, a layered package, a stuck transaction); the daemon then tries again.",
-  details: 'The Node exists already, unlike on a first boot. The end of the error may name a deeper cause. One retry that succeeds is harmless.',
+  details:
+    'The Node exists already, unlike on a first boot. The end of the error may name a deeper cause. One retry that succeeds is harmless.',
   signals: [failure],
   canBeRoot: true,
-  explains: [...HOLDS_UP_POOL, { id: 'mco/config-drift', scope: 'node', maxLagMs: hours(2), maxLeadMs: hours(2), when: (_, effect) => effect.variant === 'os-image' || effect.variant === 'other' }],
-  explainedBy: ['network/proxy-misconfigured', 'dns/record-missing', 'dns/upstream-failure', 'certs/untrusted-ca'].map((id) => ({ id, scope: 'quoted' })),
-  find: (cluster) => daemonErrors(cluster.observations(failure), cluster).map((found) => describeFailure(found, cluster)),
+  explains: [
+    ...HOLDS_UP_POOL,
+    {
+      id: 'mco/config-drift',
+      scope: 'node',
+      maxLagMs: hours(2),
+      maxLeadMs: hours(2),
+      when: (_, effect) => effect.variant === 'os-image' || effect.variant === 'other',
+    },
+  ],
+  explainedBy: ['network/proxy-misconfigured', 'dns/record-missing', 'dns/upstream-failure', 'certs/untrusted-ca'].map(
+    (id) => ({ id, scope: 'quoted' }),
+  ),
+  find: (cluster) =>
+    daemonErrors(cluster.observations(failure), cluster).map((found) => describeFailure(found, cluster)),
 });
 
 function describeFailure({ errors, nodes, where, draft }: DaemonError<Observation<Failure>>, cluster: Cluster): Draft {
@@ -53,7 +88,10 @@ function describeFailure({ errors, nodes, where, draft }: DaemonError<Observatio
     confidence: 'high',
     variant: form,
     next: [
-      { command: onNode(cluster, nodes[0], 'journalctl -u rpm-ostreed -u ostree-finalize-staged -n 100 --no-pager'), why: "shows rpm-ostree's own errors" },
+      {
+        command: onNode(cluster, nodes[0], 'journalctl -u rpm-ostreed -u ostree-finalize-staged -n 100 --no-pager'),
+        why: "shows rpm-ostree's own errors",
+      },
       daemonLog(nodes[0], cluster),
     ],
   };

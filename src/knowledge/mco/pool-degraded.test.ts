@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { aPaste, } from '../../../test/support/cluster.ts';
+import { aPaste } from '../../../test/support/cluster.ts';
 
 const ID = 'mco/pool-degraded';
-const table = (states: string) => aPaste('NAME     CONFIG               UPDATED   UPDATING   DEGRADED', `worker   rendered-worker-1f   ${states}`);
+const table = (states: string) =>
+  aPaste('NAME     CONFIG               UPDATED   UPDATING   DEGRADED', `worker   rendered-worker-1f   ${states}`);
 
 test('a degraded row is harm without a cause', async () => {
   const report = await table('False     True       True').analyze();

@@ -25,9 +25,15 @@ const complaint = defineSignal<Complaint['fields']>({
   ],
   key: ['pool'],
   samples: [
-    { line: 'Marking Degraded due to: failed to drain node: w-1 after 1 hour', reason: 'failed to drain node: w-1 after 1 hour' },
+    {
+      line: 'Marking Degraded due to: failed to drain node: w-1 after 1 hour',
+      reason: 'failed to drain node: w-1 after 1 hour',
+    },
     { line: '1 nodes are reporting degraded status on sync' },
-    { line: 'error MachineConfigPool worker is not ready, retrying. Status: (pool degraded: true total: 3, ready 1, updated: 1)', pool: 'worker' },
+    {
+      line: 'error MachineConfigPool worker is not ready, retrying. Status: (pool degraded: true total: 3, ready 1, updated: 1)',
+      pool: 'worker',
+    },
   ],
 });
 
@@ -36,13 +42,21 @@ export const poolDegraded = defineDiagnosis({
   summary: 'A MachineConfigPool has degraded nodes, or cannot render its configuration.',
   component: 'Machine Config Operator',
   fix: 'Mend what the degraded node reports; the pool then goes on by itself.',
-  details: 'The cause is quoted after "is reporting". A pool that is Updating, at 5 to 15 minutes a node, is not degraded.',
+  details:
+    'The cause is quoted after "is reporting". A pool that is Updating, at 5 to 15 minutes a node, is not degraded.',
   signals: [complaint],
   canBeRoot: false,
   explains: HOLDS_UP_OPERATOR,
   explainedBy: [
-    ...['apiserver/webhook-failing', 'image/pull-failed', 'apiserver/unreachable'].map((id) => ({ id, scope: 'quoted' as const })),
-    { id: 'workload/stuck-terminating', scope: 'cluster', when: (_, { messages = [] }) => messages.some((text) => /drain/i.test(text)) },
+    ...['apiserver/webhook-failing', 'image/pull-failed', 'apiserver/unreachable'].map((id) => ({
+      id,
+      scope: 'quoted' as const,
+    })),
+    {
+      id: 'workload/stuck-terminating',
+      scope: 'cluster',
+      when: (_, { messages = [] }) => messages.some((text) => /drain/i.test(text)),
+    },
   ],
   find(cluster) {
     const complaints = cluster.observations(complaint);
@@ -69,7 +83,10 @@ function describePool(pool: Resource, complaints: Complaint[], cluster: Cluster)
   const messages = raised.map(({ message }) => message);
   const nodes = distinct([
     ...[...messages.join().matchAll(/Node ([\w.-]+) is reporting/g)].map(([, name]) => name),
-    ...cluster.all('Node').filter((node) => `node-role.kubernetes.io/${pool.name}` in node.labels && isStuck(node)).map(({ name }) => name),
+    ...cluster
+      .all('Node')
+      .filter((node) => `node-role.kubernetes.io/${pool.name}` in node.labels && isStuck(node))
+      .map(({ name }) => name),
   ]);
   const count = pool.number('status', 'degradedMachineCount');
   const reason = telling?.message || complaints.findLast(({ fields }) => fields.reason)?.last.fields.reason;
@@ -100,5 +117,8 @@ function explain(reason: string | undefined): string {
 }
 
 function nextSteps(pool: string | undefined, node: string | undefined, cluster: Cluster): Draft['next'] {
-  return [{ command: `oc describe machineconfigpool ${word(pool, 'POOL')}`, why: 'shows what each degraded node reports' }, daemonLog(node, cluster)];
+  return [
+    { command: `oc describe machineconfigpool ${word(pool, 'POOL')}`, why: 'shows what each degraded node reports' },
+    daemonLog(node, cluster),
+  ];
 }

@@ -1,19 +1,30 @@
 import { expect, test } from 'vitest';
-import { aCluster, aPaste, } from '../../../test/support/cluster.ts';
+import { aCluster, aPaste } from '../../../test/support/cluster.ts';
 
 const ID = 'mco/pool-paused';
-const pool = (status: object, spec = {}) => ({ apiVersion: 'machineconfiguration.openshift.io/v1', kind: 'MachineConfigPool', metadata: { name: 'worker' }, spec, status });
+const pool = (status: object, spec = {}) => ({
+  apiVersion: 'machineconfiguration.openshift.io/v1',
+  kind: 'MachineConfigPool',
+  metadata: { name: 'worker' },
+  spec,
+  status,
+});
 
 test.each([
   { paused: true, wanted: 'rendered-worker-2e', causes: [ID] },
   { paused: true, wanted: 'rendered-worker-1f', causes: [] },
   { paused: false, wanted: 'rendered-worker-2e', causes: [] },
 ])('paused: $paused, wanting $wanted', async ({ paused, wanted, causes }) => {
-  const input = aCluster().object(pool({ configuration: { name: 'rendered-worker-1f' } }, { paused, configuration: { name: wanted } }));
+  const input = aCluster().object(
+    pool({ configuration: { name: 'rendered-worker-1f' } }, { paused, configuration: { name: wanted } }),
+  );
   expect((await input.analyze()).causes).toEqual(causes);
 });
 
 test('a row that is neither updated nor updating seems paused', async () => {
-  const report = await aPaste('NAME     CONFIG               UPDATED   UPDATING   DEGRADED', 'worker   rendered-worker-1f   False     False      False').analyze();
+  const report = await aPaste(
+    'NAME     CONFIG               UPDATED   UPDATING   DEGRADED',
+    'worker   rendered-worker-1f   False     False      False',
+  ).analyze();
   expect(report.only(ID)).toMatchObject({ role: 'cause', confidence: 'medium' });
 });

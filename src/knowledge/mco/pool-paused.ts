@@ -9,7 +9,10 @@ import { HOLDS_UP_OPERATOR, isDegraded } from './pools.ts';
 const heldBack = defineSignal<{ pool?: string }>({
   id: 'mco/held-back',
   anchors: ['Pool is paused; ', 'is paused and can'],
-  patterns: [/Pool is paused; will not update to (?:MachineConfig )?rendered-(?<pool>[\w-]+)-[\da-f]+/, /[Pp]ool '?(?<pool>[\w-]+)'? is paused and can ?not sync/],
+  patterns: [
+    /Pool is paused; will not update to (?:MachineConfig )?rendered-(?<pool>[\w-]+)-[\da-f]+/,
+    /[Pp]ool '?(?<pool>[\w-]+)'? is paused and can ?not sync/,
+  ],
   samples: [
     { line: 'Pool is paused; will not update to rendered-worker-1f', pool: 'worker' },
     { line: 'required MachineConfigPool master is paused and cannot sync until it is unpaused', pool: 'master' },
@@ -29,16 +32,30 @@ export const poolPaused = defineDiagnosis({
   explains: HOLDS_UP_OPERATOR,
   find(cluster) {
     const told = cluster.observations(heldBack).filter(({ status }) => status !== 'recovered');
-    const names = new Set([...cluster.all('MachineConfigPool').map(({ name }) => name), ...told.map(({ fields }) => fields.pool!)]);
-    return [...names].flatMap((name) => describePause(name, told.filter(({ fields }) => fields.pool === name), cluster));
+    const names = new Set([
+      ...cluster.all('MachineConfigPool').map(({ name }) => name),
+      ...told.map(({ fields }) => fields.pool!),
+    ]);
+    return [...names].flatMap((name) =>
+      describePause(
+        name,
+        told.filter(({ fields }) => fields.pool === name),
+        cluster,
+      ),
+    );
   },
 });
 
 function hasPending(pool: Resource): boolean {
-  const [wanted, applied] = [pool.string('spec', 'configuration', 'name'), pool.string('status', 'configuration', 'name')];
+  const [wanted, applied] = [
+    pool.string('spec', 'configuration', 'name'),
+    pool.string('status', 'configuration', 'name'),
+  ];
   if (pool.number('status', 'machineCount') === 0) return false;
   if (wanted && applied && wanted !== applied) return true;
-  return pool.condition('Updated')?.status === 'False' && pool.condition('Updating')?.status === 'False' && !isDegraded(pool);
+  return (
+    pool.condition('Updated')?.status === 'False' && pool.condition('Updating')?.status === 'False' && !isDegraded(pool)
+  );
 }
 
 function describePause(name: string, told: Observation[], cluster: Cluster): Draft[] {
@@ -46,7 +63,9 @@ function describePause(name: string, told: Observation[], cluster: Cluster): Dra
   const paused = pool?.at('spec', 'paused');
   const isStated = paused === true || told.length > 0;
   if (pool && (paused === false || !hasPending(pool) || (!isStated && !pool.partial))) return [];
-  const mayBeMeant = name !== 'master' && cluster.activities('upgrade').some(({ end, start }) => end === undefined && start !== undefined);
+  const mayBeMeant =
+    name !== 'master' &&
+    cluster.activities('upgrade').some(({ end, start }) => end === undefined && start !== undefined);
   return [
     {
       title: `MachineConfigPool ${name} ${isStated ? 'is' : 'seems to be'} paused with an update pending`,
@@ -57,9 +76,19 @@ function describePause(name: string, told: Observation[], cluster: Cluster): Dra
       basis: told,
       excerpt: pool?.source.excerpt,
       entities: [entity('MachineConfigPool', name)],
-      evidence: [...(pool ? [paused ? pool.cite('spec', 'paused') : pool.cite()] : []), ...told.flatMap(({ first }) => first.evidence)],
-      harmless: mayBeMeant ? { why: 'Workers are often paused on purpose while the control plane is updated.', unless: 'harm' } : undefined,
-      next: [{ command: 'oc get machineconfigpools -o custom-columns=NAME:.metadata.name,PAUSED:.spec.paused', why: 'shows which pools are paused' }],
+      evidence: [
+        ...(pool ? [paused ? pool.cite('spec', 'paused') : pool.cite()] : []),
+        ...told.flatMap(({ first }) => first.evidence),
+      ],
+      harmless: mayBeMeant
+        ? { why: 'Workers are often paused on purpose while the control plane is updated.', unless: 'harm' }
+        : undefined,
+      next: [
+        {
+          command: 'oc get machineconfigpools -o custom-columns=NAME:.metadata.name,PAUSED:.spec.paused',
+          why: 'shows which pools are paused',
+        },
+      ],
     },
   ];
 }

@@ -22,7 +22,9 @@ function poolsOf(name: string, cluster: Cluster): string[] {
 }
 
 function poolsIn({ entities }: Candidate, cluster: Cluster): string[] {
-  return distinct(entities.flatMap(({ kind, name }) => ({ MachineConfigPool: [name], Node: poolsOf(name, cluster) })[kind] ?? []));
+  return distinct(
+    entities.flatMap(({ kind, name }) => ({ MachineConfigPool: [name], Node: poolsOf(name, cluster) })[kind] ?? []),
+  );
 }
 
 function sharePool(cause: Candidate, effect: Candidate, cluster: Cluster): boolean {
@@ -31,7 +33,10 @@ function sharePool(cause: Candidate, effect: Candidate, cluster: Cluster): boole
 }
 
 function isAboutPools(_: Candidate, effect: Candidate): boolean {
-  return effect.entities.some(({ name }) => name === 'machine-config') || says(effect, /machine-config\b|MachineConfigPool|PoolsFailed|DegradedPool/);
+  return (
+    effect.entities.some(({ name }) => name === 'machine-config') ||
+    says(effect, /machine-config\b|MachineConfigPool|PoolsFailed|DegradedPool/)
+  );
 }
 
 // The daemon's log is replaced at each restart, while a condition keeps the time at which it was first raised.
@@ -49,6 +54,10 @@ export const HOLDS_UP_OPERATOR: Edge[] = [
 ];
 
 export const HOLDS_UP_POOL: Edge[] = [
-  { ...TIMING, id: 'mco/pool-degraded', when: (cause, effect, cluster) => (lasts(cause) || !lasts(effect)) && sharePool(cause, effect, cluster) },
+  {
+    ...TIMING,
+    id: 'mco/pool-degraded',
+    when: (cause, effect, cluster) => (lasts(cause) || !lasts(effect)) && sharePool(cause, effect, cluster),
+  },
   ...HOLDS_UP_OPERATOR,
 ];

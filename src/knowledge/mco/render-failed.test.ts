@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aPaste, } from '../../../test/support/cluster.ts';
+import { aPaste } from '../../../test/support/cluster.ts';
 
 const ID = 'mco/render-failed';
 

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { aCluster, aPaste, } from '../../../test/support/cluster.ts';
+import { aCluster, aPaste } from '../../../test/support/cluster.ts';
 
 const ID = 'mco/rendered-config-missing';
-const MISSING = 'Marking Degraded due to: machineconfig.machineconfiguration.openshift.io "rendered-worker-1f" not found';
+const MISSING =
+  'Marking Degraded due to: machineconfig.machineconfiguration.openshift.io "rendered-worker-1f" not found';
 
 test.each([
   { state: 'Degraded', role: 'cause' },

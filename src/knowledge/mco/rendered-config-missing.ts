@@ -10,16 +10,27 @@ type Missing = Formed<'bootstrap-mismatch' | 'not-found'>;
 
 const missingConfig = defineSignal<Missing>({
   id: 'mco/missing-config',
-  anchors: ['machineconfig.machineconfiguration.openshift.io ', 'machineconfigs.machineconfiguration.openshift.io ', 'missing MachineConfig ', 'bootstrap generated MC'],
+  anchors: [
+    'machineconfig.machineconfiguration.openshift.io ',
+    'machineconfigs.machineconfiguration.openshift.io ',
+    'missing MachineConfig ',
+    'bootstrap generated MC',
+  ],
   ...forms([
     ['bootstrap-mismatch', /bootstrap generated MC (?<detail>rendered-[\w-]+)/i],
     ['not-found', /machineconfigs?\.machineconfiguration\.openshift\.io "(?<detail>rendered-[\w-]+)" not found/],
     ['not-found', /missing MachineConfig (?<detail>rendered-[\w-]+)/],
   ]),
   samples: [
-    { line: 'Marking Degraded due to: machineconfig.machineconfiguration.openshift.io "rendered-master-1f" not found', detail: 'rendered-master-1f' },
+    {
+      line: 'Marking Degraded due to: machineconfig.machineconfiguration.openshift.io "rendered-master-1f" not found',
+      detail: 'rendered-master-1f',
+    },
     { line: 'Marking Degraded due to: missing MachineConfig rendered-worker-1f', form: 'not-found' },
-    { line: 'bootstrap generated MC rendered-master-1f and in-cluster generated MC rendered-master-2e for this node do not match.', form: 'bootstrap-mismatch' },
+    {
+      line: 'bootstrap generated MC rendered-master-1f and in-cluster generated MC rendered-master-2e for this node do not match.',
+      form: 'bootstrap-mismatch',
+    },
   ],
 });
 
@@ -39,8 +50,12 @@ export const renderedConfigMissing = defineDiagnosis({
 });
 
 function describeMissing({ errors, nodes, where, draft }: DaemonError<Observation<Missing>>): Draft {
-  const { form, detail: config } = (errors.find(({ fields }) => fields.form === 'bootstrap-mismatch') ?? errors[0]).fields;
-  const why = form === 'not-found' ? 'It was deleted, or only the bootstrap host ever rendered it.' : 'The bootstrap host rendered it, and the cluster renders a different one.';
+  const { form, detail: config } = (errors.find(({ fields }) => fields.form === 'bootstrap-mismatch') ?? errors[0])
+    .fields;
+  const why =
+    form === 'not-found'
+      ? 'It was deleted, or only the bootstrap host ever rendered it.'
+      : 'The bootstrap host rendered it, and the cluster renders a different one.';
   return {
     ...draft,
     title: `The rendered MachineConfig of ${where} does not exist`,
@@ -49,7 +64,10 @@ function describeMissing({ errors, nodes, where, draft }: DaemonError<Observatio
     variant: form,
     next: [
       { command: 'oc get machineconfigs --sort-by=.metadata.creationTimestamp', why: 'lists the configs that exist' },
-      { command: `oc get node ${word(nodes[0], 'NODE')} -o jsonpath='{.metadata.annotations}'`, why: 'shows those that the node refers to' },
+      {
+        command: `oc get node ${word(nodes[0], 'NODE')} -o jsonpath='{.metadata.annotations}'`,
+        why: 'shows those that the node refers to',
+      },
     ],
   };
 }

@@ -32,7 +32,6 @@ const kubeletExit = defineSignal<Exit>({
     "kubelet isn't running",
     'kubelet is not healthy after',
     'unable to load client CA',
-    'unrecognized feature gate',
   ],
   ...forms([
     ['no-config', /failed to load kubelet config file.{0,400}?(?<detail>open \S+ no such file or directory)/i],
@@ -40,7 +39,7 @@ const kubeletExit = defineSignal<Exit>({
       'reason',
       /(?:failed to (?:run Kubelet|load kubelet config file|parse kubelet flag|construct kubelet dependencies|validate kubelet (?:configuration|flags))|Failed to start (?:ContainerManager|cAdvisor))[":,]* (?:err=")?(?<detail>.{1,400})/i,
     ],
-    ['flag', /(?<detail>unknown flag: --[\w-]+|unrecognized feature gate: \w+|unable to load client CA file.{1,200})/],
+    ['flag', /(?<detail>unknown flag: --[\w-]+|unable to load client CA file.{1,200})/],
     [
       'exit',
       /kubelet\.service(?:: (?:Failed with result|[Mm]ain process exited, code=exited, status=[1-9])| failed)|(?:Failed to start|Dependency failed for) Kubernetes Kubelet|kubelet isn't running or healthy|The kubelet is not healthy after/,
@@ -65,6 +64,9 @@ const kubeletRuns = defineSignal({
   anchors: ['Successfully registered node', 'was previously registered', 'Starting kubelet main sync loop'],
   samples: [{ line: '"Successfully registered node" node="w-1"' }, { line: 'Starting kubelet main sync loop.' }],
 });
+
+// The kubelet and systemd each report it. On some kernels the first start always fails, before cgroups are set up.
+const MOST_LINES_OF_ONE_EXIT = 3;
 
 const CONFIDENCE = { reason: 'high', flag: 'high', 'no-config': 'medium', exit: 'low' } as const;
 
@@ -145,7 +147,7 @@ function describeExits(exits: NonEmpty<Observation<Exit>>, cluster: Cluster): Dr
   const [variant, , fix] = REMEDIES.find(([, sign]) => sign.test(reason ?? '')) ?? [];
   const awaitsKubeadm = telling?.fields.form === 'no-config';
   const isOver = cameUp(exits, cluster) || (!exits[0].source.excerpt && isReady(nodeObject(node, cluster)) === true);
-  const isNoise = isOver && (awaitsKubeadm || (!telling && countOf(exits) <= 4));
+  const isNoise = isOver && (awaitsKubeadm || countOf(exits) <= MOST_LINES_OF_ONE_EXIT);
   return {
     title: `The kubelet on ${node ?? 'a node'} exits as it starts`,
     explanation: reason
@@ -178,7 +180,7 @@ function describeExits(exits: NonEmpty<Observation<Exit>>, cluster: Cluster): Dr
 function cameUp(exits: NonEmpty<Observation>, cluster: Cluster): boolean {
   const [{ node }] = exits;
   const lastExit = latest(exits.map(({ end }) => end));
-  const diesLate = exits.some(({ first }) => first.matched.startsWith('Failed to start C'));
+  const diesLate = exits.some(({ first, count }) => count > 1 && /^Failed to start c/i.test(first.matched));
   return (
     !diesLate &&
     cluster

@@ -21,6 +21,7 @@ test.each([
 });
 
 test.each([
+  'Registration of the containerd container factory failed: dial unix /run/containerd/containerd.sock: connect: no such file or directory',
   'PLEG is not healthy: pleg has yet to be successful',
   '[container runtime is down PLEG is not healthy: pleg was last seen active 2562047h47m16.854775807s ago; threshold is 3m0s]',
   '"ExecSync cmd from runtime service failed" err="rpc error: code = DeadlineExceeded desc = timed out"',

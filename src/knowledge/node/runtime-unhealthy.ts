@@ -73,8 +73,8 @@ const runtimeTrouble = defineSignal<Formed<Form>>({
         /(?:from runtime service failed|GenericPLEG|ContainerGCFailed|Container runtime sanity check failed).{0,300}?(?:DeadlineExceeded|operation timeout)/,
       ],
     ],
-    // An exec probe's timeout is the probe's. The kubelet's own exit, and a tool that tries each socket, are not the runtime's.
-    /ExecSync|failed to run Kubelet|using default endpoints|2562047h/,
+    // An exec probe's timeout is the probe's. The kubelet's own exit, and cAdvisor or crictl trying each socket, are not the runtime's.
+    /ExecSync|failed to run Kubelet|using default endpoints|container factory|2562047h/,
   ),
   samples: [
     {
