@@ -73,13 +73,13 @@ function restartedContainers(cluster: Cluster): OvnkubeChange[] {
     .filter((pod) => isNodePod(pod) && !isUnwell(pod))
     .flatMap(containersOf)
     .filter(({ name, runningSince }) => runningSince !== undefined && /^ovnkube-(?:node|controller)$/.test(name ?? ''))
-    .map(({ pod, runningSince, cite }) => ({
+    .map((container) => ({
       kind: 'node-started',
       program: 'ovnkube',
-      start: runningSince,
-      pod: entity('Pod', pod.name, pod.namespace),
-      node: cluster.nodeOf(pod),
-      evidence: cite('state', 'running', 'startedAt'),
+      start: container.runningSince,
+      pod: entity('Pod', container.pod.name, container.pod.namespace),
+      node: cluster.nodeOf(container.pod),
+      evidence: container.cite('state', 'running', 'startedAt'),
     }));
 }
 
