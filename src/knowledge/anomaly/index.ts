@@ -1,3 +1,7 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
+import { fatalLine } from './fatal-line.ts';
+import { newError } from './new-error.ts';
+import { simultaneousExits } from './simultaneous-exits.ts';
+import { unknownError } from './unknown-error.ts';
 
-export const anomaly: Subsystem = { diagnoses: [] };
+export const anomaly: Subsystem = { diagnoses: [], anomalies: [fatalLine, newError, unknownError, simultaneousExits] };
