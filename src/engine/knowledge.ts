@@ -17,7 +17,14 @@ export interface Knowledge {
 let builtIn: Knowledge | undefined;
 
 export async function loadKnowledge(rules: readonly RuleSource[] = []): Promise<Knowledge> {
-  return rules.length === 0 ? (builtIn ??= knowledgeOf(SUBSYSTEMS)) : knowledgeOf(SUBSYSTEMS, rules);
+  if (rules.length === 0) return (builtIn ??= knowledgeOf(SUBSYSTEMS));
+  // The validator and RE2 take longer to load than a small analysis does.
+  const [{ readRules }, { subsystemOf }] = await Promise.all([
+    import('../rules/read.ts'),
+    import('../rules/subsystem.ts'),
+  ]);
+  const knownIds = SUBSYSTEMS.flatMap(({ diagnoses }) => diagnoses.map(({ id }) => id));
+  return knowledgeOf([subsystemOf(readRules(rules, knownIds)), ...SUBSYSTEMS], rules);
 }
 
 export function knowledgeOf(subsystems: readonly Subsystem[], rules: readonly RuleSource[] = []): Knowledge {

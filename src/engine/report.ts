@@ -74,7 +74,7 @@ function toFinding(finding: Judged, keys: ReadonlyMap<Judged, string>): Finding 
     measurements: Object.fromEntries(measured),
     evidence: finding.evidence.map(safeEvidence).filter(({ text }) => text),
     next: (finding.next ?? []).map(({ command, why }) => ({ command: safe(command), why })),
-    ...(role !== 'benign' && { fix: finding.fix }),
+    ...(role !== 'benign' && finding.fix && { fix: finding.fix }),
     ...(benignBecause && { benignBecause }),
     ...(knownBugs?.length && { knownBugs }),
   };

@@ -179,3 +179,13 @@ function offerTime(line: LogLine, text: string | undefined): void {
   const epoch = /^\d{10}(?:\.\d+)?(?!\d)|^\d\.\d+e\+?0?9/.exec(text);
   line.time = (epoch ? Math.floor(Number(epoch[0]) * 1000) : parseTime(text)) ?? line.time;
 }
+
+/** Each wrapping of a message adds backslashes before its quotes; patterns are written for none. */
+export function unescapeQuotes(text: string): string {
+  return text.includes('\\"') ? text.replace(/(?<!\\)\\+"/g, '"') : text;
+}
+
+/** What signals are matched against: the text after the prefixes, with plain quotes. */
+export function messageOfLine({ body, messageStart }: LogLine): string {
+  return unescapeQuotes(body.slice(messageStart));
+}

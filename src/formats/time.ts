@@ -3,10 +3,12 @@ import { PLACEHOLDER_YEAR, type Time } from '../model/time.ts';
 const ISO =
   /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)?(?: ?(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?))?/;
 const RFC_1123 = /^(?:\w{3}, )?(\d\d?) (\w{3}) (\d{4}) (\d\d):(\d\d):(\d\d)(?: ([+-])(\d\d)(\d\d))?/;
+const UTC_STAMP = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3,})?Z/;
 const MONTHS = 'JanFebMarAprMayJunJulAugSepOctNovDec';
 
 /** Reads RFC 3339, Go's `2006-01-02 15:04:05.999 -0700 MST` or RFC 1123 from the start of `text`. No zone means UTC. */
 export function parseTime(text: string): Time | undefined {
+  if (UTC_STAMP.test(text)) return utcStampTime(text);
   const iso = ISO.exec(text);
   if (iso) {
     const [, year, month, day, hour, minute, second, fraction, sign, zoneHours, zoneMinutes] = iso;
@@ -16,6 +18,24 @@ export function parseTime(text: string): Time | undefined {
   const [, day, month, year, hour, minute, second, sign, zoneHours, zoneMinutes] = RFC_1123.exec(text) ?? [];
   const local = civilTime(Number(year), monthNumber(month ?? ''), Number(day), hour, minute, second);
   return local === undefined ? undefined : local - zoneOffset(sign, zoneHours, zoneMinutes);
+}
+
+let lastDate = 0;
+let lastMidnight: Time | undefined;
+
+// Nearly every time in a bundle has this one form, and the date of the time before it.
+function utcStampTime(text: string): Time | undefined {
+  const year = twoDigits(text, 0) * 100 + twoDigits(text, 2);
+  const date = (year * 100 + twoDigits(text, 5)) * 100 + twoDigits(text, 8);
+  if (date !== lastDate) lastMidnight = civilTime(year, twoDigits(text, 5), twoDigits(text, 8));
+  lastDate = date;
+  if (lastMidnight === undefined) return undefined;
+  const ms = text[19] === '.' ? twoDigits(text, 20) * 10 + text.charCodeAt(22) - 48 : 0;
+  return lastMidnight + ((twoDigits(text, 11) * 60 + twoDigits(text, 14)) * 60 + twoDigits(text, 17)) * 1000 + ms;
+}
+
+function twoDigits(text: string, at: number): number {
+  return (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
 }
 
 /** A time field of an object: text, or the Time itself in an object that was made from a paste. */

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { knowledgeOf } from '../engine/knowledge.ts';
-import { matcherFor, unescapeQuotes } from '../engine/scan/matcher.ts';
-import { parseLogLine } from '../formats/log-line.ts';
+import { matcherFor } from '../engine/scan/matcher.ts';
+import { messageOfLine, parseLogLine } from '../formats/log-line.ts';
 import { errorLine } from '../model/signal.ts';
 import { SUBSYSTEMS } from './index.ts';
 
@@ -11,8 +11,7 @@ const matcher = matcherFor(signals);
 const diagnoses = SUBSYSTEMS.flatMap((subsystem) => subsystem.diagnoses);
 
 function matchOf(id: string, line: string) {
-  const { body, messageStart } = parseLogLine(line);
-  const message = unescapeQuotes(body.slice(messageStart));
+  const message = messageOfLine(parseLogLine(line));
   return matcher.match(message, matcher.scanner.anchorsIn(line)).find(({ signal }) => signal.id === id);
 }
 

@@ -8,6 +8,7 @@ import { meetsFailOn, renderJunit, type FailOn } from '../../report/junit.ts';
 import { renderMarkdown } from '../../report/markdown.ts';
 import { renderText } from '../../report/text.ts';
 import { print, terminalWidth, usesColour } from '../output.ts';
+import { readRuleFiles } from './rule-files.ts';
 import { withScanProgress } from './scan-progress.ts';
 
 export interface AnalyzeFlags extends Filter {
@@ -15,6 +16,7 @@ export interface AnalyzeFlags extends Filter {
   output?: string;
   all?: boolean;
   failOn?: FailOn;
+  rules?: string[];
   workers?: number;
   limit?: Limits;
 }
@@ -25,7 +27,9 @@ export async function runAnalyze(inputs: string[], flags: AnalyzeFlags): Promise
   if (output) refuseToOverwrite(inputs, output);
   const forPage = flags.format === 'html';
   const options = { since, until, node, namespace, workers, limits: flags.limit, context: forPage, timeline: forPage };
-  const report = await withScanProgress((onProgress) => analyze(inputs, { ...options, onProgress }));
+  const report = await withScanProgress((onProgress) =>
+    analyze(inputs, { ...options, rules: readRuleFiles(flags.rules), onProgress }),
+  );
   if (flags.failOn && meetsFailOn(report, flags.failOn)) process.exitCode = 1;
   const text = await render(report, flags);
   if (!output) return print(text);
@@ -42,6 +46,13 @@ async function render(report: Report, { format, all, failOn, output }: AnalyzeFl
       return `${JSON.stringify(report, null, 2)}\n`;
     case 'markdown':
       return renderMarkdown(report, { all });
+    case 'html': {
+      const [{ renderHtml }, { pageAssets }] = await Promise.all([
+        import('../../report/html.ts'),
+        import('../../server/assets.ts'),
+      ]);
+      return renderHtml(report, pageAssets('report'));
+    }
     case 'junit':
       return renderJunit(report, failOn);
     default:

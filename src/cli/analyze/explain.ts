@@ -3,13 +3,15 @@ import { loadKnowledge } from '../../engine/knowledge.ts';
 import { renderExplanation, renderExplanationList, renderReferencePage } from '../../report/explanation.ts';
 import { Screen } from '../../report/text-layout.ts';
 import { print, terminalWidth, usesColour } from '../output.ts';
+import { readRuleFiles } from './rule-files.ts';
 
 export interface ExplainFlags {
   format: 'text' | 'json' | 'markdown';
+  rules?: string[];
 }
 
-export async function runExplain(id: string | undefined, { format }: ExplainFlags): Promise<void> {
-  const knowledge = await loadKnowledge();
+export async function runExplain(id: string | undefined, { format, rules }: ExplainFlags): Promise<void> {
+  const knowledge = await loadKnowledge(readRuleFiles(rules));
   const screen = new Screen(terminalWidth(), usesColour());
   const one = id === undefined ? undefined : explanationOf(id, knowledge);
   const chosen = one ? [one] : explanations(knowledge);

@@ -16,6 +16,7 @@ export function addAnalyzeCommands(program: Command): void {
     .option('--until <time>', 'leave out what began after this time', timeArgument)
     .option('--node <name>', 'only findings on this node, and their causes')
     .option('--namespace <name>', 'only findings in this namespace, and their causes')
+    .addOption(rulesOption())
     .option('--workers <count>', 'threads besides the main one (default: as many as the input repays)', countArgument)
     .addOption(limitOption())
     .action(async (inputs: string[], flags: AnalyzeFlags) =>
@@ -34,8 +35,17 @@ export function addAnalyzeCommands(program: Command): void {
     .description('describe one diagnosis, or list them all')
     .argument('[id]')
     .addOption(formatOption('text', 'json', 'markdown'))
+    .addOption(rulesOption())
     .action(async (id: string | undefined, flags: ExplainFlags) =>
       (await import('../analyze/explain.ts')).runExplain(id, flags),
     );
   withExamples(explain, 'faultline explain', 'faultline explain etcd/slow-disk');
+}
+
+function rulesOption(): Option {
+  const description = 'add your own signatures from a YAML file; repeatable';
+  return new Option('--rules <file>', description).argParser((file, files: string[] | undefined) => [
+    ...(files ?? []),
+    file,
+  ]);
 }

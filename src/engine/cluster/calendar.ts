@@ -3,7 +3,7 @@ import { monthNumber, parseTime } from '../../formats/time.ts';
 import { stringAt } from '../../model/json.ts';
 import type { Source } from '../../model/observation.ts';
 import type { ClusterEvent } from '../../model/resource.ts';
-import { clockOf, days, earliest, hours, latest, minutes, withYearOf, type Time } from '../../model/time.ts';
+import { ago, clockOf, days, earliest, hours, latest, minutes, withYearOf, type Time } from '../../model/time.ts';
 import type { Harvest } from '../scan/harvest.ts';
 import type { ResourceStore } from './store.ts';
 
@@ -59,7 +59,9 @@ export class Calendar {
     // With no year anywhere, times are placed near the earliest start, which keeps a New Year in order.
     const hasYear = complete !== undefined && clockOf(complete) === 'absolute';
     this.reference = hasYear ? complete : earliest(ends.map(({ start }) => start));
-    this.now = this.gatheredAt ?? latest([objectTimes, ...ends.map(({ end, source }) => this.settle(end, source))]);
+    const last = this.gatheredAt ?? latest([objectTimes, ...ends.map(({ end, source }) => this.settle(end, source))]);
+    // Ages are counted back from the moment itself.
+    this.now = last !== undefined && clockOf(last) === 'relative' ? ago(0) : last;
   }
 
   settle(time: Time | undefined, source: Source): Time | undefined {

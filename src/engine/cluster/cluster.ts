@@ -6,13 +6,14 @@ import type { Problem } from '../../model/evidence.ts';
 import type { Activity, ActivityKind } from '../../model/interval.ts';
 import type { Log, Observation, PastedLine, Source } from '../../model/observation.ts';
 import type { ClusterEvent, Resource } from '../../model/resource.ts';
-import type { Fields, Signal } from '../../model/signal.ts';
+import { errorLine, type Fields, type Signal } from '../../model/signal.ts';
 import { byStart, clockOf, elapsed, type Time } from '../../model/time.ts';
 import type { Knowledge } from '../knowledge.ts';
 import type { Harvest } from '../scan/harvest.ts';
+import { errorEpisodes } from '../scan/log-line.ts';
 import { matcherFor } from '../scan/matcher.ts';
 import { Calendar } from './calendar.ts';
-import { readEvent } from './events.ts';
+import { isEvent, readEvents } from './events.ts';
 import { Joins } from './joins.ts';
 import { placeEpisodes, type FoundEpisode } from './observations.ts';
 import { matchReports } from './reported.ts';
@@ -26,7 +27,6 @@ export class JoinedCluster implements Cluster {
   readonly pastes: PastedLine[][];
   readonly tests: TestResult[];
   readonly joins: Joins;
-  /** Whether anything in the input came from a cluster or a CI job. */
   readonly recognised: boolean;
   readonly problems: Problem[];
   private readonly store: ResourceStore;
@@ -41,9 +41,9 @@ export class JoinedCluster implements Cluster {
     readonly harvest: Harvest,
     readonly knowledge: Knowledge,
   ) {
-    this.store = new ResourceStore(harvest.values);
+    this.store = new ResourceStore(harvest.values.filter((value) => !isEvent(value)));
     this.joins = new Joins(this.store);
-    const events = this.store.all('Event').map(readEvent).sort(byStart);
+    const events = readEvents(harvest.values.filter(isEvent));
     this.allEvents = events;
     this.eventsByName = groupBy(events, ({ about }) => about.name);
     this.calendar = new Calendar(harvest, this.store, events);
@@ -67,7 +67,7 @@ export class JoinedCluster implements Cluster {
       .sort((a, b) => bySource(a[0]!.source, b[0]!.source));
     this.recognised =
       harvest.sawClusterLog ||
-      this.tests.length > 0 ||
+      this.tests.length + events.length > 0 ||
       this.store.everything.some(({ kind }) => kind !== 'Unknown' && kind !== 'GatherTimestamp') ||
       this.logs.some(({ source }) => !source.excerpt || source.pod);
   }
@@ -80,7 +80,12 @@ export class JoinedCluster implements Cluster {
     let observations = this.observationsBySignal.get(signal.id);
     if (!observations) {
       if (!this.knowledge.signals.has(signal.id)) throw new Error(`nothing declares the signal ${signal.id}`);
-      observations = placeEpisodes(this.episodesBySignal.get(signal.id) ?? [], this, this.calendar);
+      const found = this.episodesBySignal.get(signal.id) ?? [];
+      observations = placeEpisodes(
+        signal.id === errorLine.id ? [...found, ...this.loggedErrors()] : found,
+        this,
+        this.calendar,
+      );
       this.observationsBySignal.set(signal.id, observations);
     }
     return observations as Observation<F>[];
@@ -160,6 +165,12 @@ export class JoinedCluster implements Cluster {
       this.derived.set(find, this.attempt(find.name, () => find(this)) ?? []);
     }
     return this.derived.get(find) as T[];
+  }
+
+  private loggedErrors(): FoundEpisode[] {
+    return this.harvest.logs.flatMap((log) =>
+      errorEpisodes(log.errors ?? [], log.source).map((episode) => ({ episode, log })),
+    );
   }
 
   private settleLines(lines: PastedLine[]): PastedLine[] {

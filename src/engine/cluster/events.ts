@@ -1,41 +1,83 @@
-import { entity } from '../../model/entity.ts';
-import type { ClusterEvent, Resource } from '../../model/resource.ts';
+// A gather has ten thousand events, so they are read directly rather than kept as resources.
+import { toTime } from '../../formats/time.ts';
+import { compareText, type NonEmpty } from '../../model/collections.ts';
+import { entity, type Entity } from '../../model/entity.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import { isObject, type Json, type JsonObject } from '../../model/json.ts';
+import type { Source } from '../../model/observation.ts';
+import type { ClusterEvent } from '../../model/resource.ts';
+import { byStart, type Time } from '../../model/time.ts';
+import type { ScannedValue } from '../scan/harvest.ts';
+import { ScannedResource } from './resource.ts';
 
-export interface ReadEvent extends ClusterEvent {
-  resource: Resource;
-  /** `message`, or `note` in events.k8s.io. */
-  messageField: string;
-  container?: string;
+const NOTHING: JsonObject = {};
+const mapOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : NOTHING);
+const textOf = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
+const countOf = (value: Json | undefined): number => (typeof value === 'number' ? value : 0);
+
+export function isEvent({ located, documentKind }: ScannedValue): boolean {
+  return !documentKind && mapOf(located.value).kind === 'Event';
 }
 
-export function readEvent(resource: Resource): ReadEvent {
-  const reference = resource.at('regarding') ? 'regarding' : 'involvedObject';
-  const messageField = resource.at('note') ? 'note' : 'message';
-  const message = resource.string(messageField) ?? '';
-  const kind = resource.string(reference, 'kind') ?? 'Unknown';
-  const created =
-    resource.time('firstTimestamp') ?? resource.time('deprecatedFirstTimestamp') ?? resource.time('eventTime');
-  const end =
-    resource.time('lastTimestamp') ??
-    resource.time('series', 'lastObservedTime') ??
-    resource.time('deprecatedLastTimestamp') ??
-    created ??
-    resource.createdAt;
-  const namespace = resource.string(reference, 'namespace') ?? (resource.partial ? resource.namespace : undefined);
-  return {
-    about: entity(kind, resource.string(reference, 'name') ?? '', kind === 'Node' ? undefined : namespace),
-    type: resource.string('type') ?? '',
-    reason: resource.string('reason') ?? '',
-    message,
-    count: resource.number('count') || resource.number('series', 'count') || resource.number('deprecatedCount') || 1,
+/** Each event once, by start. Of two copies, the one with more repeats is the later. */
+export function readEvents(values: readonly ScannedValue[]): ScannedEvent[] {
+  const inFileOrder = values.toSorted((a, b) =>
+    a.source === b.source ? 0 : a.source.input - b.source.input || compareText(a.source.file, b.source.file),
+  );
+  const events = new Map<string, ScannedEvent>();
+  for (const scanned of inFileOrder) {
+    const event = new ScannedEvent(scanned);
+    const key = event.name || `${event.about.name}|${event.message}|${event.end}`;
+    if (event.count > (events.get(key)?.count ?? 0)) events.set(key, event);
+  }
+  return [...events.values()].sort(byStart);
+}
+
+export class ScannedEvent implements ClusterEvent {
+  readonly name: string;
+  readonly about: Entity;
+  readonly type: string;
+  readonly reason: string;
+  readonly message: string;
+  readonly count: number;
+  readonly start: Time | undefined;
+  readonly end: Time | undefined;
+  readonly host: string | undefined;
+  readonly container: string | undefined;
+  readonly source: Source;
+
+  constructor(private readonly scanned: ScannedValue) {
+    const event = mapOf(scanned.located.value);
+    const metadata = mapOf(event.metadata);
+    const series = mapOf(event.series);
+    const reference = mapOf(event.involvedObject ?? event.regarding);
+    const kind = textOf(reference.kind) || 'Unknown';
+    const namespace = textOf(reference.namespace ?? (event.partial ? metadata.namespace : ''));
+    const first = event.firstTimestamp ?? event.deprecatedFirstTimestamp ?? event.eventTime;
+    const last = event.lastTimestamp ?? series.lastObservedTime ?? event.deprecatedLastTimestamp ?? first;
+    this.name = metadata.name ? `${textOf(metadata.namespace)}/${textOf(metadata.name)}` : '';
+    this.about = entity(kind, textOf(reference.name), kind === 'Node' ? undefined : namespace);
+    this.type = textOf(event.type);
+    this.reason = textOf(event.reason);
+    this.message = textOf(event.message ?? event.note);
+    this.count = Math.max(countOf(event.count), countOf(series.count), countOf(event.deprecatedCount), 1);
+    this.end = toTime(last) ?? toTime(metadata.creationTimestamp);
     // A combined event shows only the latest of the messages that it stands for.
-    start: message.startsWith('(combined from similar events)') ? end : (created ?? end),
-    end,
-    host: resource.string('source', 'host') || undefined,
-    source: resource.source,
-    container: /\{(.+)\}/.exec(resource.string(reference, 'fieldPath') ?? '')?.[1],
-    resource,
-    messageField,
-    cite: () => (message ? resource.citeWithin(message.slice(0, 20), messageField)[0] : resource.cite('reason')),
-  };
+    const isOneMoment = first === last || this.message.startsWith('(combined from similar events)');
+    this.start = isOneMoment ? this.end : (toTime(first) ?? this.end);
+    this.host = textOf(mapOf(event.source).host) || undefined;
+    this.container = reference.fieldPath ? /\{(.+)\}/.exec(textOf(reference.fieldPath))?.[1] : undefined;
+    this.source = scanned.source;
+  }
+
+  cite(): Evidence {
+    return this.message
+      ? this.citeWithin(this.message.slice(0, 20))[0]
+      : new ScannedResource([this.scanned]).cite('reason');
+  }
+
+  citeWithin(text: string): NonEmpty<Evidence> {
+    const resource = new ScannedResource([this.scanned]);
+    return resource.citeWithin(text, resource.at('note') ? 'note' : 'message');
+  }
 }

@@ -25,14 +25,9 @@ export function placeEpisodes(found: readonly FoundEpisode[], cluster: Cluster, 
   });
 }
 
+// Episodes of one file are found in its order, which the sort keeps.
 function inFixedOrder(a: Observation, b: Observation): number {
-  return (
-    byStart(a, b) ||
-    a.source.input - b.source.input ||
-    compareText(a.source.file, b.source.file) ||
-    a.first.evidence[0].line - b.first.evidence[0].line ||
-    compareText(a.key, b.key)
-  );
+  return byStart(a, b) || a.source.input - b.source.input || compareText(a.source.file, b.source.file);
 }
 
 function place({ episode, log }: FoundEpisode, cluster: Cluster, calendar: Calendar): Observation {

@@ -1,5 +1,5 @@
 // Matches signals in the fields of objects that report something, and in no others: not in specs, scripts or rules.
-import { parseLogLine } from '../../formats/log-line.ts';
+import { messageOfLine, unescapeQuotes, parseLogLine } from '../../formats/log-line.ts';
 import { formatMonitorLine, monitorIntervalOf } from '../../formats/monitor.ts';
 import { toTime } from '../../formats/time.ts';
 import { groupBy } from '../../model/collections.ts';
@@ -9,8 +9,8 @@ import type { Episode, Medium, Source } from '../../model/observation.ts';
 import type { Resource } from '../../model/resource.ts';
 import { withYearOf, type Time } from '../../model/time.ts';
 import { EpisodeCollector, type Occurrence } from '../scan/episodes.ts';
-import { unescapeQuotes, type Matcher } from '../scan/matcher.ts';
-import type { ReadEvent } from './events.ts';
+import { type Match, type Matcher } from '../scan/matcher.ts';
+import type { ScannedEvent } from './events.ts';
 import { conditionStatus } from './resource.ts';
 
 const MESSAGE_KEYS = ['message', 'errorMessage', 'failureMessage', 'error'];
@@ -29,13 +29,16 @@ const GOOD_IF_FALSE = /(?:Degraded|Fail(?:ing|ed|ure)|Pressure|Unavailable|Unhea
 
 export function matchReports(
   resources: readonly Resource[],
-  events: readonly ReadEvent[],
+  events: readonly ScannedEvent[],
   matcher: Matcher,
 ): Episode[] {
+  // Events repeat each other word for word.
+  const matchesByMessage = new Map<string, Match[]>();
   const collect = (occurrences: Iterable<Occurrence>): Episode[] => {
     const collector = new EpisodeCollector();
     for (const occurrence of occurrences) {
-      const matches = matcher.matchText(occurrence.message);
+      let matches = matchesByMessage.get(occurrence.message);
+      if (!matches) matchesByMessage.set(occurrence.message, (matches = matcher.matchText(occurrence.message)));
       if (matches.length > 0) collector.add(occurrence, matches);
     }
     return collector.finish();
@@ -43,11 +46,11 @@ export function matchReports(
   const eventsByFile = groupBy(events, ({ source }) => `${source.input}/${source.file}`);
   return [
     ...[...eventsByFile.values()].flatMap((inFile) => collect(inFile.map(eventOccurrence))),
-    ...resources.flatMap((resource) => (resource.kind === 'Event' ? [] : collect(reportsOf(resource)))),
+    ...resources.flatMap((resource) => collect(reportsOf(resource))),
   ];
 }
 
-function eventOccurrence(event: ReadEvent): Occurrence {
+function eventOccurrence(event: ScannedEvent): Occurrence {
   const { input, file, excerpt } = event.source;
   const about = event.about.name ? event.about : undefined;
   return {
@@ -56,17 +59,24 @@ function eventOccurrence(event: ReadEvent): Occurrence {
     time: event.start,
     until: event.end,
     count: event.count,
-    cite: (matched) => event.resource.citeWithin(withoutReason(event.reason, matched), event.messageField),
+    written: (matched) => event.citeWithin(withoutReason(event.reason, matched)),
   };
 }
 
-function* reportsOf(resource: Resource): Generator<Occurrence> {
-  if (resource.kind === 'MonitorIntervals') return yield* monitorOccurrences(resource);
-  yield* statusReports(resource, resource.at('status'), ['status']);
+function reportsOf(resource: Resource): Iterable<Occurrence> {
+  if (resource.kind === 'MonitorIntervals') return monitorOccurrences(resource);
+  const reports: Report[] = [];
+  findReports(resource, resource.at('status'), ['status'], reports);
   for (const [key, text] of Object.entries(objectAt(resource.value, 'metadata', 'annotations'))) {
     if (!key.endsWith('/reason') || typeof text !== 'string') continue;
-    yield* linesOf(resource, { text, path: ['metadata', 'annotations', key], reason: '', medium: 'state' });
+    reports.push({ text, path: ['metadata', 'annotations', key], reason: '', medium: 'state' });
   }
+  // A table of a kind that the paste reader does not know keeps its free text only in its cells.
+  for (const [column, text] of Object.entries(resource.at('status') ? {} : objectAt(resource.value, 'columns'))) {
+    if (typeof text === 'string' && text.includes(' '))
+      reports.push({ text, path: ['columns', column], reason: '', medium: 'state' });
+  }
+  return reports.flatMap((report) => [...linesOf(resource, report)]);
 }
 
 interface Report {
@@ -78,20 +88,22 @@ interface Report {
   details?: Partial<Source>;
 }
 
-function* statusReports(resource: Resource, value: Json | undefined, path: Path): Generator<Occurrence> {
-  if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) yield* statusReports(resource, item, [...path, index]);
-  } else if (isObject(value)) {
-    const report = reportIn(resource, value, path);
-    if (report) yield* linesOf(resource, report);
-    for (const [key, child] of Object.entries(value)) {
-      if (typeof child === 'object' && !NOT_REPORTS.has(key)) yield* statusReports(resource, child, [...path, key]);
-    }
+/** `path` is that of `value`; it is changed on the way down and restored. */
+function findReports(resource: Resource, value: Json | undefined, path: (string | number)[], found: Report[]): void {
+  if (typeof value !== 'object' || value === null) return;
+  const report = Array.isArray(value) ? undefined : reportIn(resource, value, path);
+  if (report) found.push(report);
+  for (const key of Object.keys(value)) {
+    const child = (value as JsonObject)[key];
+    if (typeof child !== 'object' || NOT_REPORTS.has(key)) continue;
+    path.push(Array.isArray(value) ? Number(key) : key);
+    findReports(resource, child, path, found);
+    path.pop();
   }
 }
 
 function reportIn(resource: Resource, holder: JsonObject, at: Path): Report | undefined {
-  const key = MESSAGE_KEYS.find((name) => stringAt(holder, name));
+  const key = MESSAGE_KEYS.find((name) => typeof holder[name] === 'string' && holder[name] !== '');
   if (!key) return undefined;
   const report = { text: stringAt(holder, key)!, path: [...at, key], reason: stringAt(holder, 'reason') ?? '' };
   const container = String(at[1]).endsWith('ontainerStatuses') ? resource.string(...at.slice(0, 3), 'name') : undefined;
@@ -121,7 +133,7 @@ function* linesOf(resource: Resource, { text, path, reason, medium, time, detail
       message: withReason(index === 0 ? reason : '', body),
       source,
       time: parsed?.time === undefined ? time : withYearOf(parsed.time, time),
-      cite: (matched) => resource.citeWithin(withoutReason(reason, matched), ...path),
+      written: (matched) => resource.citeWithin(withoutReason(reason, matched), ...path),
     };
   }
 }
@@ -136,11 +148,11 @@ function* monitorOccurrences(resource: Resource): Generator<Occurrence> {
       ? ['items', index, 'message', 'humanMessage']
       : ['items', index, 'message'];
     yield {
-      message: unescapeQuotes(parsed.body.slice(parsed.messageStart)),
+      message: messageOfLine(parsed),
       source,
       time: interval.from,
       until: interval.to,
-      cite: (matched) => resource.citeWithin(matched, ...path),
+      written: (matched) => resource.citeWithin(matched, ...path),
     };
   }
 }

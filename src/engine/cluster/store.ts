@@ -1,24 +1,22 @@
-import { append, compareText, groupBy, type NonEmpty } from '../../model/collections.ts';
+import { compareText, groupBy, type NonEmpty } from '../../model/collections.ts';
 import type { Entity } from '../../model/entity.ts';
 import { stringAt, valueAt } from '../../model/json.ts';
 import type { Resource } from '../../model/resource.ts';
 import type { ScannedValue } from '../scan/harvest.ts';
 import { groupOf, ScannedResource } from './resource.ts';
 
-/** Every object once, by kind and name. */
+/** Every object but events, once, by kind and name. */
 export class ResourceStore {
   readonly everything: Resource[];
   private readonly byKind: Map<string, Resource[]>;
-  private readonly byName = new Map<string, NonEmpty<Resource>>();
+  private readonly byName: Map<string, NonEmpty<Resource>>;
 
   constructor(values: readonly ScannedValue[]) {
     const copies = groupBy(values, identityOf);
     adoptNamespaceless(copies);
     this.everything = [...copies.keys()].sort().map((key) => new ScannedResource(copies.get(key)!.sort(byTrust)));
     this.byKind = groupBy(this.everything, kindKey);
-    for (const resource of this.everything) {
-      if (resource.kind !== 'Event') append(this.byName, `${kindKey(resource)}/${resource.name}`, resource);
-    }
+    this.byName = groupBy(this.everything, (resource) => `${kindKey(resource)}/${resource.name}`);
   }
 
   all(kind: string): Resource[] {
@@ -44,7 +42,7 @@ function identityOf({ located, source, documentKind }: ScannedValue): string {
   const kind = documentKind ?? stringAt(value, 'kind');
   if (!name) {
     const line = String(located.linesAt([])[0]?.line).padStart(9, '0');
-    return `${kind}\0\0${source.input}/${source.file}/${line}/${kind === 'Event' ? stringAt(value, 'message') : ''}\0`;
+    return `${kind}\0\0${source.input}/${source.file}/${line}\0`;
   }
   // A table's row names no group, and must still meet the same object's YAML.
   const group = /^(?:Node|Service|Network|DNS|Ingress|Config|Console|Authentication)$/.test(kind ?? '')

@@ -26,7 +26,10 @@ export function judge(cluster: JoinedCluster): Judged[] {
   const excuser = new Excuser(cluster, scopes);
   const settledBy = new Map<Judged, Activity>();
   for (const finding of all) {
-    for (const subsystem of subsystems) finding.harmless ??= subsystem.harmless?.(finding, cluster);
+    for (const subsystem of subsystems) {
+      const harmless = subsystem.harmless?.(finding, cluster);
+      if (!finding.harmless || (harmless && !harmless.unless)) finding.harmless = harmless;
+    }
     const excuses = excusesById.get(finding.id) ?? [];
     const excused = cluster.attempt(finding.id, () => excuser.excuse(finding, footprints.get(finding)!, excuses));
     if (excused?.settledBy) settledBy.set(finding, excused.settledBy);

@@ -1,4 +1,5 @@
 // Finds which findings can explain which, from the edges that diagnoses declare.
+import { unescapeQuotes } from '../../formats/log-line.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { append, groupBy, type NonEmpty } from '../../model/collections.ts';
 import type { Diagnosis, Edge, Judged } from '../../model/diagnosis.ts';
@@ -99,7 +100,7 @@ function isQuoted(cause: Judged, effect: Judged): boolean {
   const sightings = (finding: Judged) =>
     finding.basis.slice(-MOST_COMPARED).flatMap(({ first, last }) => [first, last]);
   const messages = [...(effect.messages ?? []), ...sightings(effect).map(({ message }) => message)].join('\n');
-  const text = messages.replace(/(?<!\\)\\+"/g, '"');
+  const text = unescapeQuotes(messages);
   return sightings(cause).some(({ matched }) => matched.length >= MIN_QUOTE_LENGTH && text.includes(matched));
 }
 

@@ -1,11 +1,10 @@
 import { quotedSpanAt, subjectOf } from '../../formats/mentions.ts';
-import type { NonEmpty } from '../../model/collections.ts';
-import type { Evidence } from '../../model/evidence.ts';
 import type { Episode, Sighting, Source } from '../../model/observation.ts';
 import { DEFAULT_QUIET_MS, type Signal } from '../../model/signal.ts';
-import { earliest, elapsed, latest, withYearOf, type Span, type Time } from '../../model/time.ts';
-import { detached, windowAround } from './citations.ts';
+import { elapsed, withYearOf, type Span, type Time } from '../../model/time.ts';
+import { windowAround } from './citations.ts';
 import type { Match } from './matcher.ts';
+import { FoundSighting, type Cite, type WrittenLine } from './sighting.ts';
 
 const MAX_MESSAGE_LENGTH = 3000;
 
@@ -18,10 +17,11 @@ export interface Occurrence {
   count?: number;
   /** Reads the last of those repeats, where it has a line of its own. */
   lastRepeat?(): Occurrence;
-  cite(matched: string): NonEmpty<Evidence>;
+  /** The line itself, which can cross to another thread, or how to cite it. */
+  written: WrittenLine | Cite;
 }
 
-// Most matches only lengthen an episode, so citations wait until it is known which ones are kept.
+// Most matches only lengthen an episode, so sightings wait until it is known which ones are kept.
 interface Pending {
   match: Match;
   occurrence: Occurrence;
@@ -57,9 +57,7 @@ export class EpisodeCollector {
       const open = this.latestByKey.get(key);
       if (open && continues(match.signal, open, { start, end })) {
         open.count += count;
-        open.start = earliest([open.start, start]);
-        if ((elapsed(open.end, end) ?? 0) >= 0) open.last = pending;
-        open.end = latest([open.end, end]);
+        if (widen(open, start, end)) open.last = pending;
         if (peakOf(match.signal, match) > peakOf(match.signal, open.peak.match)) open.peak = pending;
       } else {
         // A container's last words are quoted from its own log, so it is still their author.
@@ -98,10 +96,16 @@ export function appendChunk(
     return;
   }
   open.count += next.count;
-  open.start = earliest([open.start, next.start]);
-  open.end = latest([open.end, next.end]);
-  open.last = next.last;
+  if (widen(open, next.start, next.end)) open.last = next.last;
   if (open.peak && next.peak && peakOf(signal, next.peak) > peakOf(signal, open.peak)) open.peak = next.peak;
+}
+
+/** Stretches `span` over the given times, and says whether they end it. */
+function widen(span: Span, start: Time | undefined, end: Time | undefined): boolean {
+  if (span.start === undefined || (elapsed(span.start, start) ?? 0) < 0) span.start = start;
+  const endsIt = (elapsed(span.end, end) ?? 0) >= 0;
+  if (endsIt) span.end = end ?? span.end;
+  return endsIt;
 }
 
 function continues(signal: Signal, episode: Span, next: Span): boolean {
@@ -115,12 +119,12 @@ function peakOf(signal: Signal, { fields }: Pick<Match, 'fields'>): number {
 }
 
 function sightingOf({ match, occurrence, time }: Pending): Sighting {
-  const message = windowAround(occurrence.message, match.index, match.matched.length, MAX_MESSAGE_LENGTH);
-  return {
+  return new FoundSighting({
     time,
     fields: match.fields,
-    message: message === occurrence.message ? message : detached(message),
+    message: windowAround(occurrence.message, match.index, match.matched.length, MAX_MESSAGE_LENGTH),
     matched: match.matched,
-    evidence: occurrence.cite(match.matched),
-  };
+    written: occurrence.written,
+    place: occurrence.source,
+  });
 }

@@ -4,6 +4,7 @@ import type { Episode, PastedLine, Source } from '../../model/observation.ts';
 import type { Located } from '../../model/records.ts';
 import type { Span } from '../../model/time.ts';
 import type { ContextOf } from './citations.ts';
+import type { ErrorTemplate } from './log-line.ts';
 
 export interface ScannedLog extends Span {
   source: Source;
@@ -11,6 +12,7 @@ export interface ScannedLog extends Span {
   /** One program's whole output rather than chosen lines, so that a message's absence from its end means something. */
   continuous: boolean;
   episodes: Episode[];
+  errors?: ErrorTemplate[];
   tail(): Evidence[];
 }
 
@@ -34,6 +36,8 @@ export class Harvest {
   readonly layouts = new Set<string>();
   /** `plural/namespace` of each list that a bundle holds whole. */
   readonly lists = new Set<string>();
+  /** The version of each pod in a list. */
+  readonly listedPods = new Set<string>();
   files = 0;
   bytes = 0;
   /** Whether any loose text is in a format of the cluster's own programs. */

@@ -1,15 +1,14 @@
 // Decodes and matches the lines of a log that the scanner marked.
-import { parseLogLine, type LogLine } from '../../formats/log-line.ts';
-import { peelLinePrefix } from '../../formats/paste/index.ts';
-import type { NonEmpty } from '../../model/collections.ts';
+import { parseLogLine } from '../../formats/log-line.ts';
 import { MAX_EVIDENCE_LENGTH, type Evidence } from '../../model/evidence.ts';
 import type { Episode, Source } from '../../model/observation.ts';
 import type { Span, Time } from '../../model/time.ts';
-import { citeText, CONTEXT_LINES } from './citations.ts';
-import { EpisodeCollector, type Occurrence } from './episodes.ts';
+import { CONTEXT_LINES } from './citations.ts';
+import { EpisodeCollector } from './episodes.ts';
 import type { LinePosition, Run } from './line-scanner.ts';
-import { errorLineMatch, unescapeQuotes, type Matcher } from './matcher.ts';
-import { withJournalWriter, writerOfPath } from './writers.ts';
+import { occurrenceOf, type ErrorTemplate } from './log-line.ts';
+import type { Matcher } from './matcher.ts';
+import type { WrittenLine } from './sighting.ts';
 
 export interface ChunkJob {
   source: Source;
@@ -19,11 +18,16 @@ export interface ChunkJob {
 /** Line numbers in it count from the chunk's start. */
 export interface ChunkResult extends Span {
   episodes: Episode[];
+  errors: ErrorTemplate[];
   lines: number;
 }
 
 const NEWLINE = 10;
 const MAX_TEMPLATES = 300;
+const ERROR_BYTES = 1000;
+// Enough of a line to hold its time.
+const HEAD_BYTES = 120;
+const STARTS_WITH_TIME = /^(?:\d|[IWEF]\d|[A-Z][a-z]{2} +\d)/;
 // How far a line without a time, such as part of a stack trace, looks for one.
 const MAX_LINES_TO_A_TIME = 30;
 
@@ -51,61 +55,45 @@ class ChunkScan {
       else if (templates.size < MAX_TEMPLATES) templates.set(run.template, { ...run, known });
       if (template && run.last.line > template.last.line) template.last = run.last;
     }
-    for (const template of templates.values()) {
-      const { occurrence, parsed } = this.read(template.first);
-      const isFatal = template.severity === 'fatal' || parsed.level === 'fatal';
-      this.collector.add(this.timed(occurrence, template), [
-        errorLineMatch(occurrence.message, isFatal, template.known),
-      ]);
-    }
-    return {
-      episodes: this.collector.finish(),
-      lines,
-      start: this.timeFrom(0),
-      end: this.timeBefore(this.bytes.length),
-    };
+    const errors = [...templates.values()].map((template) => this.errorTemplate(template));
+    const [start, end] = [this.timeFrom(0), this.timeBefore(this.bytes.length)];
+    return { episodes: this.collector.finish(), errors, lines, start, end };
   }
 
-  private matchRun(run: Run): boolean {
-    const { occurrence } = this.read(run.first);
-    const matches = this.matcher.match(occurrence.message, run.anchors);
+  private matchRun({ first, last, count, anchors }: Run): boolean {
+    const { source } = this.job;
+    const { occurrence } = occurrenceOf(this.written(first), source);
+    const matches = this.matcher.match(occurrence.message, anchors);
     if (matches.length === 0) return false;
-    if (run.count > 1) occurrence.lastRepeat = () => this.read(run.last).occurrence;
-    this.collector.add(this.timed(occurrence, run), matches);
+    occurrence.time ??= this.timeBefore(first.start);
+    occurrence.count = count;
+    if (count > 1) {
+      occurrence.until = this.timeOfLine(last.start, last.end);
+      occurrence.lastRepeat = () => occurrenceOf(this.written(last), source).occurrence;
+    }
+    this.collector.add(occurrence, matches);
     return true;
   }
 
-  private timed(occurrence: Occurrence, { first, last, count }: Run): Occurrence {
-    occurrence.time ??= this.timeBefore(first.start);
-    occurrence.count = count;
-    if (count > 1) occurrence.until = this.timeOfLine(last.start, last.end) ?? this.timeBefore(last.start);
-    return occurrence;
-  }
-
-  private read(position: LinePosition): { occurrence: Occurrence; parsed: LogLine } {
-    const text = this.textOf(position.start, position.end);
-    const { source } = this.job;
-    const peeled = source.excerpt ? peelLinePrefix(text, writerOfPath) : undefined;
-    const parsed = parseLogLine(peeled?.text ?? text);
-    const occurrence: Occurrence = {
-      message: unescapeQuotes(parsed.body.slice(parsed.messageStart)),
-      source: withJournalWriter(peeled?.writer ? { ...source, ...peeled.writer } : source, parsed),
-      time: parsed.time,
-      until: parsed.until,
-      count: undefined,
-      lastRepeat: undefined,
-      cite: (matched) => this.cite(position, text, matched),
+  private errorTemplate({ first, last, count, severity, known }: Run & { known: boolean }): ErrorTemplate {
+    const written = this.written({ ...first, end: Math.min(first.end, first.start + ERROR_BYTES) });
+    return {
+      first: written,
+      lastHead: count > 1 ? this.textOf(last.start, Math.min(last.end, last.start + HEAD_BYTES)) : '',
+      inheritedTime: STARTS_WITH_TIME.test(written.text) ? undefined : this.timeBefore(first.start),
+      count,
+      fatal: severity === 'fatal',
+      known,
     };
-    return { occurrence, parsed };
   }
 
-  private cite(position: LinePosition, text: string, matched: string): NonEmpty<Evidence> {
-    const cited = citeText(this.job.source, [{ line: position.line, text }], matched);
-    if (this.job.context) cited[0].context = this.contextOf(position);
-    return cited;
+  private written(position: LinePosition): WrittenLine {
+    const text = this.textOf(position.start, position.end);
+    return { line: position.line, text, context: this.job.context ? this.contextOf(position) : undefined };
   }
 
-  private contextOf({ start, end }: LinePosition): Evidence['context'] {
+  private contextOf({ start }: LinePosition): Evidence['context'] {
+    const end = this.endOfLine(start);
     const shown = (from: number, to: number): string => this.textOf(from, Math.min(to, from + MAX_EVIDENCE_LENGTH));
     const context = { before: [] as string[], after: [] as string[] };
     for (let at = start; at > 0 && context.before.length < CONTEXT_LINES; at = this.startOfLine(at - 1)) {
@@ -147,7 +135,7 @@ class ChunkScan {
   }
 
   private timeOfLine(start: number, end: number): Time | undefined {
-    return parseLogLine(this.textOf(start, Math.min(end, start + 200))).time;
+    return parseLogLine(this.textOf(start, Math.min(end, start + HEAD_BYTES))).time;
   }
 
   private textOf(start: number, end: number): string {

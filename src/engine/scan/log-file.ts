@@ -1,12 +1,14 @@
 import type { Entry } from '../../bundle/entry.ts';
 import { looksBinary } from '../../formats/text.ts';
 import type { Evidence } from '../../model/evidence.ts';
-import type { Episode, Source } from '../../model/observation.ts';
+import type { Episode, Sighting, Source } from '../../model/observation.ts';
 import { citeLine } from './citations.ts';
 import type { ScanContext } from './context.ts';
 import { appendChunk } from './episodes.ts';
 import type { ScannedLog } from './harvest.ts';
 import type { ChunkResult } from './log-chunk.ts';
+import type { ErrorTemplate } from './log-line.ts';
+import { FoundSighting, type SightingData, type WrittenLine } from './sighting.ts';
 
 const NEWLINE = 10;
 const TAIL_BYTES = 3000;
@@ -54,6 +56,7 @@ export async function scanLogFile(entry: Pick<Entry, 'read'>, source: Source, sc
 class LogAssembly implements ScannedLog {
   readonly continuous = true;
   readonly episodes: Episode[] = [];
+  readonly errors: ErrorTemplate[] = [];
   lines = 0;
   start: number | undefined;
   end: number | undefined;
@@ -93,13 +96,26 @@ class LogAssembly implements ScannedLog {
 
   private join(result: ChunkResult): void {
     for (const episode of result.episodes) {
-      for (const sighting of new Set([episode.first, episode.last, episode.peak])) {
-        for (const evidence of sighting?.evidence ?? []) evidence.line += this.lines;
-      }
+      const { first, last, peak } = episode;
+      episode.first = this.adopt(first);
+      episode.last = last === first ? episode.first : this.adopt(last);
+      episode.peak = peak && this.adopt(peak);
       appendChunk(this.episodes, this.latestByKey, episode, this.scan.knowledge.signals.get(episode.signal)!);
     }
+    for (const error of result.errors) this.errors.push({ ...error, first: this.renumbered(error.first) });
     this.lines += result.lines;
     this.start ??= result.start;
     this.end = result.end ?? this.end;
+  }
+
+  // One that comes from a worker is plain data.
+  private adopt(sighting: Sighting): Sighting {
+    if (this.lines === 0 && sighting instanceof FoundSighting) return sighting;
+    const data = sighting as unknown as SightingData;
+    return new FoundSighting({ ...data, place: this.source, written: this.renumbered(data.written as WrittenLine) });
+  }
+
+  private renumbered(written: WrittenLine): WrittenLine {
+    return { ...written, line: written.line + this.lines };
   }
 }

@@ -72,11 +72,6 @@ export function errorLineMatch(message: string, fatal: boolean, known: boolean):
   };
 }
 
-/** Each wrapping of a message adds backslashes before its quotes; patterns are written for none. */
-export function unescapeQuotes(text: string): string {
-  return text.includes('\\"') ? text.replace(/(?<!\\)\\+"/g, '"') : text;
-}
-
 // Patterns see only this much around their anchor, so that no line is long enough to make one slow.
 const REACH = 4000;
 

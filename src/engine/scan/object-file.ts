@@ -2,6 +2,7 @@ import { readAll } from '../../bundle/content.ts';
 import type { Entry } from '../../bundle/entry.ts';
 import { readDocuments, readObjects } from '../../formats/documents.ts';
 import { decodeText } from '../../formats/text.ts';
+import { stringAt } from '../../model/json.ts';
 import type { Source } from '../../model/observation.ts';
 import type { DocumentKind, Origin } from '../../model/origin.ts';
 import type { Located } from '../../model/records.ts';
@@ -10,7 +11,18 @@ import { contextIn } from './citations.ts';
 import type { ScanContext } from './context.ts';
 
 // Bulk that reports nothing.
-const BULK = ['env', 'images', 'openAPIV3Schema', 'icon', 'install', 'customresourcedefinitions', 'fieldsV1'];
+const BULK = [
+  'env',
+  'images',
+  'securityContext',
+  'imageID',
+  'containerID',
+  'openAPIV3Schema',
+  'icon',
+  'install',
+  'customresourcedefinitions',
+  'fieldsV1',
+];
 const BULK_ONLY = new Set(BULK);
 const BULK_AND_MANAGERS = new Set([...BULK, 'managedFields']);
 const PLAIN_TEXT: readonly string[] = ['GatherTimestamp', 'HostDate'] satisfies DocumentKind[];
@@ -64,12 +76,28 @@ export async function scanObjectFile(
     for (const located of documents) harvest.values.push({ located, source, contextOf, documentKind: origin.kind });
     return;
   }
+  // A gather has most pods twice. Of two equal versions the list's is kept, so the other need not be parsed.
+  const podKey = (name: unknown, version: unknown): string =>
+    JSON.stringify([source.input, origin.namespace, name, version]);
+  if (origin.pod && harvest.listedPods.has(podKey(origin.pod, resourceVersionIn(content)))) return;
   const objects = readObjects(content, { limits, onProblem, kind: origin.kind, skipKeys: wanted.skippedKeys(origin) });
   for (const located of objects) harvest.values.push({ located, source, contextOf });
+  if (origin.plural === 'pods' && !origin.pod) {
+    for (const { value } of objects) {
+      harvest.listedPods.add(
+        podKey(stringAt(value, 'metadata', 'name'), stringAt(value, 'metadata', 'resourceVersion') ?? ''),
+      );
+    }
+  }
   // Insights keeps mostly what is unhealthy, and `pods/NAME/NAME.yaml` is one pod of many.
   if (whole && origin.plural && !origin.pod && origin.layout !== 'insights') {
     harvest.lists.add(`${origin.plural}/${origin.namespace ?? ''}`);
   }
+}
+
+function resourceVersionIn(yaml: Buffer): string | undefined {
+  const at = yaml.indexOf('\n  resourceVersion: "');
+  return at < 0 ? undefined : yaml.toString('latin1', at, at + 50).split('"')[1];
 }
 
 function plainDocument(text: string): Located {

@@ -1,11 +1,11 @@
 // The path for text that has been decoded already: pastes and test output.
-import { parseLogLine, type LogLine } from '../../formats/log-line.ts';
+import { messageOfLine, parseLogLine, type LogLine } from '../../formats/log-line.ts';
 import type { Episode, PastedLine, Source } from '../../model/observation.ts';
 import type { Statement } from '../../model/records.ts';
 import type { Time } from '../../model/time.ts';
 import { citeLine, citeText, type ContextOf } from './citations.ts';
 import { EpisodeCollector, type Occurrence } from './episodes.ts';
-import { errorLineMatch, unescapeQuotes, type Matcher } from './matcher.ts';
+import { errorLineMatch, type Matcher } from './matcher.ts';
 import { withJournalWriter } from './writers.ts';
 
 export interface ScannedStatements {
@@ -40,11 +40,11 @@ export function scanStatements(
     previous = { line: statement.lines.at(-1)!.line, time };
 
     const occurrence: Occurrence = {
-      message: unescapeQuotes(parsed.body.slice(parsed.messageStart)),
+      message: messageOfLine(parsed),
       source,
       time,
       until: parsed.until,
-      cite(matched) {
+      written(matched) {
         const cited = citeText(source, statement.lines, matched);
         if (contextOf) for (const evidence of cited) evidence.context = contextOf(evidence.line);
         return cited;

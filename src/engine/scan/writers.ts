@@ -23,7 +23,9 @@ export function writerOfPath(path: string): Writer {
 const WRITER_FIELDS = ['namespace', 'pod', 'container', 'previous', 'node', 'unit', 'label'] as const;
 
 function writerIn(origin: Origin): Writer {
-  return Object.fromEntries(WRITER_FIELDS.filter((field) => origin[field]).map((field) => [field, origin[field]]));
+  const writer: Record<string, unknown> = {};
+  for (const field of WRITER_FIELDS) if (origin[field]) writer[field] = origin[field];
+  return writer;
 }
 
 // The kubelet's identifier is that of whatever launched it.
