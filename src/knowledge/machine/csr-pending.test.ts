@@ -44,3 +44,11 @@ test('a failed handshake with a kubelet asks for the list', async () => {
   expect(report.only(ID)).toMatchObject({ role: 'cause', confidence: 'medium' });
   expect(report.coverage.notGathered).toEqual(['the list of CSRs']);
 });
+
+test('a refusal before the approval is harmless', async () => {
+  const report = await aPaste(
+    'E0304 10:00:00.000000 1 csr_check.go:1] csr-b7k2x: failed to find machine for node w-1, cannot approve',
+    'I0304 10:00:03.000000 1 controller.go:1] CSR csr-b7k2x approved',
+  ).analyze();
+  expect(report.only(ID).role).toBe('benign');
+});

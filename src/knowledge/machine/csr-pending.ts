@@ -96,7 +96,7 @@ export const csrPending = defineDiagnosis({
       ({ use }) => use,
     );
     if (waiting.size > 0) return [...waiting.values()].map((requests) => describeRequests(requests, signs, cluster));
-    return signs.length > 0 ? [describeSigns(signs, all.length > 0, cluster)] : [];
+    return signs.length > 0 ? [describeSigns(signs, all.length > 0 || showsApproval(cluster), cluster)] : [];
   },
 });
 
@@ -109,6 +109,14 @@ function isWaiting(request: SigningRequest, all: readonly SigningRequest[], clus
       use === request.use &&
       node === request.node &&
       (elapsed(request.resource.createdAt, resource.createdAt) ?? -1) > 0,
+  );
+}
+
+function showsApproval(cluster: Cluster): boolean {
+  return cluster.pastes.some((lines) =>
+    lines.some(({ text }) =>
+      /CSR \S+ approved|[Cc]ertificate signing request .{0,20}is (?:approved|issued)/.test(text),
+    ),
   );
 }
 

@@ -1,14 +1,17 @@
 import type { Cluster } from '../../model/cluster.ts';
+import { lastOf } from '../../model/collections.ts';
 import { entity } from '../../model/entity.ts';
 import type { Activity } from '../../model/interval.ts';
 import type { Resource } from '../../model/resource.ts';
-import { earliest, elapsed, minutes, type Time } from '../../model/time.ts';
+import { earliest, elapsed, hours, minutes, type Time } from '../../model/time.ts';
 import { isControlPlane } from '../common/pods.ts';
 import { firstStep, goingDown, maintenances, type Maintenance } from './maintenance.ts';
 import { daemonState, isReady, mayBeBareMetal, nodeObject, usualDowntimeMs } from './state.ts';
 import { stepsByNode } from './steps.ts';
 
 const USUAL_DRAIN_MS = minutes(20);
+// From registering until the network plugin runs.
+const USUAL_READY_MS = minutes(5);
 
 /** Maintenance that is seen to be more than a cordon: that alone is also what people do to a sick node. */
 export function plannedWork(cluster: Cluster): Maintenance[] {
@@ -22,6 +25,9 @@ export function plannedWork(cluster: Cluster): Maintenance[] {
 
 /** How long after its start this maintenance should be over. */
 export function usualLengthMs(maintenance: Maintenance, cluster: Cluster): number {
+  const last = lastOf(maintenance.steps);
+  // Once the daemon has given up, it is overdue.
+  if (last.kind === 'degraded') return (elapsed(maintenance.start, last.start) ?? 0) - 1;
   const down = goingDown(maintenance);
   if (!down) return USUAL_DRAIN_MS;
   return (elapsed(maintenance.start, down.start) ?? 0) + usualDowntimeMs(nodeObject(maintenance.node, cluster));
@@ -32,7 +38,7 @@ export function rebootActivities(cluster: Cluster): Activity[] {
     const { node, start, end, steps, isOver } = maintenance;
     // Without times it cannot be placed: one that is over, or that the daemon gave up on, would excuse anything.
     const hasFailed = /^(?:Degraded|Unreconcilable)$/.test(daemonState(nodeObject(node, cluster)) ?? '');
-    if (start === undefined && (isOver || hasFailed)) return [];
+    if (start === undefined && (isOver || hasFailed || lastOf(steps).kind === 'degraded')) return [];
     const work = goingDown(maintenance) ? 'reboot' : 'drain';
     return [
       {
@@ -71,9 +77,9 @@ export function joinActivities(cluster: Cluster): Activity[] {
     const start = earliest([machine?.createdAt, node?.createdAt]);
     const phase = machine?.string('status', 'phase') ?? '';
     if (!name || start === undefined || (!node && !phase.startsWith('Provision') && phase !== '')) return [];
-    const usualMs = usualJoinMs(host);
+    const usualMs = node ? (elapsed(start, node.createdAt) ?? 0) + USUAL_READY_MS : usualJoinMs(host);
     // An age such as `12d` is too coarse to place a few minutes.
-    if (start < 0 && -start > 2 * usualMs) return [];
+    if (start < 0 && -start > hours(3)) return [];
     return [
       {
         kind: 'node-join',
@@ -81,7 +87,7 @@ export function joinActivities(cluster: Cluster): Activity[] {
         entities: [node, machine].flatMap((each) => (each ? [entity(each.kind, each.name, each.namespace)] : [])),
         controlPlane: isControlPlane(name, cluster),
         start,
-        end: node && firstReady(node, usualMs, cluster),
+        end: node && firstReady(node, cluster),
         usualMs,
         evidence: [host.cite('metadata', 'creationTimestamp')],
       },
@@ -90,12 +96,12 @@ export function joinActivities(cluster: Cluster): Activity[] {
 }
 
 /** Events expire and a condition keeps only its last change, so a Ready long after creation is not the first. */
-function firstReady(node: Resource, usualMs: number, cluster: Cluster): Time | undefined {
+function firstReady(node: Resource, cluster: Cluster): Time | undefined {
   const { createdAt } = node;
   const ready = stepsByNode(cluster)
     .get(node.name)
     ?.find(({ kind }) => kind === 'ready');
-  if ((elapsed(createdAt, ready?.start) ?? Infinity) <= usualMs) return ready?.start;
+  if ((elapsed(createdAt, ready?.start) ?? Infinity) <= minutes(20)) return ready?.start;
   if (createdAt === undefined || (isReady(node) !== true && !ready)) return undefined;
   return createdAt < 0 ? Math.min(createdAt + minutes(5), -1) : createdAt + minutes(5);
 }

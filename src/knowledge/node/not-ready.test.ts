@@ -61,3 +61,18 @@ test('a past spell is recovered, and is on the timeline', async () => {
   expect(report.only(ID).measurements.durationSeconds).toBe(540);
   expect(report.timeline).toMatchObject([{ lane: 'nodes', state: 'NotReady', level: 'error' }]);
 });
+
+test("a kubelet's first moment is no outage", async () => {
+  const report = await aPaste(
+    '"Node became not ready" node="w-1" condition={"message":"container runtime status check may not have completed yet"}',
+  ).analyze();
+  expect(report.all(ID)).toEqual([]);
+});
+
+test('an event that was counted many times is flapping, not one long outage', async () => {
+  const report = await aCluster()
+    .node('w-1', { status: { conditions: [condition('Ready', 'True', '11:02')] } })
+    .event('Node/w-1', ['09:00', '10:00', '11:00'], 'NodeNotReady', 'Node w-1 status is now: NodeNotReady')
+    .analyze();
+  expect(report.only(ID).measurements).toEqual({ durationSeconds: 120, outages: 3 });
+});

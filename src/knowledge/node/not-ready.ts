@@ -4,11 +4,13 @@ import { defineDiagnosis, type Candidate, type Draft, type Edge } from '../../mo
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { earliest, elapsed, formatDuration, minutes, overlap } from '../../model/time.ts';
-import { shorten } from '../../model/words.ts';
+import { plural, shorten } from '../../model/words.ts';
 import { client, overSsh, word } from '../common/commands.ts';
 import { inSeconds } from '../common/episodes.ts';
 import { isControlPlane, nodeEntity } from '../common/pods.ts';
+import { plannedWork } from './activities.ts';
 import { onSameNode, placed, says } from './forms.ts';
+import { goingDown } from './maintenance.ts';
 import { outages, type Outage } from './outages.ts';
 import { isReady, nodeObject, usualDowntimeMs } from './state.ts';
 
@@ -75,6 +77,7 @@ export const notReady = defineDiagnosis({
   excusedBy: [
     { activity: 'reboot', scope: 'node', when: (_, finding, cluster) => isWithinReboot(finding, cluster) },
     { activity: 'node-join', scope: 'node' },
+    { activity: 'install', scope: 'cluster', when: (_, finding) => finding.variant !== 'silent' },
   ],
   find(cluster) {
     const reports = groupBy(placed(cluster.observations(reportedNotReady), cluster), ({ node }) => node);
@@ -117,16 +120,18 @@ function describeOutage(outage: Outage, reports: Observation[], cluster: Cluster
   const reason = !isUnknown && ready?.message ? ready.message : undefined;
   const nodes = cluster.all('Node');
   const isEveryNode = status === 'active' && nodes.length > 2 && nodes.every((each) => isReady(each) === false);
+  const { variant, explanation } = explain(reason, isUnknown, isEveryNode);
   return {
     ...outage,
     title: `${node ?? 'A node'} ${status === 'recovered' ? 'was' : 'is'} NotReady${length ? ` for ${formatDuration(length)}` : ''}`,
-    ...explain(reason, isUnknown, isEveryNode),
+    explanation: `${historyOf(outage, cluster)}${explanation}`,
+    variant,
     confidence: isEveryNode ? 'low' : 'medium',
     canBeRoot: !isEveryNode,
     basis,
     messages: reason ? [reason] : [],
     entities: [nodeEntity(node)],
-    measurements: { count: undefined, durationSeconds: inSeconds(length) },
+    measurements: { count: undefined, durationSeconds: inSeconds(length), outages: outage.times },
     harmless: status === 'recovered' ? excuseFor(outage, cluster) : undefined,
     missing:
       node && cluster.logs.some((log) => log.node === node && log.source.unit)
@@ -145,10 +150,16 @@ function describeOutage(outage: Outage, reports: Observation[], cluster: Cluster
   };
 }
 
-function excuseFor({ node, start, end }: Outage, cluster: Cluster): Draft['harmless'] {
+function historyOf({ node, status, times = 1 }: Outage, cluster: Cluster): string {
+  const isRebooting = plannedWork(cluster).some((work) => work.node === node && !work.isOver && goingDown(work));
+  if (status === 'active' && isRebooting) return 'It has not come back from its planned reboot. ';
+  return times > 2 ? `It has gone NotReady ${plural(times, 'time')}. ` : '';
+}
+
+function excuseFor({ node, start, end, times = 1 }: Outage, cluster: Cluster): Draft['harmless'] {
   if (cluster.hasList('nodes') && !nodeObject(node, cluster))
     return { why: 'The node has since been removed from the cluster.', unless: 'linked' };
-  const isBrief = (elapsed(start, end) ?? Infinity) <= minutes(0.5);
+  const isBrief = times <= 2 && (elapsed(start, end) ?? Infinity) <= minutes(0.5);
   return isBrief ? { why: 'It lasted only seconds, as when a kubelet restarts.', unless: 'explained' } : undefined;
 }
 

@@ -9,6 +9,8 @@ import { stepsByNode, type Step } from './steps.ts';
 export interface Outage extends Span {
   node?: string;
   status: Status;
+  /** How many outages the node has had up to this one, where an event counted them. */
+  times?: number;
   evidence: Evidence[];
   excerpt: boolean;
 }
@@ -25,10 +27,11 @@ function findOutages(cluster: Cluster): Outage[] {
 
 function spellsOf(steps: readonly Step[]): Outage[] {
   const spells: Outage[] = [];
-  for (const { kind, node, start, evidence, excerpt } of steps) {
+  for (const { kind, node, start, times, evidence, excerpt } of steps) {
     const last = spells.at(-1);
     const open = last?.status === 'unknown' ? last : undefined;
-    if (kind === 'not-ready' && !open) spells.push({ node, start, status: 'unknown', evidence: [evidence], excerpt });
+    if (kind === 'not-ready' && !open)
+      spells.push({ node, start, times, status: 'unknown', evidence: [evidence], excerpt });
     if (open && (kind === 'ready' || kind === 'updated')) {
       Object.assign(open, { end: start, status: 'recovered', evidence: [...open.evidence, evidence] });
     }
@@ -44,7 +47,10 @@ function withPresentState(spells: Outage[], name: string | undefined, cluster: C
   const closed = spells.filter((spell) => spell !== open);
   if (node && isReady(node) === false) {
     const evidence = [node.condition('Ready')!.cite(), ...(open?.evidence ?? [])];
-    return [...closed, { node: name, start: open?.start, status: 'active', evidence, excerpt: node.source.excerpt }];
+    return [
+      ...closed,
+      { node: name, start: open?.start, times: open?.times, status: 'active', evidence, excerpt: node.source.excerpt },
+    ];
   }
   const isOver = node ? isReady(node) : cluster.hasList('nodes');
   return open && isOver ? [...closed, { ...open, status: 'recovered' }] : spells;

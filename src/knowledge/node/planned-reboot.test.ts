@@ -77,3 +77,11 @@ test('a node joins from its creation until it is first Ready', async () => {
   });
   expect((await input.cluster()).activities('node-join')).toMatchObject([{ start: ms('10:00'), end: ms('10:02') }]);
 });
+
+test('an update that the daemon gave up on is not called routine', async () => {
+  const report = await aPaste(
+    'I0304 10:00:00.000000 1 update.go:1] Update prepared; beginning drain',
+    'E0304 10:05:00.000000 1 writer.go:1] Marking Degraded due to: the moon is full',
+  ).analyze();
+  expect(report.all(ID)).toEqual([]);
+});

@@ -11,6 +11,7 @@ export type StepKind =
   | 'booted'
   | 'ready'
   | 'updated'
+  | 'degraded' // the daemon gave up
   | 'uncordon'
   | 'first-boot';
 
@@ -21,6 +22,7 @@ const status = (name: string): string =>
 const WORDINGS: [StepKind, string][] = [
   ['first-boot', 'Completing firstboot provisioning to'],
   ['reboot', 'Node will reboot into config|initiating reboot: |phase/Reboot|Commanding reboot for node'],
+  ['degraded', 'Marking (?:Degraded|Unreconcilable) due to'],
   ['updated', 'Update completed for config'],
   ['uncordon', String.raw`${status('NodeSchedulable')}|uncordon succeeded|Uncordoning node`],
   [
@@ -39,7 +41,7 @@ const WORDINGS: [StepKind, string][] = [
     'not-ready',
     `${status('NodeNotReady')}|Node became not ready|is reporting NotReady|condition/Ready status/(?:False|Unknown)`,
   ],
-  ['ready', `${status('NodeReady')}|: Reporting ready|condition/Ready status/True`],
+  ['ready', `${status('NodeReady')}|: Reporting ready|just became ready|condition/Ready status/True`],
 ];
 const KINDS = WORDINGS.map(([kind, source]) => ({ kind, pattern: new RegExp(source) }));
 const HOST = String.raw`([a-zA-Z0-9][\w.-]*\w)`;
@@ -86,6 +88,9 @@ export const stepSignal = defineSignal<{ kind: StepKind; node?: string; config?:
     'is reporting NotReady',
     'condition/Ready status/',
     ': Reporting ready',
+    'just became ready',
+    'Marking Degraded due',
+    'Marking Unreconcilable',
   ],
   patterns: KINDS.map(({ pattern }) => pattern),
   fields(_, message) {
@@ -93,6 +98,8 @@ export const stepSignal = defineSignal<{ kind: StepKind; node?: string; config?:
     const node = NAMED.exec(message)?.slice(1).find(Boolean);
     // Pods have a Ready condition too, and get a NodeNotReady event of their own.
     if (/\bpod\//.test(message) || (!node && message.includes('condition/Ready'))) return undefined;
+    // Every kubelet is not ready for the moment before its first check of the runtime.
+    if (/may not have completed yet|has yet to be successful/.test(message)) return undefined;
     return { kind, node, config: /rendered-[\w-]+/.exec(message)?.[0] };
   },
   keep: 'each',
@@ -131,6 +138,8 @@ export const stepSignal = defineSignal<{ kind: StepKind; node?: string; config?:
       node: 'w-1',
     },
     { line: 'Node w-1 has been rebooted, boot id: 5c1e', kind: 'booted', node: 'w-1' },
+    { line: '"Fast updating node status as it just became ready"', kind: 'ready' },
+    { line: 'Marking Degraded due to: failed to drain', kind: 'degraded' },
     { line: 'Node w-1 status is now: NodeReady', kind: 'ready', node: 'w-1' },
     {
       line: 'Update completed for config rendered-worker-1f and node has been successfully uncordoned',

@@ -15,6 +15,8 @@ export interface Step {
   start?: Time;
   /** The rendered MachineConfig that it is for. */
   config?: string;
+  /** How often it has happened, where an event counted it. */
+  times?: number;
   evidence: Evidence;
   excerpt: boolean;
 }
@@ -41,8 +43,10 @@ function stepsOfMessage(
   const { fields, start, end, first, source } = observation;
   const node = fields.node ? cluster.nodeNamed(fields.node) : observation.node;
   const step = { ...fields, node, start, evidence: first.evidence[0], excerpt: source.excerpt };
-  // An event that was repeated tells only its first and last time.
-  return source.medium === 'event' && observation.count > 1 && end !== start ? [step, { ...step, start: end }] : [step];
+  if (source.medium !== 'event' || observation.count === 1 || end === start) return [step];
+  // A repeated event tells only its first and last time, so the first of many outages has no known end.
+  const last = { ...step, start: end, times: observation.count };
+  return fields.kind === 'not-ready' && observation.count > 2 ? [last] : [step, last];
 }
 
 function stepsOfState(node: Resource): Step[] {
