@@ -63,7 +63,7 @@ function describeFailures(failures: NonEmpty<Observation>, cluster: Cluster): Dr
   const isPull = pulls.length > 0 || failures.some(({ fields }) => fields.form === 'pull-failed');
   return {
     ...scope,
-    title: `${name ?? 'A new host'} ${isPull ? 'cannot pull its image' : 'failed'} on first boot`,
+    title: `${name ?? 'A new host'} ${isPull ? `${isOver ? 'at first could not' : 'cannot'} pull its image` : 'failed'} on first boot`,
     explanation: explain(pulls, isDialTimeout),
     confidence: 'low',
     ...(isPull && { confidence: pulls.length > 0 ? 'high' : 'medium' }),

@@ -75,8 +75,8 @@ function describeHost(lines: NonEmpty<Line>, cluster: Cluster): Draft[] {
   return [
     {
       ...scope,
-      title: `${name ?? 'A new host'} cannot ${isFatal ? 'apply' : 'fetch'} its Ignition config`,
-      explanation: `${isFatal ? 'Ignition gave up' : `After ${plural(attempts, 'attempt')} the answer is still`}: ${shorten(telling.last.fields.detail ?? 'its unit failed', 240)}`,
+      title: `${name ?? 'A new host'} ${isOver ? 'at first could not' : 'cannot'} ${isFatal ? 'apply' : 'fetch'} its Ignition config`,
+      explanation: `${isFatal ? 'Ignition gave up' : `It made ${plural(attempts, 'attempt')}; the last failure was`}: ${shorten(telling.last.fields.detail ?? 'its unit failed', 240)}`,
       confidence: telling.fields.form === 'status' ? 'medium' : 'high',
       variant: { fatal: 'invalid-config', status: 'server-error' }[telling.fields.form as string] ?? 'unreachable',
       basis: failures,

@@ -9,6 +9,7 @@ import { earliest } from '../../model/time.ts';
 import { plural, shorten } from '../../model/words.ts';
 import { word } from '../common/commands.ts';
 import { nodeEntity } from '../common/pods.ts';
+import { says } from '../node/forms.ts';
 import { daemonState, isCordoned } from '../node/state.ts';
 import { daemonErrors, daemonLog } from './daemon-errors.ts';
 import { HOLDS_UP_OPERATOR, isDegraded } from './pools.ts';
@@ -48,7 +49,8 @@ export const poolDegraded = defineDiagnosis({
   canBeRoot: false,
   explains: HOLDS_UP_OPERATOR,
   explainedBy: [
-    ...['apiserver/webhook-failing', 'image/pull-failed', 'apiserver/unreachable'].map((id) => ({
+    { id: 'image/pull-failed', scope: 'quoted', when: (cause) => !says(cause, /update OS|rpm-ostree/) },
+    ...['apiserver/webhook-failing', 'apiserver/unreachable'].map((id) => ({
       id,
       scope: 'quoted' as const,
     })),

@@ -8,6 +8,7 @@ import { kubeletStartFailed } from './kubelet-start-failed.ts';
 import { memoryPressure } from './memory-pressure.ts';
 import { notReady } from './not-ready.ts';
 import { plannedReboot } from './planned-reboot.ts';
+import { podsEvicted } from './pods-evicted.ts';
 import { resourceLimitExhausted } from './resource-limit-exhausted.ts';
 import { runtimeUnhealthy } from './runtime-unhealthy.ts';
 import { summariseNodes } from './summary.ts';
@@ -24,6 +25,7 @@ export const node: Subsystem = {
     memoryPressure,
     notReady,
     plannedReboot,
+    podsEvicted,
     resourceLimitExhausted,
     runtimeUnhealthy,
     unexpectedReboot,
