@@ -59,3 +59,9 @@ export function isInItsLog(cause: Candidate, effect: Candidate): boolean {
       effect.entities.some(({ kind, name }) => kind === 'Pod' && name === (pod ?? about?.name)),
   );
 }
+
+/** What follows when something ends a pod's container. */
+export const KILLED_CONTAINER: readonly Edge[] = [
+  { id: 'workload/crash-loop', scope: 'pod' },
+  { id: 'workload/probe-failing', scope: 'pod' },
+];

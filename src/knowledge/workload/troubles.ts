@@ -158,3 +158,9 @@ export function isDirect({ source }: Observation): boolean {
   if (about && about.kind !== 'Test') return about.kind === 'Pod' || CONTROLLER.test(about.kind) || !about.name;
   return excerpt || !pod;
 }
+
+/** Whether a workload whose pod failed has others that run, and none that is unwell. */
+export function isReplaced(workload: Entity, cluster: Cluster): boolean {
+  const states = cluster.podsOf(workload).map((pod) => podState(pod, cluster));
+  return states.includes('well') && !states.includes('unwell');
+}

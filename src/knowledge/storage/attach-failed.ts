@@ -1,0 +1,136 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { entity, type Entity } from '../../model/entity.ts';
+import { defineSignal, type Groups } from '../../model/signal.ts';
+import { minutes } from '../../model/time.ts';
+import { shorten } from '../../model/words.ts';
+import { client, describe, word } from '../common/commands.ts';
+import { nodeEntity } from '../common/pods.ts';
+import { LOST_SERVICE } from '../workload/edges.ts';
+import { citeWaiting, harmlessOnceOver, lasting, lengthOf, MOUNTING, reportsOf, stallsOf } from '../workload/stalls.ts';
+import { citeSeen, draftOf, whoOf, type Trouble } from '../workload/troubles.ts';
+import { claimOfVolume, claimsOf, usersOf } from './claims.ts';
+
+const attachError = defineSignal({
+  id: 'storage/attach-error',
+  anchors: [
+    'Multi-Attach error for volume',
+    'Attach failed for volume',
+    'Failed to attach volume',
+    'FindAttachablePluginBySpec failed',
+  ],
+  patterns: [
+    /(?<multi>Multi-Attach) error for volume "(?<volume>[^"]+)"(?:.{0,600}?used by pod\(s\) (?<holder>[\w./-]+)|.{0,400})/,
+    /(?:AttachVolume\.\w+ failed for|Failed to attach) volume "(?<volume>[^"]+)"(?<reason>.{0,600})/,
+  ],
+  key: ['multi', 'volume'],
+  samples: [
+    { line: 'Multi-Attach error for volume "pvc-1" Volume is already used by pod(s) cart-0', holder: 'cart-0' },
+    {
+      line: 'Multi-Attach error for volume "pvc-1" Volume is already exclusively attached to one node and can\'t be attached to another',
+      volume: 'pvc-1',
+    },
+    {
+      line: 'AttachVolume.Attach failed for volume "pvc-1" : rpc error: code = Internal desc = disk not found',
+      volume: 'pvc-1',
+    },
+    { line: 'Failed to attach volume "pvc-1" on node "worker-1" with: VolumeInUse', volume: 'pvc-1' },
+  ],
+});
+
+// The controller waits this long for a node to unmount a volume before it detaches it by force.
+const MOVE_MS = minutes(6);
+
+export const attachFailed = defineDiagnosis({
+  id: 'storage/attach-failed',
+  summary: "A volume cannot be attached to its pod's node.",
+  component: 'Storage / CSI',
+  fix: 'Free the volume from its old pod or node (use the Recreate strategy with a ReadWriteOnce volume), or mend what the storage provider reports.',
+  details:
+    'A Multi-Attach error is normal for up to six minutes while a pod moves. If the old node is down, that is the cause; ' +
+    "if the old pod still runs, a rolling update is waiting on a ReadWriteOnce volume. The kubelet's mount timeout only follows it.",
+  signals: [attachError],
+  canBeRoot: true,
+  explains: [
+    ...LOST_SERVICE,
+    { id: 'storage/mount-failed', scope: 'pod', when: (_, { variant }) => variant === 'timeout' },
+  ],
+  explainedBy: [
+    {
+      id: 'node/not-ready',
+      scope: 'cluster',
+      maxLeadMs: minutes(10),
+      when: (cause, { variant, related, harmless }, cluster) => {
+        const holders = distinct(related.map((each) => cluster.nodeOf(each)));
+        const isHolder = cause.entities.some((each) => holders.includes(cluster.nodeOf(each) ?? ''));
+        return (
+          variant === 'multi-attach' &&
+          !harmless &&
+          (isHolder || (holders.length === 0 && cause.status !== 'recovered'))
+        );
+      },
+    },
+  ],
+  find(cluster) {
+    const seen = reportsOf(cluster, attachError);
+    const stage = { ...MOUNTING, passedBy: new RegExp(`^SuccessfulAttachVolume$|${MOUNTING.passedBy.source}`) };
+    return stallsOf(cluster, seen, stage).map((stall) => describeFailure(stall, cluster));
+  },
+});
+
+/** The other pods that use the volume. */
+function holdersOf({ seen, pods, workload }: Trouble<Groups>, cluster: Cluster): Entity[] {
+  const named = distinct(seen.map(({ fields }) => fields.holder?.split('/').at(-1))).map((name) =>
+    entity('Pod', name, workload?.namespace),
+  );
+  const sharing = pods.flatMap((pod) => claimsOf(pod, cluster)).flatMap((claim) => usersOf(claim, cluster));
+  const leaving = workload ? cluster.podsOf(workload).filter((pod) => pod.at('metadata', 'deletionTimestamp')) : [];
+  return [...named, ...sharing, ...leaving].filter((holder) => !pods.some(({ name }) => name === holder.name));
+}
+
+function describeFailure(stall: Trouble<Groups>, cluster: Cluster): Draft {
+  const { seen, pods, workload } = stall;
+  const main = seen.findLast(({ fields }) => !fields.multi) ?? seen.at(-1)!;
+  const { multi, volume, reason = '' } = main.last.fields;
+  const holders = multi ? holdersOf(stall, cluster) : [];
+  const attachedTo = cluster
+    .all('VolumeAttachment')
+    .filter(
+      (each) =>
+        multi &&
+        each.string('spec', 'source', 'persistentVolumeName') === volume &&
+        each.at('status', 'attached') === true,
+    )
+    .map((each) => nodeEntity(each.string('spec', 'nodeName')));
+  const isHeldForGood = holders.some((holder) => {
+    const pod = cluster.get(holder);
+    return pod?.condition('Ready')?.status === 'True' && !pod.at('metadata', 'deletionTimestamp');
+  });
+  const isMoving =
+    multi && !isHeldForGood && stall.status === 'active' && (lengthOf(stall, cluster) ?? Infinity) < MOVE_MS / 2;
+  const heldBy = `It can be attached to one node only, and ${holders[0] ? `pod ${holders[0].name}` : 'another node'} still holds it.`;
+  return {
+    ...draftOf(stall),
+    title: `Volume ${volume} cannot be attached for ${whoOf(stall)}`,
+    explanation: `${multi ? heldBy : `The driver says: ${shorten(reason.replace(/^[\s:]+/, ''), 240)}.`}${lasting(stall, cluster)}`,
+    confidence: multi && !isHeldForGood ? 'medium' : 'high',
+    variant: multi ? 'multi-attach' : 'driver-error',
+    entities: [...pods, workload, claimOfVolume(volume, cluster)],
+    related: [...holders, ...attachedTo],
+    evidence: [...main.last.evidence, ...citeWaiting(stall), ...citeSeen(seen)],
+    harmless: isMoving
+      ? { why: 'A volume takes some minutes to follow its pod to another node.', unless: 'explained' }
+      : harmlessOnceOver(stall, 'The volume was attached later, or the pod is gone.'),
+    next: [
+      {
+        command: `${client(cluster)} get volumeattachments | grep -F -- ${word(volume, 'VOLUME')}`,
+        why: 'shows which node has the volume',
+      },
+      {
+        command: describe(cluster, 'pod', holders[0] ?? pods[0]),
+        why: holders[0] ? 'shows why the old pod has not left' : "shows the driver's errors",
+      },
+    ],
+  };
+}

@@ -1,0 +1,211 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, groupBy } from '../../model/collections.ts';
+import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
+import { entity, qualifiedName, sameEntity, uniqueEntities, type Entity } from '../../model/entity.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal, type Groups } from '../../model/signal.ts';
+import { formatDuration, hours, minutes } from '../../model/time.ts';
+import { shorten } from '../../model/words.ts';
+import { client, describe } from '../common/commands.ts';
+import { spanOf } from '../common/episodes.ts';
+import { unscheduled, type Unscheduled } from '../workload/scheduling.ts';
+import { citeSeen, isOver } from '../workload/troubles.ts';
+import { claimsOf, usersOf } from './claims.ts';
+
+const notBound = defineSignal({
+  id: 'storage/claim-not-bound',
+  anchors: [
+    'failed to provision volume',
+    'ProvisioningFailed',
+    'no persistent volumes available',
+    'storageclass.storage.k8s.io',
+    'waiting for a volume to be created',
+    'waiting for first consumer',
+    'Cannot bind to requested volume',
+    'already bound to a different claim',
+  ],
+  patterns: [
+    /(?<noClass>storageclass\.storage\.k8s\.io "[^"]+" not found)/,
+    /(?<noVolume>no persistent volumes available for this claim and no storage class is set)/,
+    /(?<mismatch>Cannot bind to requested volume .{1,200}|volume "[^"]+" already bound to a different claim)/,
+    /(?<provisioningFailed>(?:[Ff]ailed to provision volume with StorageClass|ProvisioningFailed:) .{1,600})/,
+    /(?<noProvisioner>[Ww]aiting for a volume to be created,? either by (?:the )?external provisioner \S+)/,
+    /(?<noConsumer>waiting for first consumer to be created before binding)/,
+  ],
+  fields: (groups) => ({
+    variant: Object.keys(groups)
+      .find((name) => groups[name])
+      ?.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`),
+  }),
+  samples: [
+    { line: 'ProvisioningFailed: storageclass.storage.k8s.io "fast" not found', variant: 'no-class' },
+    { line: 'no persistent volumes available for this claim and no storage class is set', variant: 'no-volume' },
+    { line: 'Cannot bind to requested volume "pv1": requested PV is too small', variant: 'mismatch' },
+    {
+      line: 'failed to provision volume with StorageClass "fast": rpc error: code = ResourceExhausted',
+      variant: 'provisioning-failed',
+    },
+    {
+      line: "Waiting for a volume to be created either by the external provisioner 'a.csi.test' or manually",
+      variant: 'no-provisioner',
+    },
+    { line: 'waiting for first consumer to be created before binding', variant: 'no-consumer' },
+  ],
+});
+
+// The most telling first.
+const MEANINGS: Record<string, string> = {
+  'no-class': 'Its storage class does not exist.',
+  'provisioning-failed': 'The provisioner cannot create its volume.',
+  mismatch: 'The volume that it names does not fit it.',
+  'no-volume': 'It has no storage class, there is no default one, and no free volume fits it.',
+  'no-provisioner': 'Its provisioner has not answered.',
+  'no-consumer': 'Its class binds a volume only once a pod that uses it is scheduled.',
+};
+const USUAL_MS = minutes(2);
+
+interface Unbound {
+  claim?: Entity;
+  seen: Observation<Groups>[];
+  waiting: Unscheduled[];
+}
+
+export const pvcUnbound = defineDiagnosis({
+  id: 'storage/pvc-unbound',
+  summary: 'A PersistentVolumeClaim stays Pending: it has no class or matching volume, or provisioning fails.',
+  component: 'Storage',
+  fix: "Give the claim a storage class that exists and supports its size and access mode, or mend that class's provisioner.",
+  details:
+    'Waiting for the first consumer is normal, and so is a minute of provisioning. ' +
+    'With WaitForFirstConsumer, a pod that cannot be scheduled is the cause and its claim only waits.',
+  signals: [notBound],
+  canBeRoot: true,
+  explains: [
+    { id: 'workload/unschedulable-constraints', scope: 'pod', when: (_, { variant }) => variant === 'claim' },
+    { id: 'image/registry-storage-unconfigured', scope: 'cluster', maxLeadMs: hours(1), when: isRegistryClaim },
+  ],
+  find: (cluster) => unboundClaims(cluster).flatMap((unbound) => describeClaim(unbound, cluster)),
+});
+
+function isRegistryClaim({ entities }: Candidate): boolean {
+  return entities.some(({ name, namespace }) => namespace === 'openshift-image-registry' || name.includes('registry'));
+}
+
+function unboundClaims(cluster: Cluster): Unbound[] {
+  const pending = cluster.all('PersistentVolumeClaim').filter((claim) => claim.string('status', 'phase') === 'Pending');
+  const claimOf = ({ source: { about, excerpt } }: Observation): Entity | undefined => {
+    if (about?.kind === 'PersistentVolumeClaim' && about.name) return cluster.get(about) ?? about;
+    return excerpt && pending.length === 1 ? pending[0] : undefined;
+  };
+  const seen = cluster.observations(notBound).filter((each) => claimOf(each) ?? each.source.excerpt);
+  const seenBy = groupBy(seen, (each) => claimOf(each)?.name);
+  const unbound: Unbound[] = uniqueEntities([...pending, ...seen.map(claimOf)]).map((claim) => ({
+    claim,
+    seen: (seenBy.get(claim.name) ?? []).filter((each) => sameEntity(claimOf(each)!, claim)),
+    waiting: [],
+  }));
+  const unnamed = seenBy.get(undefined) ?? [];
+  if (unbound.length === 0 && unnamed.length > 0) unbound.push({ seen: unnamed, waiting: [] });
+  else if (unbound.every((each) => each.seen.length === 0)) unbound[0]?.seen.push(...unnamed);
+
+  for (const stall of cluster.derive(unscheduled).filter(({ latest }) => latest.fields.obstacle === 'claim')) {
+    const homes = unbound.filter(({ claim }) => mayUse(stall, claim, cluster));
+    for (const home of homes) home.waiting.push(stall);
+    if (homes.length === 0 && !isOver(stall))
+      unbound.push({ claim: claimNamedBy(stall, cluster), seen: [], waiting: [stall] });
+  }
+  return unbound;
+}
+
+function claimNamedBy({ latest, pods, workload }: Unscheduled, cluster: Cluster): Entity | undefined {
+  const name = /persistentvolumeclaim "([^"]+)"/.exec(latest.fields.reason)?.[1];
+  return name
+    ? entity('PersistentVolumeClaim', name, workload?.namespace)
+    : pods.flatMap((pod) => claimsOf(pod, cluster))[0];
+}
+
+function mayUse({ pods, workload, excerpt }: Unscheduled, claim: Entity | undefined, cluster: Cluster): boolean {
+  const used = pods.flatMap((pod) => claimsOf(pod, cluster));
+  if (claim && used.length > 0) return used.some((each) => sameEntity(each, claim));
+  return excerpt && (!claim?.namespace || !workload?.namespace || claim.namespace === workload.namespace);
+}
+
+function describeClaim(unbound: Unbound, cluster: Cluster): Draft[] {
+  const { claim, seen, waiting } = unbound;
+  const resource = claim && cluster.get(claim);
+  const stalled = waiting.filter((stall) => !isOver(stall));
+  const variant = Object.keys(MEANINGS).find((name) => seen.some(({ fields }) => fields.variant === name));
+  const telling = seen.filter(({ fields }) => fields.variant === variant);
+  const status = statusOf(unbound, cluster);
+  if (
+    status === 'recovered' &&
+    (!variant || variant === 'no-consumer' || variant === 'no-provisioner') &&
+    !seen[0]?.source.excerpt
+  )
+    return [];
+  const start = resource?.createdAt ?? spanOf([...seen, ...stalled]).start;
+  const age = status === 'recovered' ? undefined : cluster.age(start);
+  const isExplained = variant !== undefined && variant !== 'no-consumer';
+  const said = /^(?:provisioning-failed|mismatch|no-class)$/.test(variant ?? '')
+    ? shorten(telling.at(-1)!.last.matched, 260)
+    : undefined;
+  const schedulerSaid = stalled[0] && `The scheduler says: ${stalled[0].latest.fields.reason}.`;
+  return [
+    {
+      title: `${claim ? `Claim ${qualifiedName(claim)}` : 'A volume claim'} ${status === 'recovered' ? 'was' : 'is'} not bound`,
+      explanation:
+        [
+          age && `It has waited ${formatDuration(age)}.`,
+          isExplained || !schedulerSaid ? MEANINGS[variant ?? ''] : schedulerSaid,
+          said,
+        ]
+          .filter(Boolean)
+          .join(' ') || 'The input does not show why.',
+      confidence: isExplained && variant !== 'no-provisioner' ? 'high' : 'medium',
+      variant: isExplained || stalled.length === 0 ? variant : undefined,
+      basis: [...seen, ...stalled.map(({ latest }) => latest)],
+      status,
+      start,
+      excerpt: resource?.source.excerpt,
+      entities: claim ? [claim] : stalled.flatMap(({ pods }) => pods),
+      related: [...stalled.flatMap(({ pods }) => pods), ...(claim ? usersOf(claim, cluster) : [])],
+      evidence: [
+        ...citeSeen(telling),
+        ...(resource ? [resource.cite('status', 'phase')] : []),
+        ...stalled.flatMap(({ latest }) => latest.last.evidence),
+      ],
+      harmless: expected(variant, status, stalled.length > 0, isKnownYoung(start, age, cluster)),
+      missing: isExplained ? undefined : ["the claim's events"],
+      next: [
+        { command: describe(cluster, 'pvc', claim), why: 'shows what the provisioner answers' },
+        { command: `${client(cluster)} get storageclass,pv`, why: 'shows the classes and the free volumes' },
+      ],
+    },
+  ];
+}
+
+function isKnownYoung(start: number | undefined, age: number | undefined, cluster: Cluster): boolean {
+  return (cluster.gatheredAt !== undefined || (start ?? 0) < 0) && (age ?? Infinity) <= USUAL_MS;
+}
+
+function statusOf({ claim, waiting }: Unbound, cluster: Cluster): Draft['status'] {
+  const phase = claim && cluster.get(claim)?.string('status', 'phase');
+  const events = distinct(cluster.events(claim).map(({ reason }) => reason));
+  if (phase === 'Bound' || events.includes('ProvisioningSucceeded')) return 'recovered';
+  if (phase === 'Pending' || waiting.some(({ status }) => status === 'active')) return 'active';
+  return claim?.namespace && cluster.hasList('persistentvolumeclaims', claim.namespace) ? 'recovered' : undefined;
+}
+
+function expected(
+  variant: string | undefined,
+  status: Draft['status'],
+  holdsUpPod: boolean,
+  isYoung: boolean,
+): Draft['harmless'] {
+  if (status === 'recovered') return { why: 'It has been bound since, or is gone.' };
+  const onlyWaits = !variant || variant === 'no-consumer';
+  if ((onlyWaits || variant === 'no-provisioner') && isYoung) return { why: 'Provisioning takes a minute or two.' };
+  return onlyWaits && !holdsUpPod
+    ? { why: 'No pod is shown to be held up by it.', unless: variant ? undefined : 'harm' }
+    : undefined;
+}

@@ -1,0 +1,140 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { defineSignal, type Groups } from '../../model/signal.ts';
+import { stringAt } from '../../model/json.ts';
+import { shorten } from '../../model/words.ts';
+import { inNamespace, word } from '../common/commands.ts';
+import { allContainers, isFinished, type Container } from '../common/pods.ts';
+import { KILLED_CONTAINER, LOST_SERVICE } from './edges.ts';
+import { latestExit, loopingContainers } from './restarts.ts';
+import { harmlessOnceOver } from './stalls.ts';
+import { citeSeen, draftOf, isDirect, troublesOf, whoOf, type Trouble } from './troubles.ts';
+
+const VARIANTS: [variant: string, sign: RegExp, meaning: string][] = [
+  [
+    'wrong-architecture',
+    /exec format error/i,
+    'The program is built for another processor architecture, or is a script with no #! line.',
+  ],
+  [
+    'bad-mount',
+    /error mounting|rootfs_linux|not a directory|mount `/,
+    'One of its mounts does not fit the path in the image.',
+  ],
+  [
+    'command-not-found',
+    /executable file .{0,120}not found|exec\b.{0,200}no such file/i,
+    'Its command, or the interpreter that the command needs, is not in the image.',
+  ],
+  [
+    'not-executable',
+    /exec\b.{0,200}(?:permission denied|is a directory|operation not permitted)|open executable/i,
+    'Its command may not be executed.',
+  ],
+  ['no-command', /no command specified/i, 'Neither the image nor the pod gives a command.'],
+];
+// Commands run in a live container fail in the same words, and these reasons are the runtime's or the node's.
+const NOT_ITS_START =
+  /\bexec failed|probe (?:failed|errored)|ExecSync|[Hh]ook.{0,40}failed|sandbox|OOM-killed|deadline exceeded|is reserved|already in use|no space left|temporarily unavailable|too many open files|cannot allocate memory/i;
+
+const startError = defineSignal({
+  id: 'workload/start-error',
+  anchors: [
+    'container process',
+    'exec format error',
+    'exec user process caused',
+    'executable file',
+    'no command specified',
+    'OCI runtime create failed',
+    'container create failed',
+    '.sh: no such file or directory',
+  ],
+  patterns: [
+    /(?:starting container process caused|unable to start container process|exec container process|exec user process caused).{0,400}/,
+    /^exec \S+: (?:exec format error|no such file or directory)|: (?:cannot execute binary file: )?[Ee]xec format error/,
+    /(?:OCI runtime create failed|container create failed).{0,500}/,
+    /(?:exec: "[^"]+": executable file|executable file `[^`]+`) not found in \$PATH/,
+    /(?:spec|daemon|desc =|Error):? [Nn]o command specified/,
+  ],
+  fields: (_, message) =>
+    NOT_ITS_START.test(message) ? undefined : { variant: VARIANTS.find(([, sign]) => sign.test(message))?.[0] },
+  samples: [
+    {
+      line: 'OCI runtime create failed: runc create failed: unable to start container process: exec: "serve": executable file not found in $PATH',
+      variant: 'command-not-found',
+    },
+    { line: 'starting container process caused "exec: "/run.sh": permission denied"', variant: 'not-executable' },
+    { line: 'standard_init_linux.go:228: exec user process caused: exec format error', variant: 'wrong-architecture' },
+    { line: 'exec /usr/bin/cart: exec format error', variant: 'wrong-architecture' },
+    { line: 'exec /run.sh: no such file or directory', variant: 'command-not-found' },
+    { line: 'exec container process `/cart`: Exec format error', variant: 'wrong-architecture' },
+    {
+      line: 'container create failed: executable file `serve` not found in $PATH: No such file or directory',
+      variant: 'command-not-found',
+    },
+    { line: 'Error: failed to generate spec: no command specified', variant: 'no-command' },
+  ],
+});
+
+export const containerStartFailed = defineDiagnosis({
+  id: 'workload/container-start-failed',
+  summary: "The runtime cannot start a container's process: not found, not executable, or for another architecture.",
+  component: 'Workload / image',
+  fix: "Correct the pod's command or mounts, or rebuild the image for the node's architecture with an executable entry point.",
+  details:
+    'An exec probe or a command run in a live container fails in the same words and is not reported. ' +
+    "A deadline or a reserved name under CreateContainerError is the runtime's fault.",
+  signals: [startError],
+  canBeRoot: true,
+  explains: [...LOST_SERVICE, ...KILLED_CONTAINER],
+  find(cluster) {
+    const seen = cluster
+      .observations(startError)
+      .filter((each) => isDirect(each) || (!each.source.about && /^(?:exec |standard_init)/.test(each.first.message)));
+    const named = new Set(seen.map(({ pod }) => pod?.name));
+    const looping = cluster.derive(loopingContainers).filter(({ pod }) => named.has(pod.name));
+    const refused = cluster.derive(allContainers).filter((each) => cannotStart(each, named));
+    return troublesOf(cluster, seen, [...new Set([...refused, ...looping])]).map((trouble) =>
+      describeFailure(trouble, cluster),
+    );
+  },
+});
+
+function cannotStart(container: Container, named: ReadonlySet<string | undefined>): boolean {
+  const { pod, ready, waitingReason = '' } = container;
+  const { reason = '', message = '' } = latestExit(container) ?? {};
+  if (ready || (isFinished(pod) && !pod.source.excerpt) || NOT_ITS_START.test(message)) return false;
+  if (waitingReason === 'CreateContainerError') return named.has(pod.name) || named.has(undefined);
+  return waitingReason === 'RunContainerError' || /^(?:StartError|ContainerCannotRun)$/.test(reason);
+}
+
+function describeFailure(trouble: Trouble<Groups, Container>, cluster: Cluster): Draft {
+  const { seen, shown, pods } = trouble;
+  const telling = seen.find(({ fields }) => fields.variant) ?? seen[0];
+  const [variant, , meaning] = VARIANTS.find(([name]) => name === telling?.fields.variant) ?? [];
+  const said = telling && `The runtime says: ${shorten(telling.first.matched, 220)}`;
+  const withoutVariant = telling ? 'medium' : 'low';
+  return {
+    ...draftOf(trouble),
+    title: `The runtime cannot start a container of ${whoOf(trouble)}`,
+    explanation: [meaning, said ?? "The input does not show the runtime's error."].filter(Boolean).join(' '),
+    confidence: variant ? 'high' : withoutVariant,
+    variant,
+    evidence: [
+      ...(telling?.first.evidence ?? []),
+      ...shown.slice(0, 1).map((each) => each.cite('state')),
+      ...citeSeen(seen),
+    ],
+    harmless: harmlessOnceOver(trouble, 'A later attempt started it, or the pod is gone.'),
+    next: [
+      {
+        command: `${inNamespace(cluster, pods[0]?.namespace)} get pod ${word(pods[0]?.name, 'POD')} -o yaml`,
+        why: 'shows its command and mounts',
+      },
+      {
+        command: `skopeo inspect --config docker://${word(stringAt(shown[0]?.spec, 'image'), 'IMAGE')}`,
+        why: "shows the image's architecture and entry point",
+      },
+    ],
+  };
+}

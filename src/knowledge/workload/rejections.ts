@@ -1,0 +1,27 @@
+// Pods and other objects that the API server's admission refuses.
+import type { Cluster } from '../../model/cluster.ts';
+import type { Draft } from '../../model/diagnosis.ts';
+import { entity } from '../../model/entity.ts';
+import type { Observation } from '../../model/observation.ts';
+import type { Fields, Signal } from '../../model/signal.ts';
+import { CONFIGURING, harmlessOnceOver, reportsOf, stallsOf } from './stalls.ts';
+import { draftOf, isDirect, victimOf, type Trouble } from './troubles.ts';
+
+export function rejectionsOf<F extends Fields>(cluster: Cluster, signal: Signal<F>): Trouble<F>[] {
+  const reports = reportsOf(cluster, signal);
+  // A controller's log repeats its events, and does not name their object in any standard way.
+  const isNamed = (each: Observation): boolean => each.source.about !== undefined && isDirect(each);
+  const named = reports.filter(isNamed);
+  return stallsOf(cluster, named.some(victimOf) ? named : reports, CONFIGURING);
+}
+
+export function rejectionDraft(trouble: Trouble): Partial<Draft> {
+  const { workload, pods } = trouble;
+  const hasNoPod = workload?.namespace && pods.length === 0;
+  return {
+    ...draftOf(trouble),
+    // With no pod to match its selector, a Service is known only by sharing the workload's name.
+    related: hasNoPod ? [entity('Service', workload.name, workload.namespace)] : [],
+    harmless: harmlessOnceOver(trouble, 'A later attempt was admitted, or none is made any more.'),
+  };
+}

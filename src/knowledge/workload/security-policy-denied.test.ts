@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { aCluster, aPaste } from '../../../test/support/cluster.ts';
+import { aWaitingPod, UNTIL_NOW } from '../../../test/support/pods.ts';
+
+const ID = 'workload/security-policy-denied';
+const REFUSED =
+  'unable to validate against any security context constraint: [provider "anyuid": Forbidden: not usable by user or serviceaccount, spec.containers[0].securityContext.runAsUser: Invalid value: 0: must be in the ranges: [1000, 1999]]';
+const refusedWith = (currentNumberScheduled: number) =>
+  aCluster()
+    .object({
+      apiVersion: 'apps/v1',
+      kind: 'DaemonSet',
+      metadata: { namespace: 'shop', name: 'agent' },
+      status: { desiredNumberScheduled: 3, currentNumberScheduled },
+    })
+    .event('DaemonSet/shop/agent', '11:30', 'FailedCreate', REFUSED);
+
+test('names the refused field while pods are missing', async () => {
+  const finding = (await refusedWith(0).analyze()).only(ID);
+  expect(finding).toMatchObject({ role: 'cause', status: 'active', variant: 'scc' });
+  expect(finding.explanation).toContain('securityContext.runAsUser');
+});
+
+test('is harmless once they exist', async () => {
+  expect((await refusedWith(3).analyze()).only(ID).role).toBe('benign');
+});
+
+test("the kubelet's refusal is no missing configuration", async () => {
+  const report = await aWaitingPod('CreateContainerConfigError')
+    .event('Pod/shop/cart-0', UNTIL_NOW, 'Failed', 'Error: container has runAsNonRoot and image will run as root')
+    .analyze();
+  expect(report.causes).toEqual([ID]);
+});
+
+test('a warning is no denial', async () => {
+  expect(
+    (await aPaste('Warning: would violate PodSecurity "restricted:latest": runAsNonRoot != true').analyze()).all(ID),
+  ).toEqual([]);
+});

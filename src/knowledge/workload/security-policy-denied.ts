@@ -1,0 +1,105 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { defineSignal, type Groups } from '../../model/signal.ts';
+import { listOf, shorten } from '../../model/words.ts';
+import { client, describe, inNamespace, word } from '../common/commands.ts';
+import { LOST_SERVICE } from './edges.ts';
+import { rejectionDraft, rejectionsOf } from './rejections.ts';
+import { lasting } from './stalls.ts';
+import { whoOf, type Trouble } from './troubles.ts';
+
+const denied = defineSignal({
+  id: 'workload/policy-denial',
+  anchors: [
+    'any security context constraint',
+    'violates PodSecurity',
+    'any pod security policy',
+    'unable to admit pod',
+    'no providers available to validate',
+    'container has runAsNonRoot',
+    'breaks non-root policy',
+  ],
+  patterns: [
+    /unable to validate against any (?<scc>security context constraint)(?<detail>.{0,3000})/,
+    /(?<admission>violates PodSecurity) (?<detail>.{1,600})/,
+    /(?<psp>unable to validate against any pod security policy|PodSecurityPolicy: unable to admit pod|no providers available to validate pod request)(?<detail>.{0,600})/,
+    /(?<detail>container has runAsNonRoot and image (?:will run as root|has non-numeric user \([^)]*\))|container's runAsUser breaks non-root policy)/,
+  ],
+  fields: ({ detail, ...policies }) => ({
+    policy: Object.keys(policies).find((name) => policies[name]) ?? 'non-root',
+    detail,
+  }),
+  key: ['policy'],
+  samples: [
+    {
+      line: 'pods "cart-" is forbidden: unable to validate against any security context constraint: [provider "anyuid": Forbidden: not usable by user or serviceaccount]',
+      policy: 'scc',
+    },
+    { line: 'pods "cart-1" is forbidden: violates PodSecurity "restricted:latest": privileged', policy: 'admission' },
+    { line: 'pods "cart-" is forbidden: unable to validate against any pod security policy: []', policy: 'psp' },
+    { line: 'pods "cart-" is forbidden: PodSecurityPolicy: unable to admit pod: []', policy: 'psp' },
+    { line: 'Error: container has runAsNonRoot and image will run as root', policy: 'non-root' },
+    {
+      line: 'container has runAsNonRoot and image has non-numeric user (app), cannot verify user is non-root',
+      policy: 'non-root',
+    },
+  ],
+});
+
+const POLICIES: Record<string, [variant: string, title: string]> = {
+  scc: ['scc', 'No security context constraint admits'],
+  admission: ['pod-security', 'Pod Security admission rejects'],
+  psp: ['pod-security-policy', 'No PodSecurityPolicy admits'],
+  'non-root': ['run-as-non-root', 'runAsNonRoot stops'],
+};
+
+export const securityPolicyDenied = defineDiagnosis({
+  id: 'workload/security-policy-denied',
+  summary: 'A security context constraint, Pod Security admission or runAsNonRoot rejects a pod.',
+  component: 'Workload / security',
+  fix: "Drop what the policy refuses from the pod's security context, or grant its service account or namespace a policy that allows it.",
+  details:
+    '"would violate PodSecurity" is only a warning. Providers that are "not usable by user or serviceaccount" are ' +
+    'clutter: the field errors say what was refused. It is harmless once the pods have been created.',
+  signals: [denied],
+  canBeRoot: true,
+  explains: LOST_SERVICE,
+  find: (cluster) => rejectionsOf(cluster, denied).map((trouble) => describeDenial(trouble, cluster)),
+});
+
+function describeDenial(trouble: Trouble<Groups>, cluster: Cluster): Draft {
+  const { policy = 'non-root', detail = '' } = trouble.seen.at(-1)?.last.fields ?? {};
+  const [variant, title] = POLICIES[policy]!;
+  const fields = [...new Set(detail.match(/[\w.[\]]+(?=: Invalid value)/g))].map((field) =>
+    field.replace(/^[[.]+/, ''),
+  );
+  const unusable = 'Its service account may use no policy that allows it.';
+  const said = policy === 'scc' || policy === 'psp' ? unusable : `The reason: ${shorten(detail, 240)}.`;
+  return {
+    ...rejectionDraft(trouble),
+    title: `${title} ${whoOf(trouble)}`,
+    explanation: `${fields.length > 0 ? `It is refused for ${listOf(fields)}.` : said}${lasting(trouble, cluster)}`,
+    confidence: 'high',
+    variant,
+    next: [nextStep(policy, trouble, cluster)],
+  };
+}
+
+function nextStep(policy: string, { workload, pods }: Trouble, cluster: Cluster): NonNullable<Draft['next']>[number] {
+  if (policy === 'admission') {
+    return {
+      command: `${client(cluster)} get namespace ${word(workload?.namespace, 'NAMESPACE')} --show-labels`,
+      why: 'shows the level that is enforced',
+    };
+  }
+  if (policy !== 'scc')
+    return {
+      command: describe(cluster, pods[0]?.kind ?? workload?.kind ?? 'pod', pods[0] ?? workload),
+      why: 'shows its image and service account',
+    };
+  const object = `${word(workload?.kind.toLowerCase(), 'KIND')} ${word(workload?.name, 'NAME')}`;
+  return {
+    command: `${inNamespace(cluster, workload?.namespace)} get ${object} -o yaml | oc adm policy scc-subject-review -f -`,
+    why: 'shows which constraint would admit it',
+  };
+}

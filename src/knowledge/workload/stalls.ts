@@ -1,0 +1,153 @@
+// Faults that hold a pod at one stage of its start, or keep its controller from creating it.
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct } from '../../model/collections.ts';
+import type { Draft } from '../../model/diagnosis.ts';
+import type { Entity } from '../../model/entity.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import type { Observation } from '../../model/observation.ts';
+import type { ClusterEvent, Resource } from '../../model/resource.ts';
+import type { Fields, Signal } from '../../model/signal.ts';
+import { elapsed, formatDuration } from '../../model/time.ts';
+import { durationOf } from '../common/episodes.ts';
+import { allContainers, containersOf, isFinished, type Container } from '../common/pods.ts';
+import { isDirect, isOver, troublesOf, victimOf, type Trouble } from './troubles.ts';
+
+export interface Stage {
+  /** Whether the pod is at this stage now. */
+  holds: (pod: Resource) => boolean;
+  /** The reasons of events that show it to have got further. */
+  passedBy: RegExp;
+}
+
+function isPendingUnexplained(pod: Resource): boolean {
+  const hasNoState = ({ waitingReason, exit, runningSince }: Container): boolean =>
+    !waitingReason && !exit && !runningSince;
+  return pod.string('status', 'phase') === 'Pending' && containersOf(pod).every(hasNoState);
+}
+
+export function podsWaitingWith(reason: string, cluster: Cluster): Resource[] {
+  return distinct(
+    cluster
+      .derive(allContainers)
+      .filter(({ waitingReason }) => waitingReason === reason)
+      .map(({ pod }) => pod),
+  );
+}
+
+function waitsIn(reasons: RegExp): Stage['holds'] {
+  return (pod) =>
+    isPendingUnexplained(pod) ||
+    (!isFinished(pod) && containersOf(pod).some(({ waitingReason = '' }) => reasons.test(waitingReason)));
+}
+
+export const SCHEDULING: Stage = {
+  holds: (pod) => !pod.string('spec', 'nodeName') && isPendingUnexplained(pod),
+  passedBy: /^(?:Scheduled|Pulling|Pulled|Created|Started)$/,
+};
+export const SANDBOX: Stage = {
+  holds: waitsIn(/^(?:ContainerCreating|PodInitializing)$/),
+  passedBy: /^(?:Pulling|Pulled|Created|Started)$/,
+};
+export const MOUNTING: Stage = {
+  holds: SANDBOX.holds,
+  passedBy: /^(?:FailedCreatePodSandBox|AddedInterface|Pulling|Pulled|Created|Started)$/,
+};
+export const CONFIGURING: Stage = {
+  holds: waitsIn(/^CreateContainer(?:Config)?Error$/),
+  passedBy: /^(?:Created|Started)$/,
+};
+
+/** A signal's sightings, without an operator's retelling of them unless a person chose to paste that. */
+export function reportsOf<F extends Fields>(cluster: Cluster, signal: Signal<F>): Observation<F>[] {
+  return cluster.observations(signal).filter((each) => isDirect(each) || (each.source.excerpt && !each.source.quoted));
+}
+
+/** `alsoHeld` are pods whose state shows the fault without any message. */
+export function stallsOf<F extends Fields>(
+  cluster: Cluster,
+  seen: readonly Observation<F>[],
+  stage: Stage,
+  alsoHeld: readonly Resource[] = [],
+): Trouble<F>[] {
+  const unanswered = seen.filter((each) => !isPassed(each, stage, cluster));
+  const named = distinct(unanswered.map(({ pod }) => pod && cluster.get(pod)));
+  const guessed = unanswered.some((each) => each.source.excerpt && !victimOf(each))
+    ? soleHeldWorkload(stage, cluster)
+    : [];
+  const held = distinct([...named.filter(stage.holds), ...(named.length > 0 ? [] : guessed), ...alsoHeld]);
+  return troublesOf(
+    cluster,
+    seen,
+    held.map((pod) => ({ pod })),
+  ).map((stall) => {
+    if (stall.shown.length > 0) return stall;
+    const gotFurther = (each: Observation): boolean =>
+      isPassed(each, stage, cluster) || (each.pod !== undefined && isElsewhere(each.pod, stage, cluster));
+    return stall.seen.every(gotFurther)
+      ? { ...stall, status: 'recovered' }
+      : { ...stall, status: stall.status ?? controllerStatus(stall, cluster) };
+  });
+}
+
+function isElsewhere(pod: Entity, stage: Stage, cluster: Cluster): boolean {
+  const resource = cluster.get(pod);
+  if (!resource) return pod.namespace !== undefined && cluster.hasList('pods', pod.namespace);
+  return (
+    (resource.string('status', 'phase') !== undefined || containersOf(resource).length > 0) && !stage.holds(resource)
+  );
+}
+
+function soleHeldWorkload(stage: Stage, cluster: Cluster): Resource[] {
+  const held = cluster.all('Pod').filter((pod) => pod.source.excerpt && stage.holds(pod));
+  return distinct(held.map((pod) => cluster.workloadOf(pod).name)).length === 1 ? held : [];
+}
+
+function isPassed(observation: Observation, { passedBy }: Stage, cluster: Cluster): boolean {
+  if (observation.source.medium === 'state') return false;
+  const victim = victimOf(observation);
+  const events = victim
+    ? cluster.events(victim)
+    : cluster.events().filter(({ about, source }) => source.excerpt && !about.name);
+  const reasons = !victim || victim.kind === 'Pod' ? passedBy : /^SuccessfulCreate$/;
+  return events.some((event) => reasons.test(event.reason) && comesAfter(event, observation));
+}
+
+// Ages are coarse, so within one of them the order of the lines decides.
+function comesAfter(event: ClusterEvent, { end, last, count }: Observation): boolean {
+  const gap = elapsed(end, event.end);
+  if (gap !== undefined && gap !== 0) return gap > 0;
+  const [{ file, line }] = last.evidence;
+  return event.count === 1 && (count === 1 || gap === 0) && event.source.file === file && event.cite().line > line;
+}
+
+/** A controller retries less and less often, so its counts say more than its silence. */
+function controllerStatus({ workload, pods, seen }: Trouble, cluster: Cluster): Draft['status'] {
+  const resource = workload && pods.length === 0 ? cluster.get(workload) : undefined;
+  if (!resource || seen.some(({ source }) => source.medium === 'state')) return undefined;
+  const wanted = resource.number('spec', 'replicas') ?? resource.number('status', 'desiredNumberScheduled');
+  const made = resource.number('status', 'updatedReplicas') ?? resource.number('status', 'currentNumberScheduled');
+  if (wanted === undefined || (made === undefined && resource.partial)) return undefined;
+  return (made ?? 0) < wanted ? 'active' : 'recovered';
+}
+
+/** How long it has lasted, up to now if it still does. */
+export function lengthOf(stall: Trouble, cluster: Cluster): number | undefined {
+  return stall.status === 'active' ? cluster.age(stall.start) || durationOf(stall.seen) : durationOf(stall.seen);
+}
+
+export function lasting(stall: Trouble, cluster: Cluster): string {
+  const length = lengthOf(stall, cluster);
+  return length ? ` It ${isOver(stall) ? 'lasted' : 'has lasted'} ${formatDuration(length)}.` : '';
+}
+
+/** Pods wait for one another all the time; a wait that ended by itself did no harm. */
+export function harmlessOnceOver(stall: Trouble, why: string): Draft['harmless'] {
+  return isOver(stall) ? { why, unless: 'explained' } : undefined;
+}
+
+export function citeWaiting({ shown }: Trouble): Evidence[] {
+  return shown.slice(0, 1).map(({ pod }) => {
+    const waiting = containersOf(pod).find(({ waitingReason }) => waitingReason);
+    return waiting?.cite('state', 'waiting', 'reason') ?? pod.cite('status', 'phase');
+  });
+}

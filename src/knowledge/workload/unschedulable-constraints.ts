@@ -1,0 +1,103 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { minutes } from '../../model/time.ts';
+import { client, describe } from '../common/commands.ts';
+import { LOST_SERVICE } from './edges.ts';
+import {
+  mentionsNodesThatAre,
+  NODES_MISSING,
+  refusal,
+  schedulingDraft,
+  unscheduled,
+  type Unscheduled,
+} from './scheduling.ts';
+import { lasting } from './stalls.ts';
+import { whoOf } from './troubles.ts';
+
+const MEANINGS: Record<string, string> = {
+  claim: 'its volume claim is not bound',
+  'node-state': 'the nodes that it could use are unwell',
+  cordoned: 'the nodes that it could use are cordoned',
+  'volume-zone': 'its volume cannot be reached from the nodes that it could use',
+  'anti-affinity': 'each node that it could use has a pod that it must avoid',
+  'pod-affinity': 'no node has the pods that it must run beside',
+  'topology-spread': 'its topology spread rules out the nodes',
+  'host-port': 'its host port is taken on each node',
+  taint: "it does not tolerate the nodes' taints",
+  selector: 'no node that it may use matches its node selector or affinity',
+  'control-plane-only': 'there are only control-plane nodes',
+  'no-nodes': 'there are no nodes',
+};
+
+// The new pod of a rollout waits for the old one to leave its place.
+const WAITS_FOR_PREDECESSOR = /^(?:anti-affinity|host-port|topology-spread)$/;
+const ONLY_A_SYMPTOM = /^(?:node-state|no-nodes|other)$/;
+const HAS_OTHER_REASONS = /^(?:cordoned|control-plane-only)$/;
+
+export const unschedulableConstraints = defineDiagnosis({
+  id: 'workload/unschedulable-constraints',
+  summary: 'Taints, selectors, affinity, topology spread or host ports keep a pod off every node.',
+  component: 'Workload / scheduling',
+  fix: "Correct the pod's selector, tolerations or affinity, or label, untaint or add a node that fits them.",
+  details:
+    "It is expected of a rollout's extra replica and of a replica whose node is being rebooted. Taints under " +
+    "node.kubernetes.io are symptoms of a node's state, and an unbound claim or missing workers are deeper causes.",
+  signals: [refusal],
+  canBeRoot: true,
+  explains: LOST_SERVICE,
+  explainedBy: [
+    ...NODES_MISSING,
+    ...['mco/drain-blocked-by-pdb', 'mco/pool-degraded'].map((id) => ({
+      id,
+      scope: 'cluster' as const,
+      maxLeadMs: minutes(90),
+      when: isLeftWithoutNode,
+    })),
+  ],
+  excusedBy: [
+    { activity: 'rollout', scope: 'pod', when: (_, { variant = '' }) => WAITS_FOR_PREDECESSOR.test(variant) },
+    {
+      activity: 'reboot',
+      scope: 'cluster',
+      graceMs: minutes(5),
+      when: mentionsNodesThatAre(/unschedulable|ready|unreachable/),
+    },
+    { activity: 'node-join', scope: 'cluster', when: mentionsNodesThatAre(/ready|network/) },
+  ],
+  find: (cluster) =>
+    cluster
+      .derive(unscheduled)
+      .filter(({ latest }) => latest.fields.obstacle !== 'resources')
+      .map((stall) => describeRefusal(stall, cluster)),
+});
+
+function isLeftWithoutNode(_: unknown, { variant, harmless }: Draft): boolean {
+  return variant === 'cordoned' && !harmless;
+}
+
+function describeRefusal(stall: Unscheduled, cluster: Cluster): Draft {
+  const { obstacle, reason } = stall.latest.last.fields;
+  const meaning = MEANINGS[obstacle];
+  return {
+    ...schedulingDraft(stall, cluster),
+    title: `The scheduler finds no node for ${whoOf(stall)}${meaning ? `: ${meaning}` : ''}`,
+    explanation: `It says: ${reason}.${lasting(stall, cluster)}`,
+    confidence: confidenceIn(obstacle, reason),
+    variant: obstacle,
+    canBeRoot: obstacle !== 'claim',
+    missing: obstacle === 'node-state' && cluster.all('Node').length === 0 ? ["the nodes' conditions"] : undefined,
+    next: [
+      { command: describe(cluster, 'pod', stall.pods[0]), why: 'shows its selector, tolerations and volumes' },
+      {
+        command: `${client(cluster)} get nodes -o custom-columns=NAME:.metadata.name,TAINTS:.spec.taints,LABELS:.metadata.labels`,
+        why: 'shows what the nodes offer',
+      },
+    ],
+  };
+}
+
+function confidenceIn(obstacle: string, reason: string): Draft['confidence'] {
+  if (ONLY_A_SYMPTOM.test(obstacle)) return 'low';
+  const isTaintUnnamed = obstacle === 'taint' && !reason.includes('{');
+  return isTaintUnnamed || HAS_OTHER_REASONS.test(obstacle) ? 'medium' : 'high';
+}

@@ -1,0 +1,119 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, groupBy } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { entityKey } from '../../model/entity.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { minutes } from '../../model/time.ts';
+import { listOf } from '../../model/words.ts';
+import { client, describe } from '../common/commands.ts';
+import { LOST_SERVICE } from './edges.ts';
+import {
+  mentionsNodesThatAre,
+  NODES_MISSING,
+  refusal,
+  schedulingDraft,
+  unscheduled,
+  type Unscheduled,
+} from './scheduling.ts';
+import { lasting, reportsOf } from './stalls.ts';
+import { citeSeen, isReplaced, whoOf } from './troubles.ts';
+
+const rejected = defineSignal({
+  id: 'workload/kubelet-lacks-resource',
+  anchors: ['have enough resource'],
+  patterns: [/Node didn't have enough resource: (?<resource>[\w./-]+).{0,120}/],
+  samples: [
+    {
+      line: "OutOfcpu: Node didn't have enough resource: cpu, requested: 500, used: 1900, capacity: 2000",
+      resource: 'cpu',
+    },
+  ],
+});
+
+export const unschedulableResources = defineDiagnosis({
+  id: 'workload/unschedulable-resources',
+  summary: 'No node has enough CPU, memory, pod slots or extended resources left for a pod.',
+  component: 'Workload / capacity',
+  fix: "Lower the pod's requests, free some on the nodes, or add a node.",
+  details:
+    'Requests count, not use. Control-plane taints and what follows "preemption:" in the message are ignored. ' +
+    'It is harmless once the pod is scheduled, or while an autoscaler adds a node; nodes that are down or were never built are deeper.',
+  signals: [refusal, rejected],
+  canBeRoot: true,
+  explains: LOST_SERVICE,
+  explainedBy: NODES_MISSING,
+  excusedBy: [
+    {
+      activity: 'reboot',
+      scope: 'cluster',
+      graceMs: minutes(5),
+      when: mentionsNodesThatAre(/unschedulable|ready|unreachable/),
+    },
+    {
+      activity: 'rollout',
+      scope: 'pod',
+      when: ({ entities: [workload] }, _, cluster) =>
+        cluster.podsOf(workload!).some((pod) => pod.at('metadata', 'deletionTimestamp')),
+    },
+  ],
+  find: (cluster) => [
+    ...cluster
+      .derive(unscheduled)
+      .filter(({ latest }) => latest.fields.obstacle === 'resources')
+      .map((stall) => describeShortage(stall, cluster)),
+    ...rejections(cluster),
+  ],
+});
+
+function nextSteps(cluster: Cluster, pod: Unscheduled['workload']): Draft['next'] {
+  return [
+    {
+      command: `${client(cluster)} describe nodes | grep -A8 'Allocated resources'`,
+      why: 'shows what is requested on each node already',
+    },
+    { command: describe(cluster, 'pod', pod), why: 'shows what the pod requests' },
+  ];
+}
+
+function describeShortage(stall: Unscheduled, cluster: Cluster): Draft {
+  const { reason, nodeState } = stall.latest.last.fields;
+  const named = [...reason.matchAll(/Insufficient ([\w./-]*\w)|Too many (pods)|max (volume) count/gi)];
+  const lacking = distinct(
+    named.map(([, resource, pods, volumes]) => (resource ?? pods ?? `${volumes}s`).toLowerCase()),
+  );
+  return {
+    ...schedulingDraft(stall, cluster),
+    title: `No node has room${lacking.length > 0 ? ` (${listOf(lacking)})` : ''} for ${whoOf(stall)}`,
+    explanation: `Of the nodes that it may run on, the scheduler says: ${reason}.${lasting(stall, cluster)}`,
+    confidence: nodeState ? 'medium' : 'high',
+    variant: lacking[0],
+    next: nextSteps(cluster, stall.pods[0]),
+  };
+}
+
+/** Pods that a kubelet turned away, because they were bound to its node past the scheduler or in a race with it. */
+function rejections(cluster: Cluster): Draft[] {
+  const failed = cluster.all('Pod').filter((pod) => pod.string('status', 'reason')?.startsWith('OutOf'));
+  const messages = reportsOf(cluster, rejected);
+  const groups = [...groupBy(failed, (pod) => entityKey(cluster.workloadOf(pod))).values()];
+  return (groups.length > 0 || messages.length === 0 ? groups : [[]]).map((pods) => {
+    const basis = messages.filter(({ pod }) => pods.length === 0 || pods.some(({ name }) => name === pod?.name));
+    const [pod] = pods;
+    const workload = pod && cluster.workloadOf(pod);
+    const resource = basis[0]?.fields.resource ?? pod?.string('status', 'reason')?.replace('OutOf', '');
+    const replaced = workload && !pod.source.excerpt && isReplaced(workload, cluster);
+    return {
+      title: `The kubelet turned away ${whoOf({ workload, pods })} for lack of ${resource}`,
+      explanation: "The pod was bound to a node whose other pods' requests left no room for it.",
+      confidence: 'medium',
+      variant: resource,
+      basis,
+      status: replaced ? 'recovered' : undefined,
+      excerpt: pod?.source.excerpt,
+      entities: pod && [...pods, workload],
+      evidence: [...citeSeen(basis), ...(pod ? [pod.cite('status', 'reason')] : [])],
+      harmless: replaced ? { why: 'Another pod has taken its place.' } : undefined,
+      next: nextSteps(cluster, pod),
+    };
+  });
+}
