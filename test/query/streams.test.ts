@@ -50,6 +50,15 @@ test.each([
   expect(lines.map(({ line, text }) => `${line} ${text}`)).toEqual(['1 café ok', '3 also ok']);
 });
 
+test('a line is found whole where it straddles two reads of a file', async () => {
+  const line = `${'-'.repeat(100)} the one needle`;
+  const paddings = Array.from({ length: 45 }, (_, index) => 2 ** 18 - index * 3);
+  const files = paddings.map((length) => [logPath('a', `p${length}`, 'c'), `${'.'.repeat(length - 1)}\n${line}\n`]);
+  expect((await ask('|= "the one needle"', tempFolder(Object.fromEntries(files)))).texts).toEqual(
+    paddings.map(() => line),
+  );
+});
+
 test('a line past the limit is cut with a warning, and later lines keep their numbers', async () => {
   const folder = tempFolder({
     'app.log': `first hit\n${'hit '.repeat(700_000)}\n${'x'.repeat(400_000)} hit\nlast hit`,

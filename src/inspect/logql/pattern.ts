@@ -1,6 +1,5 @@
 // The two parsers that take a description of the line: `pattern`, which the `|>` filter shares, and `regexp`.
-import { RE2JS } from 're2js';
-import { mostSelective, type TextTest } from './regex.ts';
+import { compileRegex, mostSelective, type TextTest } from './regex.ts';
 import { addExtracted } from './row.ts';
 import type { Stage } from './syntax.ts';
 
@@ -64,7 +63,7 @@ export function patternTest(text: string): TextTest {
 }
 
 export function regexpStage(source: string): Stage {
-  const regex = RE2JS.compile(source);
+  const regex = compileRegex(source);
   const groups = Object.entries(regex.namedGroups());
   if (groups.length === 0) throw new Error('expected at least one named group, such as (?P<status>\\d+)');
   return {

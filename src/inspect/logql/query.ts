@@ -13,8 +13,9 @@ import { hintsFor } from './hints.ts';
 import { queryLines } from './lines.ts';
 import { querySeries, rangesOf } from './metrics.ts';
 import { parseQuery } from './parse.ts';
+import { anyOf } from './regex.ts';
 import type { QueryResult, ResultLine } from './result.ts';
-import { maySelect, type SelectOptions } from './select.ts';
+import { literalsOf, maySelect, type SelectOptions } from './select.ts';
 import type { LogQuery, Matcher, MetricQuery, Query } from './syntax.ts';
 
 export interface QueryOptions {
@@ -32,7 +33,7 @@ export interface QueryOptions {
   signal?: AbortSignal;
 }
 
-type InputOptions = QueryOptions & Omit<OpenOptions, 'selects'>;
+type InputOptions = QueryOptions & Omit<OpenOptions, 'selects' | 'literals'>;
 
 // Memory stays bounded however many lines match; each further page costs another scan.
 const PAGE_LINES = 300_000;
@@ -52,6 +53,7 @@ export async function queryInputs(
   const selectors = selectorsOf(root);
   const opening: OpenOptions = {
     ...options,
+    literals: anyOf(logQueriesOf(root).map(({ stages }) => literalsOf(stages))),
     readsPods: options.readsPods || POD_LABELS.some((label) => labelNames.has(label)),
     selects: selectors.some(({ length }) => length === 0)
       ? undefined
@@ -94,17 +96,22 @@ export function selectOptions({ labelNames }: Query): SelectOptions {
 }
 
 function selectorsOf(root: Query['root']): Matcher[][] {
-  return root.type === 'log' ? [root.selector] : rangesOf(root).map(({ log }) => log.selector);
+  return logQueriesOf(root).map(({ selector }) => selector);
+}
+
+function logQueriesOf(root: Query['root']): LogQuery[] {
+  return root.type === 'log' ? [root] : rangesOf(root).map(({ log }) => log);
 }
 
 async function explain(store: LogStore, matchers: Matcher[], isEmpty: boolean): Promise<string[]> {
-  const known = [...store.files.map(({ labels }) => labels), ...store.passedOver];
   const notes: string[] = [];
-  if (matchers.some(({ label }) => label === 'invoker') && !known.some((labels) => labels.has('invoker'))) {
-    notes.push('The input does not say which CI job it is from, so invoker selects all of it.');
-  }
   if (store.files.some(({ origin }) => origin.layout === 'sosreport')) {
     notes.push("Journal times without a zone are shown as written; in a sosreport that is the node's own time.");
+  }
+  if (matchers.length === 0) return notes;
+  const known = [...store.files.map(({ labels }) => labels), ...store.passedOver];
+  if (matchers.some(({ label }) => label === 'invoker') && !known.some((labels) => labels.has('invoker'))) {
+    notes.push('The input does not say which CI job it is from, so invoker selects all of it.');
   }
   // Only the lines of journals tell some labels, and those are read last.
   if (!isEmpty || hintsFor(matchers, known).length === 0) return notes;

@@ -1,5 +1,6 @@
 // A user's regular expression runs in RE2, as in Loki: it takes linear time whatever it is given.
-import { RE2JS } from 're2js';
+import { createRequire } from 'node:module';
+import type { RE2JS } from 're2js';
 import { maxBy } from '../../model/collections.ts';
 import type { Literal } from '../logs/prefilter.ts';
 
@@ -19,17 +20,23 @@ interface Prefilter {
 const [EXACT, ALL_OF, ANY_OF] = [1, 2, 3];
 const ANY_CASE = '(?i)';
 
+// Loaded on first use: most queries have no regular expression, and it takes longer to load than a small one to run.
+export function compileRegex(source: string, dotMatchesLineFeed = false): RE2JS {
+  const engine = (createRequire(import.meta.url)('re2js') as { RE2JS: typeof RE2JS }).RE2JS;
+  return engine.compile(source, dotMatchesLineFeed ? engine.DOTALL : 0);
+}
+
 export function searchFor(source: string): TextTest {
-  const regex = RE2JS.compile(source);
+  const regex = compileRegex(source);
   // re2js finds no literals under (?i).
-  const plain = source.startsWith(ANY_CASE) ? RE2JS.compile(source.slice(ANY_CASE.length)) : regex;
+  const plain = source.startsWith(ANY_CASE) ? compileRegex(source.slice(ANY_CASE.length)) : regex;
   const { prefilter } = plain.re2() as { prefilter?: Prefilter | null };
   return { test: (text) => regex.test(text), literals: prefilter ? literalsOf(prefilter, plain !== regex) : undefined };
 }
 
 /** Label values are matched from end to end. */
 export function matchesWhole(source: string): (text: string) => boolean {
-  const regex = RE2JS.compile(source, RE2JS.DOTALL);
+  const regex = compileRegex(source, true);
   return (text) => regex.testExact(text);
 }
 

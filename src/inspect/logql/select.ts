@@ -41,7 +41,9 @@ export async function selectEntries(
   options: SelectOptions & { wanted(entry: LogEntry): boolean },
   visit: (entry: LogEntry) => void,
 ): Promise<void> {
-  const files = store.files.filter(({ labels, origin }) => maySelect(selector, labels, origin, true));
+  const files = store.files.filter(
+    (file) => file.searchFrom < file.size && maySelect(selector, file.labels, file.origin, true),
+  );
   const selected = new Map<Labels, boolean>();
   await scanLogs(store, files, { literals: literalsOf(stages), signal: options.signal }, (entry) => {
     const stream = entry.labels;
@@ -61,7 +63,8 @@ function levelName({ level }: LogEntry): string {
   return level === 'warning' ? 'warn' : (level ?? 'unknown');
 }
 
-function literalsOf(stages: Stage[]): Literal[] | undefined {
+/** A line of a file can pass `stages` only if it holds one of these. */
+export function literalsOf(stages: Stage[]): Literal[] | undefined {
   const rewrite = stages.findIndex(({ rewritesLine }) => rewritesLine);
   return mostSelective(stages.slice(0, rewrite < 0 ? undefined : rewrite).map(({ literals }) => literals));
 }

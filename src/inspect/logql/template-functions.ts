@@ -1,5 +1,6 @@
 // The functions of `line_format` and `label_format`. A piped value arrives as the last argument.
-import { RE2JS } from 're2js';
+import type { RE2JS } from 're2js';
+import { compileRegex } from './regex.ts';
 
 export type Value = string | number | boolean;
 
@@ -66,7 +67,7 @@ function trimSuffix(suffix: Value, value: Value): string {
 let lastRegex: RE2JS | undefined;
 
 function regexReplaceAll(source: Value, text: Value, replacement: Value): string {
-  if (lastRegex?.pattern() !== source) lastRegex = RE2JS.compile(String(source));
+  if (lastRegex?.pattern() !== source) lastRegex = compileRegex(String(source));
   const match = lastRegex.matcher(String(text));
   const group = (name: string): string => match.group(/^\d+$/.test(name) ? Number(name) : name) ?? '';
   let result = '';

@@ -37,7 +37,7 @@ export async function scanLogs(
   let sincePause = 0;
   for (const file of files) {
     const entries = new EntryMaker(store, file, clock);
-    for (const { bytes, offset } of reader.chunks(file)) {
+    for (const { bytes, offset } of reader.chunks(file, literals ? file.searchFrom : 0)) {
       const nextLine = prefilter(bytes);
       for (let start = nextLine(0); start < bytes.length;) {
         const end = lineEnd(bytes, start);

@@ -9,18 +9,50 @@ import { DEFAULT_LIMITS, type Limits } from '../../model/limits.ts';
 import type { Origin } from '../../model/origin.ts';
 import { describesBundle, Facts, holdsPods } from './facts.ts';
 import { addLabels, labelsOfPath, type Labels } from './labels.ts';
+import { firstCandidate, prefilterFor, type Literal } from './prefilter.ts';
 import { Spool } from './spool.ts';
 
-export interface LogFile {
-  /** Its place among the store's files, which settles the order of lines with one time. */
-  index: number;
-  input: number;
-  path: string;
-  origin: Origin;
-  labels: Labels;
+interface Kept {
   size: number;
-  /** Its own path on disk, or where it starts in the spool. */
+  /** The file's own path on disk, or where it starts in the spool. */
   place: string | number;
+  /** No line before this offset holds a literal that the store was opened for. */
+  searchFrom?: number;
+}
+
+export class LogFile {
+  /** Its place among the store's files, which settles the order of lines with one time. */
+  readonly index: number;
+  readonly input: number;
+  readonly path: string;
+  readonly origin: Origin;
+  readonly size: number;
+  readonly place: Kept['place'];
+  readonly searchFrom: number;
+  readonly #facts: Facts;
+  readonly #inputName: string;
+  #labels: Labels | undefined;
+
+  constructor(store: LogStore, input: { name: string; index: number }, { path, origin }: Entry, kept: Kept) {
+    this.index = store.files.length;
+    this.input = input.index;
+    this.path = path;
+    this.origin = origin;
+    this.size = kept.size;
+    this.place = kept.place;
+    this.searchFrom = kept.searchFrom ?? 0;
+    this.#facts = store.facts;
+    this.#inputName = input.name;
+  }
+
+  /** Made on first use, which comes after the last entry: a pod may follow its logs, and most logs are never asked. */
+  get labels(): Labels {
+    const { path, origin } = this;
+    return (this.#labels ??= addLabels(
+      labelsOfPath(origin, path),
+      this.#facts.labelsOf(this.#inputName, path, origin),
+    ));
+  }
 }
 
 export interface LogStore {
@@ -38,9 +70,11 @@ export interface OpenOptions extends Pick<ReadOptions, 'limits' | 'onProblem' | 
   readsPods?: boolean;
   /** Given the labels that a log's path tells; false leaves the log out. */
   selects?(labels: Labels, origin: Origin): boolean;
+  /** For a store that serves one query, which needs one of these: a log is searched while it is open anyway. */
+  literals?: Literal[];
 }
 
-const CHUNK_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 18;
 const SNIFF_BYTES = 4096;
 const UTF_16 = /^(?:\xff\xfe|\xfe\xff|\0?(?:[\t -~]\0){7})/;
 
@@ -61,10 +95,6 @@ export async function withLogs<Result>(
   try {
     for (const [index, input] of inputs.entries()) await addInput(store, input, index, options);
     store.files = withoutNeedlessRetries(store.files);
-    for (const file of store.files) {
-      const told = store.facts.labelsOf(inputs[file.input]!, file.path, file.origin);
-      file.labels = addLabels(labelsOfPath(file.origin, file.path), told);
-    }
     return await use(store);
   } finally {
     store.spool.close();
@@ -86,6 +116,7 @@ async function addInput(store: LogStore, input: string, inputIndex: number, opti
     return false;
   };
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  const prefilter = options.literals && prefilterFor(options.literals);
   for await (const entry of readEntries(input, { ...options, wanted })) {
     const { path, origin } = entry;
     if (!isLog(origin)) {
@@ -93,18 +124,14 @@ async function addInput(store: LogStore, input: string, inputIndex: number, opti
       continue;
     }
     const kept = entry.size === 0 ? undefined : await keep(entry, store, chunk);
-    if (kept?.size)
-      store.files.push({ index: store.files.length, input: inputIndex, path, origin, labels: NONE, ...kept });
+    if (!kept?.size) continue;
+    const isUnread = typeof kept.place === 'string' && origin.content === 'log';
+    if (prefilter && isUnread) kept.searchFrom = await firstCandidate(entry, prefilter, chunk);
+    store.files.push(new LogFile(store, { name: input, index: inputIndex }, entry, kept));
   }
 }
 
-const NONE: Labels = new Map();
-
-async function keep(
-  entry: Entry,
-  store: LogStore,
-  chunk: Buffer,
-): Promise<Pick<LogFile, 'place' | 'size'> | undefined> {
+async function keep(entry: Entry, store: LogStore, chunk: Buffer): Promise<Kept | undefined> {
   const { diskPath, size } = entry;
   const onDisk = diskPath && size ? { place: diskPath, size } : undefined;
   if (onDisk && entry.origin.content === 'log') return onDisk;
