@@ -36,7 +36,7 @@ export const leaderChanges = defineDiagnosis({
   fix: 'Nothing, if each election matches a restart. Otherwise find what delays the heartbeats: the disk, the CPU or the network.',
   details:
     'Terms are counted, not lines, since each member logs the same election. An election is expected when a leader hands over, ' +
-    'and within a minute of a reboot or a new revision; three others in half an hour are not. An election that nobody wins is a lost quorum.',
+    'and within a minute of a reboot or a new revision; three others, each within an hour of the last, are not. An election that nobody wins is a lost quorum.',
   signals: [leaderKnown, handOver, changesCounted, alertFired],
   canBeRoot: false,
   explains: [
@@ -49,7 +49,7 @@ export const leaderChanges = defineDiagnosis({
     if (!isNonEmpty(elections)) return fromMetrics(cluster);
     // A term's span is its leader's time in office; here only its election counts.
     const moments = elections.map((term) => ({ ...term, end: term.start, planned: isPlanned(term, cluster) }));
-    return incidents(moments, ({ planned }) => String(planned), minutes(30)).map((run) =>
+    return incidents(moments, ({ planned }) => String(planned), minutes(60)).map((run) =>
       describeElections(run, run[0].planned, cluster),
     );
   },

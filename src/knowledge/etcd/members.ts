@@ -5,7 +5,7 @@ import { entity, type Entity } from '../../model/entity.ts';
 import type { Observation, Source } from '../../model/observation.ts';
 import type { Resource } from '../../model/resource.ts';
 import { etcdctlReports, type MemberReport } from './etcdctl.ts';
-import { memberNamed, peerLost } from './peer-signals.ts';
+import { memberNamed, membersAvailable, peerLost } from './peer-signals.ts';
 import { campaign, leaderKnown, leaderLost, memberStarted, stuckWithoutLeader } from './raft-signals.ts';
 
 export interface Alias {
@@ -82,6 +82,8 @@ export function etcdMembers(cluster: Cluster): EtcdMembers {
   for (const [{ source }] of byWriter.values()) directory.add(aliasOf(source));
   for (const pod of memberPods(cluster)) directory.addPod(pod, nameOfPod(pod.name));
 
+  nameTheMissing(directory, cluster);
+
   const unnamed = new Map<string, EtcdMember>();
   return {
     all: directory.members(),
@@ -95,6 +97,15 @@ export function etcdMembers(cluster: Cluster): EtcdMembers {
       return member;
     },
   };
+}
+
+/** Where a paste has one id that peers cannot reach and one name that the operator calls unhealthy, they are one member. */
+function nameTheMissing(directory: Directory, cluster: Cluster): void {
+  const lost = distinct(cluster.observations(peerLost).map(({ fields }) => directory.find({ id: fields.peer })));
+  const names = distinct(cluster.observations(membersAvailable).flatMap(({ fields }) => fields.unhealthy.split(' ')));
+  const [[member], [name]] = [lost, names];
+  if (lost.length !== 1 || names.length !== 1 || member!.name || directory.find({ name }).id) return;
+  directory.add({ id: member!.id, name });
 }
 
 class Directory {
@@ -119,6 +130,7 @@ class Directory {
       member.name ??= name;
       member.address ??= address;
     }
+    for (const { pod, node } of twins) Object.assign(member, { pod: member.pod ?? pod, node: member.node ?? node });
     if (twins.length > 0) for (const [key, each] of this.byKey) if (twins.includes(each)) this.byKey.set(key, member);
     for (const key of keys) this.byKey.set(key, member);
     member.node = this.knownNode(member.name) ?? this.knownNode(member.address) ?? member.node;

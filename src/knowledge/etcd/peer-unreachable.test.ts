@@ -59,3 +59,10 @@ test('the unixs endpoints of a gather are no members', async () => {
   expect(report.findings).toEqual([]);
   expect(report.cluster.etcd).toEqual({ members: 1, healthy: 1 });
 });
+
+test("the one id that is missed and the operator's one unhealthy name are one member", async () => {
+  const report = await aPaste(probeFailed(C, '10.0.0.3'))
+    .file('operator.txt', 'EtcdMembersDegraded: 2 of 3 members are available, cp-3 is unhealthy')
+    .analyze();
+  expect(report.only(ID).title).toBe('etcd member cp-3 is unreachable');
+});

@@ -30,6 +30,8 @@ export const peerUnreachable = defineDiagnosis({
     { id: 'etcd/brief-unavailability', scope: 'cluster', maxLagMs: seconds(30) },
     { id: 'etcd/slow-disk', scope: 'cluster', when: (_, effect) => effect.variant === 'slow-requests' },
     { id: 'workload/probe-failing', scope: 'node', when: (_, effect) => isOfEtcd(effect) },
+    // A crash loop of unknown reason says no more than that the member is down.
+    { id: 'workload/crash-loop', scope: 'pod', when: (_, effect) => isOfEtcd(effect) && effect.confidence === 'low' },
   ],
   explainedBy: [
     { id: 'workload/oom-killed', scope: 'node', maxLeadMs: hours(24), when: isOfEtcd },

@@ -73,12 +73,13 @@ function describeSpells(spells: NonEmpty<LeaderlessSpell>, cluster: Cluster): Dr
   const lasted = lengthMs ? ` for ${isOver ? '' : 'at least '}${formatDuration(lengthMs)}` : '';
   const missing = distinct(outages.map(({ member }) => member));
   const basis: Observation[] = [...signs, ...outages.flatMap(({ complaints }) => complaints)];
+  const hasDeeperCause = basis.some(({ fields }) => fields.failure === 'tls' || fields.failure === 'dns');
   const campaigned = signs.some(({ signal }) => signal === campaign.id);
   return {
     ...describe(cluster, missing, isOver),
     ...span,
     explanation: `No election was won${lasted}, so no write and no consistent read could succeed and the API server could not work.${isOver ? ' Then a leader was elected.' : ''}`,
-    confidence: missing.length > 0 && campaigned ? 'high' : 'medium',
+    confidence: missing.length > 0 && campaigned && !hasDeeperCause ? 'high' : 'medium',
     basis,
     status: isOver ? 'recovered' : undefined,
     measurements: { leaderlessSeconds: inSeconds(lengthMs), unreachableMembers: missing.length },

@@ -79,12 +79,17 @@ export const quotaExceeded = defineDiagnosis({
       entities: alarms.flatMap(({ member }) => entitiesOf(member)),
       next: nextSteps(cluster),
       ...(refusals.length === 0 && { evidence: alarms.map(({ evidence }) => evidence) }),
-      ...(alarms.length > 0 && { status: 'active' }),
+      ...((alarms.length > 0 || refusals.some(isListedAlarm)) && { status: 'active' }),
       ...(isOver && { status: 'recovered' }),
     };
     return [draft];
   },
 });
+
+/** A row of etcdctl's output, unlike a log line, tells of the present. */
+function isListedAlarm({ first }: Observation): boolean {
+  return /^\W*(?:memberID:\d+ )?alarm:NOSPACE/.test(first.message);
+}
 
 function wasDisarmed(refusals: readonly Observation[], cluster: Cluster): boolean {
   const { end } = spanOf(refusals);

@@ -1,5 +1,6 @@
 // What the OVN diagnoses share: which daemon wrote a line, and the commands that reach a node's OVN pod.
 import type { Cluster } from '../../model/cluster.ts';
+import { distinct } from '../../model/collections.ts';
 import type { Entity } from '../../model/entity.ts';
 import type { Source } from '../../model/observation.ts';
 import { inNamespace, podLogs, word } from '../common/commands.ts';
@@ -49,4 +50,14 @@ export function askController(cluster: Cluster, node: string | undefined, reques
 
 export function onNodeNamed(node: string | undefined): string {
   return node ? ` on ${node}` : '';
+}
+
+/** The node of a command's output: by the command, else by the daemons' logs in the same folder. */
+export function nodeOfOutput(source: Source, cluster: Cluster): string | undefined {
+  if (source.node) return cluster.nodeNamed(source.node);
+  if (source.pod) return cluster.nodeOf({ kind: 'Pod', name: source.pod, namespace: source.namespace });
+  const folder = (file: string): string => file.slice(0, file.lastIndexOf('/') + 1);
+  const beside = cluster.logs.filter((log) => folder(source.file) && folder(log.source.file) === folder(source.file));
+  const nodes = distinct(beside.map(({ node }) => node));
+  return nodes.length === 1 ? nodes[0] : undefined;
 }

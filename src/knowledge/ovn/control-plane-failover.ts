@@ -1,6 +1,6 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, isNonEmpty, type NonEmpty } from '../../model/collections.ts';
-import { defineDiagnosis, type Candidate, type Draft, type Edge } from '../../model/diagnosis.ts';
+import { defineDiagnosis, type Draft, type Edge } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { elapsed, formatDuration, formatTime, minutes, type Span } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
@@ -9,6 +9,7 @@ import { incidents, inSeconds, spanOf } from '../common/episodes.ts';
 import { nodeEntity } from '../common/pods.ts';
 import { knownBug } from '../common/versions.ts';
 import { COMPONENT, OVN_NAMESPACE } from '../ovsdb/databases.ts';
+import { mayShareNode } from '../ovsdb/effects.ts';
 import { annotationTimedOut, bindingTimedOut, timeoutsByNode } from './cni-timeouts.ts';
 import { onNodeNamed } from './context.ts';
 import { leadershipChanged, nodeStarting, ovnkubeChanges, type OvnkubeChange } from './restarts.ts';
@@ -27,7 +28,7 @@ const delays = (id: string): Edge => ({
   scope: 'cluster',
   maxLeadMs: NEAR_MS,
   maxLagMs: NEAR_MS,
-  when: (cause, effect) => cause.variant === 'leader-change' || sharesNode(cause, effect),
+  when: (cause, effect) => cause.variant === 'leader-change' || mayShareNode(cause, effect),
 });
 
 export const controlPlaneFailover = defineDiagnosis({
@@ -56,13 +57,6 @@ export const controlPlaneFailover = defineDiagnosis({
     return [...harmful, ...incidents(exits).map(describeQuietExit)];
   },
 });
-
-function sharesNode(cause: Candidate, effect: Candidate): boolean {
-  const [ours = [], theirs = []] = [cause, effect].map(({ entities }) =>
-    entities.filter(({ kind }) => kind === 'Node'),
-  );
-  return ours.length === 0 || theirs.length === 0 || ours.some((a) => theirs.some((b) => a.name === b.name));
-}
 
 /** None, unless the timeouts begin near one of the changes and stop soon after the last. */
 function changesAround(timeouts: readonly Observation[], changes: readonly OvnkubeChange[]): OvnkubeChange[] {

@@ -33,3 +33,12 @@ test("northd's connections are not ovn-controller's", async () => {
   const report = await anOvnCluster().log(ovnkubeOn('a', 'northd'), '11:59', REFUSED, QUIETENED).analyze();
   expect(report.all(ID)).toEqual([]);
 });
+
+test.each([
+  { answer: 'connected', variants: [] },
+  { answer: 'not connected', variants: ['disconnected'] },
+  { answer: 'ovn-appctl: cannot read pidfile "/run/ovn/ovn-controller.pid" (No such file)', variants: ['not-running'] },
+])('connection-status answers "$answer"', async ({ answer, variants }) => {
+  const report = await aPaste('$ ovn-appctl -t ovn-controller connection-status', answer).analyze();
+  expect(report.all(ID).map(({ variant }) => variant)).toEqual(variants);
+});

@@ -10,11 +10,12 @@ import { podLogs } from '../common/commands.ts';
 import { countOf, incidents, inSeconds, spanOf } from '../common/episodes.ts';
 import { containersOf, isUnwell, nodeEntity, podState } from '../common/pods.ts';
 import { isConcurrent } from '../etcd/context.ts';
-import { alertFired, firing } from '../etcd/firing.ts';
+import { alertFired } from '../etcd/firing.ts';
 import { COMPONENT } from '../ovsdb/databases.ts';
 import { isOfOvn } from '../ovsdb/effects.ts';
 import { connected, connectionFailed, notConnected } from './connection-signals.ts';
-import { askController, daemonOf, isNodePod, onNodeNamed } from './context.ts';
+import { daemonOf, isNodePod, onNodeNamed } from './context.ts';
+import { fromAlerts, fromConnectionStatus, LOSS, nextSteps } from './controller-reports.ts';
 
 const onNode = (id: string, fits: (other: Candidate, effect: Candidate) => boolean = () => true): Edge => ({
   id,
@@ -70,7 +71,9 @@ export const controllerDown = defineDiagnosis({
     );
     const pods = cluster.all('Pod').filter((pod) => isNodePod(pod) && isDown(pod, cluster));
     const stopped = pods.filter((pod) => !nodes.has(cluster.nodeOf(pod))).map((pod) => describePod(pod, cluster));
-    return cutOff.length + stopped.length > 0 ? [...cutOff, ...stopped] : fromAlerts(cluster);
+    if (nodes.size + stopped.length > 0) return [...cutOff, ...stopped];
+    const asked = fromConnectionStatus(cluster);
+    return [...cutOff, ...(asked.length > 0 ? asked : fromAlerts(cluster))];
   },
 });
 
@@ -79,12 +82,6 @@ function connectionSigns(cluster: Cluster): Observation[] {
     (daemonOf(source, cluster) ?? 'ovn-controller') === 'ovn-controller';
   return [...cluster.observations(connectionFailed).filter(isController), ...cluster.observations(notConnected)];
 }
-
-function nextSteps(node: string | undefined, cluster: Cluster): Draft['next'] {
-  return [{ command: askController(cluster, node, 'connection-status'), why: 'shows whether it is connected now' }];
-}
-
-const LOSS = 'New pods on this node get no network, and its Services are not updated.';
 
 function describeDisconnection(signs: NonEmpty<Observation>, cluster: Cluster): Draft[] {
   const [{ node, pod }] = signs;
@@ -174,20 +171,4 @@ function describePod(pod: Resource, cluster: Cluster): Draft {
     harmless: isStarting ? { why: 'The pod has only just started.' } : undefined,
     next: [{ command: podLogs(cluster, name, names[0] ?? 'ovn-controller', restarts > 0), why: 'shows why it stops' }],
   };
-}
-
-function fromAlerts(cluster: Cluster): Draft[] {
-  return firing(cluster, 'OVNKubernetesControllerDisconnectedSouthboundDatabase').map((alert) => {
-    const pod = alert.labels.pod === undefined ? undefined : entity('Pod', alert.labels.pod, alert.labels.namespace);
-    const node = pod && cluster.nodeOf(pod);
-    return {
-      ...alert,
-      title: `ovn-controller${onNodeNamed(node)} is not connected to the southbound database`,
-      explanation: `The alert ${alert.name} is firing. ${LOSS}`,
-      confidence: 'medium',
-      variant: 'disconnected',
-      entities: [nodeEntity(node), pod],
-      next: nextSteps(node, cluster),
-    };
-  });
 }

@@ -1,11 +1,12 @@
 // Checks `ovs-ofctl dump-groups` and `dump-flows` against what the load balancers should be.
 // ovn-controller turns each Service port into a flow that selects a group, with a bucket for each backend.
 import type { Cluster } from '../../model/cluster.ts';
-import { distinct, groupBy, maxBy } from '../../model/collections.ts';
+import { groupBy, maxBy } from '../../model/collections.ts';
 import type { Evidence } from '../../model/evidence.ts';
-import type { PastedLine, Source } from '../../model/observation.ts';
+import type { PastedLine } from '../../model/observation.ts';
 import { listOf } from '../../model/words.ts';
 import { expectedBalancers, type Balancer } from './balancers.ts';
+import { nodeOfOutput } from './context.ts';
 
 export interface Gap {
   node?: string;
@@ -50,7 +51,7 @@ function readDumps(cluster: Cluster): Dump[] {
       /^\s*(?:group_id=\d|cookie=0x\w+, ?duration|[A-Z]{4,5}_(?:GROUP_DESC|FLOW) reply)/.test(text),
     ),
   );
-  const byNode = groupBy(lines, ({ source }) => nodeOfDump(source, cluster) ?? `\0${source.file}`);
+  const byNode = groupBy(lines, ({ source }) => nodeOfOutput(source, cluster) ?? `\0${source.file}`);
   return [...byNode].map(([node, own]) => {
     const header = (kind: string): PastedLine | undefined =>
       own.find(({ text, source }) => text.includes(`_${kind} reply`) && !FILTERED.test(source.command ?? ''));
@@ -67,16 +68,6 @@ function readDumps(cluster: Cluster): Dump[] {
       wholeFlows: header('FLOW'),
     };
   });
-}
-
-/** By the command that printed it, else by the daemons' logs in the same folder. */
-function nodeOfDump(source: Source, cluster: Cluster): string | undefined {
-  if (source.node) return cluster.nodeNamed(source.node);
-  if (source.pod) return cluster.nodeOf({ kind: 'Pod', name: source.pod, namespace: source.namespace });
-  const folder = (file: string): string => file.slice(0, file.lastIndexOf('/') + 1);
-  const beside = cluster.logs.filter((log) => folder(source.file) && folder(log.source.file) === folder(source.file));
-  const nodes = distinct(beside.map(({ node }) => node));
-  return nodes.length === 1 ? nodes[0] : undefined;
 }
 
 function gap({ node }: Dump, description: string, evidence: Evidence[], byComparison = false): Gap {

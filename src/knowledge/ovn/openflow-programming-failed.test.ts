@@ -73,3 +73,15 @@ test('and against another chassis', async () => {
   }).analyze();
   expect(report.only(ID).explanation).toContain('no bucket for 10.0.0.1:6443 and 10.0.0.2:6443');
 });
+
+test.each([
+  { hostNetwork: false, causes: [ID] },
+  { hostNetwork: true, causes: [] },
+])('explains the crash loop of a pod with hostNetwork $hostNetwork: $causes', async ({ hostNetwork, causes }) => {
+  const report = await anOvnCluster()
+    .log(ovnkubeOn('a', 'ovn-controller'), '11:00', REJECTED)
+    .pod('shop/web', 'a', { spec: { hostNetwork } })
+    .crashingPod('shop/web', 'a', '11:02')
+    .analyze();
+  expect(report.causesOf(report.only('workload/crash-loop'))).toEqual(causes);
+});

@@ -1,13 +1,13 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, groupBy, type NonEmpty } from '../../model/collections.ts';
-import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { defineDiagnosis, type Candidate, type Draft, type Edge } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { elapsed, minutes } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
 import { onNode } from '../common/commands.ts';
 import { countOf, incidents, spanOf } from '../common/episodes.ts';
-import { nodeEntity } from '../common/pods.ts';
+import { nodeEntity, usesHostNetwork } from '../common/pods.ts';
 import { knownBug } from '../common/versions.ts';
 import { COMPONENT } from '../ovsdb/databases.ts';
 import { askController, onNodeNamed } from './context.ts';
@@ -35,6 +35,8 @@ const BUNDLE_BUG = {
 
 const LOST_TRAFFIC = ['network/service-vip-unreachable', 'dns/cluster-dns-unreachable', 'ovn/port-binding-timeout'];
 
+const POD_TROUBLE = ['workload/probe-failing', 'workload/crash-loop'];
+
 export const openflowProgrammingFailed = defineDiagnosis({
   id: 'ovn/openflow-programming-failed',
   summary: "Open vSwitch rejected flows or groups from ovn-controller, leaving one node's datapath incomplete.",
@@ -46,7 +48,10 @@ export const openflowProgrammingFailed = defineDiagnosis({
   signals: [rejected],
   canBeRoot: true,
   // What was rejected stays missing, however long ago the error was logged.
-  explains: LOST_TRAFFIC.map((id) => ({ id, scope: 'node', maxLagMs: minutes(60) })),
+  explains: [
+    ...LOST_TRAFFIC.map((id): Edge => ({ id, scope: 'node', maxLagMs: minutes(60) })),
+    ...POD_TROUBLE.map((id): Edge => ({ id, scope: 'node', maxLagMs: minutes(10), when: isUnexplainedOnPodNetwork })),
+  ],
   find(cluster) {
     const gaps = datapathGaps(cluster);
     const runs = incidents(cluster.observations(rejected), ({ node }) => node, minutes(30));
@@ -61,6 +66,13 @@ export const openflowProgrammingFailed = defineDiagnosis({
     ];
   },
 });
+
+/** Even the kubelet's probes reach a pod through br-int. A crash whose reason is known is a fault of its own. */
+function isUnexplainedOnPodNetwork(_: Candidate, effect: Candidate, cluster: Cluster): boolean {
+  if (effect.id === 'workload/crash-loop' && effect.confidence !== 'low') return false;
+  const pods = effect.entities.flatMap((each) => (each.kind === 'Pod' && cluster.get(each)) || []);
+  return pods.length > 0 && pods.every((pod) => usesHostNetwork(pod, cluster) === false);
+}
 
 function about(node: string | undefined, cluster: Cluster): Pick<Draft, 'title' | 'entities' | 'next'> {
   return {

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { NonEmpty } from '../../model/collections.ts';
-import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { hours } from '../../model/time.ts';
@@ -10,7 +10,7 @@ import { incidents } from '../common/episodes.ts';
 import { nodeEntity, podState } from '../common/pods.ts';
 import { isConcurrent } from '../etcd/context.ts';
 import { capitalised, COMPONENT, databaseIn, databaseOf, describeDatabase } from './databases.ts';
-import { databaseDownEdges } from './effects.ts';
+import { databaseDownEdges, mayShareNode } from './effects.ts';
 
 const fileDamaged = defineSignal<{ path?: string }>({
   id: 'ovsdb/file-damaged',
@@ -82,11 +82,6 @@ export const databaseCorrupt = defineDiagnosis({
       describeDamage(signs, cluster),
     ),
 });
-
-function mayShareNode(...findings: Candidate[]): boolean {
-  const [ours = [], theirs = []] = findings.map(({ entities }) => entities.filter(({ kind }) => kind === 'Node'));
-  return ours.length === 0 || theirs.length === 0 || ours.some((a) => theirs.some((b) => a.name === b.name));
-}
 
 function describeDamage(signs: NonEmpty<Observation<{ path?: string }>>, cluster: Cluster): Draft {
   const [{ node, pod, source, first }] = signs;

@@ -23,3 +23,9 @@ export function databaseDownEdges(applies: NonNullable<Edge['when']> = () => tru
     ...['workload/crash-loop', 'workload/probe-failing', 'network/service-no-endpoints'].map((id) => edge(id, isOfOvn)),
   ];
 }
+
+/** Unless both name their nodes, and have none in common. */
+export function mayShareNode(...findings: [Candidate, Candidate]): boolean {
+  const [ours = [], theirs = []] = findings.map(({ entities }) => entities.filter(({ kind }) => kind === 'Node'));
+  return ours.length === 0 || theirs.length === 0 || ours.some((a) => theirs.some((b) => a.name === b.name));
+}

@@ -1,13 +1,15 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
-import { earliest, elapsed, formatDuration, minutes } from '../../model/time.ts';
+import { earliest, elapsed, formatDuration, minutes, seconds } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
 import { inSeconds } from '../common/episodes.ts';
 import { capitalised, COMPONENT, databaseEntity, describeDatabase, statusStep } from './databases.ts';
 import { databaseDownEdges } from './effects.ts';
 import { databaseElections, ELECTION_OBJECTIVE_MS, type Election } from './elections.ts';
 import { databaseStarting, electionTimeout, leaderElected, peerConnected, serverStarted } from './signals.ts';
+
+const NOTICEABLE_MS = seconds(2);
 
 export const raftElectionSlow = defineDiagnosis({
   id: 'ovsdb/raft-election-slow',
@@ -24,7 +26,7 @@ export const raftElectionSlow = defineDiagnosis({
   find: (cluster) =>
     cluster
       .derive(databaseElections)
-      .filter(({ elected, waits }) => elected && waits.some(({ afterStart, timeouts }) => afterStart || timeouts[0]))
+      .filter(({ elected, start, end }) => elected && (elapsed(start, end) ?? 0) >= NOTICEABLE_MS)
       .map((election) => describeElection(election, cluster)),
 });
 
