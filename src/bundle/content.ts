@@ -6,7 +6,7 @@ const FIRST_GUESS_BYTES = 64 * 2 ** 10;
 const LINE_FEED = 0x0a;
 
 /** All that is left of an entry. Throws past `maxBytes`, with a message fit to be a Problem's reason. */
-export async function readAll(entry: Entry, maxBytes: number): Promise<Buffer> {
+export async function readAll(entry: Pick<Entry, 'read' | 'size'>, maxBytes: number): Promise<Buffer> {
   if ((entry.size ?? 0) > maxBytes) throw tooLarge(maxBytes);
   const chunks: Buffer[] = [];
   let total = 0;

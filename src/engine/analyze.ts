@@ -39,7 +39,7 @@ export async function joinInputs(
     const [problem] = harvest.problems;
     const why = problem
       ? `${problem.file}: ${problem.reason}`
-      : 'it is empty, or holds no file of a kind that is analysed';
+      : 'it is empty or binary, or holds no file of a kind that is analysed';
     throw new UsageError(`nothing could be read from ${inputs.map(({ name }) => name).join(', ')}: ${why}`);
   }
   return new JoinedCluster(harvest, knowledge);

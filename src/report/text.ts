@@ -39,6 +39,7 @@ const BUDGETS: Budget[] = [
   { blocks: 1, evidence: 2, branches: 5, steps: 2, listed: 3, paragraph: 3 },
   { blocks: 1, evidence: 1, branches: 3, steps: 1, listed: 1, paragraph: 2 },
 ];
+const STAMPS = /^(?:\d{4}-\S+Z )?(?:\d{4}-\S+Z\|\d+\||[IWEF]\d{4} [\d:.]+ +\d+ \S+\] )?/;
 const INDENT = 9;
 const FOOTER_INDENT = 14;
 const ROLE_STYLE: Record<Role, Style> = { cause: 'red', anomaly: 'magenta', symptom: 'yellow', benign: 'green' };
@@ -143,8 +144,8 @@ class TextReport {
     const sameFile = previous?.file === evidence.file && previous.input === evidence.input && !this.showsAll;
     const whole = say.locationOf(evidence, this.report);
     const location = this.showsAll ? whole : shortenPath(sameFile ? `:${evidence.line}` : whole, room);
-    // The kubelet's own stamp repeats what the title's line says.
-    const text = this.showsAll ? evidence.text : evidence.text.replace(/^\d{4}-\S+Z (?=\S)/, '');
+    // The message matters more than the stamps before it, which --all shows.
+    const text = this.showsAll ? evidence.text : evidence.text.replace(STAMPS, '') || evidence.text;
     if (location.length + 2 + text.length <= room || sameFile) {
       return [`${screen.paint(location, 'cyan')}  ${screen.paint(squeeze(text, room - location.length - 2))}`];
     }
@@ -188,7 +189,7 @@ class TextReport {
       ...this.list('EARLIER', others.filter(({ status }) => status === 'recovered').map(titled)),
       ...this.list(
         'CHANGED',
-        nearest.map((change) => `${say.clockText(change.time, cluster.gatheredAt)}  ${say.changePhrase(change)}`),
+        nearest.map((change) => `${say.clockText(change.time, cluster.gatheredAt)} ${say.changePhrase(change)}`),
       ),
       ...this.list('EXPECTED', expectedLines(benign)),
       ...this.list('NOT GATHERED', coverage.notGathered),

@@ -61,7 +61,7 @@ export class TestInput {
     return withQueries(report);
   }
 
-  private input() {
+  input() {
     return {
       name: 'input',
       entries: () => Object.entries(this.files()).map(([path, content]) => entryOf(path, content)),

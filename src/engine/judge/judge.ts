@@ -86,7 +86,7 @@ function fold(alike: NonEmpty<Judged>): Judged {
   const names = Object.keys(first.measurements ?? {}).filter((name) => first.measurements?.[name] !== undefined);
   return {
     ...first,
-    title: `${first.title}, and ${alike.length - 1} more like it`,
+    title: `${first.title} (and ${alike.length - 1} more)`,
     start: earliest(alike.map(({ start }) => start)),
     end: latest(alike.map(({ end }) => end)),
     basis: alike.flatMap(({ basis }) => basis),

@@ -1,6 +1,8 @@
+import { readAll } from '../../bundle/content.ts';
 import type { Entry } from '../../bundle/entry.ts';
-import { looksBinary } from '../../formats/text.ts';
+import { decodeText, looksBinary } from '../../formats/text.ts';
 import type { Evidence } from '../../model/evidence.ts';
+import type { Limits } from '../../model/limits.ts';
 import type { Episode, Sighting, Source } from '../../model/observation.ts';
 import { citeLine } from './citations.ts';
 import type { ScanContext } from './context.ts';
@@ -27,8 +29,10 @@ export async function scanLogFile(entry: Pick<Entry, 'read'>, source: Source, sc
     const read = await entry.read(space.subarray(carried.length));
     let filled = carried.length + read;
     ended = filled < space.length;
-    scan.addBytes(read);
     if (!log && (filled === 0 || looksBinary(space.subarray(0, filled)))) return;
+    if (!log && hasByteOrderMark(space.subarray(0, filled)))
+      return scanLogFile(await withoutMark(entry, space.subarray(0, filled), limits), source, scan);
+    scan.addBytes(read);
     if (!log) harvest.logs.push((log = new LogAssembly(source, scan)));
 
     if (insideLongLine) {
@@ -50,6 +54,29 @@ export async function scanLogFile(entry: Pick<Entry, 'read'>, source: Source, sc
     if (keepsTail) log.keepTail(space.subarray(0, length));
     pool.submit(length, { source, context: scan.keepsContext }, log.nextReceiver());
   }
+}
+
+/** A reader that gives `head` again before the rest of `entry`. */
+export function rewound(entry: Pick<Entry, 'read'>, head: Buffer): Pick<Entry, 'read'> {
+  let position = 0;
+  return {
+    async read(target) {
+      const copied = position < head.length ? head.copy(target, 0, position) : 0;
+      position += copied;
+      return copied + (copied < target.length ? await entry.read(target.subarray(copied)) : 0);
+    },
+  };
+}
+
+function hasByteOrderMark([first, second, third]: Buffer): boolean {
+  return first === 0xef ? second === 0xbb && third === 0xbf : first! >= 0xfe && second === (first! ^ 1);
+}
+
+// Windows tools write these marks. UTF-16 is rare enough to be converted whole.
+async function withoutMark(entry: Pick<Entry, 'read'>, head: Buffer, limits: Limits): Promise<Pick<Entry, 'read'>> {
+  if (head[0] === 0xef) return rewound(entry, Buffer.from(head.subarray(3)));
+  const whole = Buffer.concat([head, await readAll(entry, limits.documentBytes)]);
+  return rewound(entry, Buffer.from(decodeText(whole)));
 }
 
 /** Joins the results of a log's chunks, which may come back in any order. */

@@ -11,7 +11,7 @@ import { earliest, latest } from '../../model/time.ts';
 import { contextIn } from './citations.ts';
 import type { ScanContext } from './context.ts';
 import { scanJunit } from './junit-file.ts';
-import { scanLogFile } from './log-file.ts';
+import { rewound, scanLogFile } from './log-file.ts';
 import { scanStatements } from './statements.ts';
 import { writerOfPath } from './writers.ts';
 
@@ -27,7 +27,7 @@ const STARTS_DOCUMENT =
 
 export async function scanLooseText(entry: Entry, source: Source, scan: ScanContext): Promise<void> {
   let head = await readHead(entry, SMALL_BYTES);
-  if (head.length === 0 || looksBinary(head)) return scan.addBytes(head.length);
+  if (head.length === 0 || looksBinary(head)) return;
   const sample = decodeText(head.subarray(0, SAMPLE_BYTES));
   const isJunit = looksLikeJunit(sample);
   const isUtf16 = head[0]! >= 0xfe;
@@ -49,17 +49,6 @@ async function readHead(entry: Entry, bytes: number): Promise<Buffer> {
   // One byte more than a known size shows that the file has ended.
   const buffer = Buffer.allocUnsafe(Math.min(bytes, (entry.size ?? bytes) + 1));
   return buffer.subarray(0, await entry.read(buffer));
-}
-
-function rewound(entry: Entry, head: Buffer): Pick<Entry, 'read'> {
-  let position = 0;
-  return {
-    async read(target) {
-      const copied = position < head.length ? head.copy(target, 0, position) : 0;
-      position += copied;
-      return copied + (copied < target.length ? await entry.read(target.subarray(copied)) : 0);
-    },
-  };
 }
 
 function isPlainLog(sample: string): boolean {

@@ -1,0 +1,150 @@
+import { expect, test } from 'vitest';
+import { aCluster, at } from '../../../test/support/cluster.ts';
+import type { Diagnosis, Draft, Subsystem } from '../../model/diagnosis.ts';
+import type { Activity } from '../../model/interval.ts';
+import { minutes } from '../../model/time.ts';
+import { joinInputs } from '../analyze.ts';
+import { knowledgeOf } from '../knowledge.ts';
+import { buildReport } from '../report.ts';
+import { judge } from './judge.ts';
+
+const time = (clock: string) => Date.parse(at(clock));
+const evidence = [{ input: 0, file: 'f', line: 1, text: 'x' }];
+const node = (name: string) => [{ kind: 'Node', name }];
+
+/** A diagnosis with one finding, on node `a` from `from` to `to`, or until now. */
+function fault(
+  id: string,
+  from: string,
+  to: string | undefined,
+  own: Partial<Diagnosis> = {},
+  draft: Partial<Draft> = {},
+): Diagnosis {
+  const span = {
+    start: time(from),
+    end: to ? time(to) : undefined,
+    status: to ? ('recovered' as const) : ('active' as const),
+  };
+  const found: Draft = {
+    title: id,
+    explanation: '',
+    confidence: 'high',
+    entities: node('a'),
+    evidence,
+    ...span,
+    ...draft,
+  };
+  return {
+    id,
+    summary: '',
+    component: '',
+    fix: '',
+    details: '',
+    signals: [],
+    canBeRoot: true,
+    find: () => [found],
+    ...own,
+  };
+}
+
+async function judged(diagnoses: Diagnosis[], rest: Partial<Subsystem> = {}) {
+  const cluster = await joinInputs(
+    [aCluster().nodes('a', 'b').input()],
+    knowledgeOf([{ diagnoses, reads: ['nodes'], ...rest }]),
+    {},
+  );
+  const report = buildReport(cluster, judge(cluster), [], {});
+  const idOf = (key: string) => report.findings.find((finding) => finding.key === key)?.id;
+  return {
+    ...report,
+    roles: report.findings.map(({ id, role, causedBy }) => [role, id, ...causedBy.map(idOf)].join(' ')),
+  };
+}
+
+const explains = (...ids: string[]) => ({ explains: ids.map((id) => ({ id, scope: 'node' as const })) });
+
+test.each([
+  { when: 'it follows on that node', effect: fault('y', '10:02', undefined), roles: ['cause x', 'symptom y x'] },
+  { when: 'it began first', effect: fault('y', '09:00', undefined), roles: ['cause y', 'cause x'] },
+  {
+    when: 'it is elsewhere',
+    effect: fault('y', '10:02', undefined, {}, { entities: node('b') }),
+    roles: ['cause x', 'cause y'],
+  },
+])('an effect when $when', async ({ effect, roles }) => {
+  expect((await judged([fault('x', '10:00', undefined, explains('y')), effect])).roles).toEqual(roles);
+});
+
+test('a cause that was long over explains nothing, and ranks last', async () => {
+  const { roles } = await judged([fault('x', '08:00', '08:05', explains('y')), fault('y', '10:00', undefined)]);
+  expect(roles).toEqual(['cause y', 'cause x']);
+});
+
+test('in a loop the earlier finding is the cause, and shortcuts are left out', async () => {
+  const loop = [
+    fault('y', '10:00:30', undefined, explains('x', 'z')),
+    fault('x', '10:00', undefined, explains('y', 'z')),
+    fault('z', '10:01', undefined),
+  ];
+  expect((await judged(loop)).roles).toEqual(['cause x', 'symptom y x', 'symptom z y']);
+});
+
+test('a sign that is harmless alone becomes a cause when harm follows', async () => {
+  const sign = fault('x', '10:00', '10:01', explains('y'), { harmless: { why: 'nothing followed', unless: 'harm' } });
+  expect(await judged([sign])).toMatchObject({ roles: ['benign x'], verdict: 'healthy' });
+  expect(await judged([sign, fault('y', '10:01', '10:03')])).toMatchObject({
+    roles: ['cause x', 'symptom y x'],
+    verdict: 'recovered',
+  });
+});
+
+test('harm that cannot be a root leaves the verdict open', async () => {
+  expect(await judged([fault('y', '10:00', undefined, { canBeRoot: false })])).toMatchObject({
+    roles: ['symptom y'],
+    verdict: 'inconclusive',
+  });
+});
+
+const reboot = (from: string, to?: string): Activity => ({
+  kind: 'reboot',
+  description: 'a reboot',
+  entities: node('a'),
+  start: time(from),
+  end: to ? time(to) : undefined,
+  usualMs: minutes(20),
+  evidence,
+});
+
+test.each([
+  { when: 'it lies inside', from: '10:01', to: '10:04', reboots: [reboot('10:00', '10:05')], role: 'benign' },
+  { when: 'it outlasts it', from: '10:01', to: '10:15', reboots: [reboot('10:00', '10:05')], role: 'cause' },
+  { when: 'it began before', from: '09:50', to: '10:04', reboots: [reboot('10:00', '10:05')], role: 'cause' },
+  {
+    when: 'two in a row cover it',
+    from: '10:01',
+    to: '10:10',
+    reboots: [reboot('10:00', '10:05'), reboot('10:06', '10:11')],
+    role: 'benign',
+  },
+  {
+    when: 'two with a gap do not',
+    from: '10:01',
+    to: '10:24',
+    reboots: [reboot('10:00', '10:05'), reboot('10:20', '10:25')],
+    role: 'cause',
+  },
+  { when: 'it still runs, in time', from: '11:51', to: undefined, reboots: [reboot('11:50')], role: 'benign' },
+  { when: 'it still runs, overdue', from: '11:01', to: undefined, reboots: [reboot('11:00')], role: 'cause' },
+])('with a planned reboot, a finding is $role when $when', async ({ from, to, reboots, role }) => {
+  const finding = fault('x', from, to, { excusedBy: [{ activity: 'reboot', scope: 'node' }] });
+  expect((await judged([finding], { activities: [() => reboots] })).roles).toEqual([`${role} x`]);
+});
+
+test('a diagnosis that throws is reported, and the others still run', async () => {
+  const find = () => {
+    throw new Error('boom');
+  };
+  const { roles, coverage } = await judged([fault('x', '10:00', undefined, { find }), fault('y', '10:00', undefined)]);
+  expect(roles).toEqual(['cause y']);
+  expect(coverage.problems).toEqual([{ file: '', reason: expect.stringMatching(/^x failed.*boom$/) }]);
+});

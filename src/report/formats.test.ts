@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { readJunit } from '../formats/junit.ts';
+import type { Finding, Report } from '../model/report.ts';
+import { renderJunit } from './junit.ts';
+import { renderMarkdown } from './markdown.ts';
+import { renderText } from './text.ts';
+
+const HOSTILE = '</failure><script>x</script> ``` \x1b[2J [link](http://a.test) & "q"';
+
+function finding(key: string, changes: Partial<Finding> = {}): Finding {
+  return {
+    key,
+    id: `area/${key}`,
+    role: 'cause',
+    status: 'active',
+    confidence: 'high',
+    title: `Title of ${key}`,
+    explanation: 'Many words. '.repeat(60),
+    component: 'Owner',
+    entities: [],
+    start: '2025-03-04T10:00:00.000Z',
+    end: null,
+    causedBy: [],
+    measurements: {},
+    evidence: [1, 2, 3, 4].map((line) => ({
+      input: 0,
+      file: `${'folder/'.repeat(30)}a.log`,
+      line,
+      text: 'evidence '.repeat(50),
+    })),
+    next: [{ command: `look at ${key}`, why: 'to see' }],
+    fix: 'Mend it.',
+    ...changes,
+  };
+}
+
+function reportOf(findings: Finding[]): Report {
+  return {
+    schemaVersion: 1,
+    verdict: 'fault',
+    inputs: ['in'],
+    cluster: {},
+    findings,
+    changes: [],
+    coverage: { files: 1, bytes: 1, problems: [], notGathered: [] },
+  };
+}
+
+const crowded = reportOf([
+  ...Array.from({ length: 20 }, (_, index) => finding(`c${index}`)),
+  ...Array.from({ length: 60 }, (_, index) => finding(`s${index}`, { role: 'symptom', causedBy: [`c${index % 3}`] })),
+  ...Array.from({ length: 40 }, (_, index) =>
+    finding(`b${index}`, { role: 'benign', benignBecause: `Reason ${index}.` }),
+  ),
+]);
+const hostile = reportOf([
+  finding('f1', { title: HOSTILE, evidence: [{ input: 0, file: HOSTILE, line: 1, text: HOSTILE }] }),
+]);
+
+test.each([80, 120])('any report fits 50 lines of %i columns', (width) => {
+  const lines = renderText(crowded, { width }).trimEnd().split('\n');
+  expect(lines.length).toBeLessThanOrEqual(50);
+  expect(lines.filter((line) => line.length > width)).toEqual([]);
+  expect(lines.join('\n')).toMatch(/CAUSE +Title of c0[^]*more with --all/);
+});
+
+test('--all shows every finding', () => {
+  const text = renderText(crowded, { all: true });
+  expect(crowded.findings.filter(({ id }) => !text.includes(`${id} `))).toEqual([]);
+});
+
+test("the terminal gets no escape but the report's own colours", () => {
+  expect(renderText(hostile)).not.toContain('\x1b');
+  expect(renderText(hostile, { colour: true }).replace(/\x1b\[[\d;]+m/g, '')).toBe(renderText(hostile));
+});
+
+test('Markdown keeps text as text', () => {
+  const [prose, code] = renderMarkdown(hostile).split(/^````text$/m);
+  expect(prose).toContain(String.raw`\<script\>x\</script\> \`\`\``);
+  expect(prose).toContain(String.raw`\[link\]`);
+  expect(code).toMatch(/<script>x<\/script> ``` .*\n````$/m);
+});
+
+test('JUnit keeps text as text', () => {
+  const [, only] = readJunit(renderJunit(hostile), { onProblem: expect.fail });
+  expect(only?.output[0]?.text).toContain(HOSTILE.replace('\x1b', String.raw`\x1b`));
+});
