@@ -44,3 +44,13 @@ test('a table row alone says what is missing', async () => {
 test("other errors of docker's daemon are no failed pulls", async () => {
   expect((await aPaste('Error response from daemon: No such container: cart').analyze()).all(ID)).toEqual([]);
 });
+
+test('pasted events that name no pod show the retry that worked', async () => {
+  const report = await aPaste(
+    'Events:',
+    '  Type     Reason  Age   From     Message',
+    `  Warning  Failed  10m   kubelet  ${failed('r.test/cart:9', 'unexpected EOF')}`,
+    '  Normal   Pulled  9m    kubelet  Successfully pulled image "r.test/cart:9" in 3s',
+  ).analyze();
+  expect(report.only(ID).role).toBe('benign');
+});

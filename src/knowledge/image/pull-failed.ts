@@ -72,16 +72,16 @@ function ownErrors(cluster: Cluster): Observation<PullError>[] {
 function settled(pull: Pull, cluster: Cluster): Pull {
   const { pods, end, shown, seen } = pull;
   const images = distinct(seen.map(({ fields }) => fields.image));
-  const pulledLater = pods
-    .flatMap((pod) => cluster.events(pod))
-    .some(
-      (event) =>
-        event.reason === 'Pulled' &&
-        images.some((image) => event.message.includes(`"${image}"`)) &&
-        end !== undefined &&
-        (event.end ?? end) > end,
-    );
-  return shown.length === 0 && pods.length === 1 && pulledLater ? { ...pull, status: 'recovered' } : pull;
+  const pulledLater = (
+    pods.length > 0 ? pods.flatMap((pod) => cluster.events(pod)) : cluster.events().filter(({ about }) => !about.name)
+  ).some(
+    (event) =>
+      event.reason === 'Pulled' &&
+      images.some((image) => event.message.includes(`"${image}"`)) &&
+      end !== undefined &&
+      (event.end ?? end) > end,
+  );
+  return shown.length === 0 && pods.length <= 1 && pulledLater ? { ...pull, status: 'recovered' } : pull;
 }
 
 function reasonOf({ seen }: Pull): Observation<PullError> | undefined {

@@ -1,12 +1,24 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
 import { attachFailed } from './attach-failed.ts';
+import { backendUnhealthy } from './backend-unhealthy.ts';
 import { mountFailed } from './mount-failed.ts';
 import { permissionDenied } from './permission-denied.ts';
 import { pvcUnbound } from './pvc-unbound.ts';
+import { severalDefaultClasses } from './several-default-classes.ts';
 import { volumeFull } from './volume-full.ts';
+import { volumeLost } from './volume-lost.ts';
 
 export const storage: Subsystem = {
-  diagnoses: [attachFailed, mountFailed, permissionDenied, pvcUnbound, volumeFull],
+  diagnoses: [
+    attachFailed,
+    backendUnhealthy,
+    mountFailed,
+    permissionDenied,
+    pvcUnbound,
+    severalDefaultClasses,
+    volumeFull,
+    volumeLost,
+  ],
   reads: [
     'persistentvolumeclaims',
     'persistentvolumes',

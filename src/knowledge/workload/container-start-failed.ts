@@ -47,7 +47,7 @@ const startError = defineSignal({
     'no command specified',
     'OCI runtime create failed',
     'container create failed',
-    '.sh: no such file or directory',
+    ': no such file or directory',
   ],
   patterns: [
     /(?:starting container process caused|unable to start container process|exec container process|exec user process caused).{0,400}/,

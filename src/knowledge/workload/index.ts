@@ -1,13 +1,19 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
+import { autoscalerInactive } from './autoscaler-inactive.ts';
 import { containerStartFailed } from './container-start-failed.ts';
 import { crashLoop } from './crash-loop.ts';
+import { cronJobNotRunning } from './cronjob-not-running.ts';
 import { ephemeralStorageEvicted } from './ephemeral-storage-evicted.ts';
+import { jobFailed } from './job-failed.ts';
 import { missingConfig } from './missing-config.ts';
 import { oomKilled } from './oom-killed.ts';
 import { failingPods } from './pod-intervals.ts';
 import { probeFailing } from './probe-failing.ts';
 import { quotaExceeded } from './quota-exceeded.ts';
+import { rolloutStalled } from './rollout-stalled.ts';
 import { rollouts } from './rollouts.ts';
+import { sandboxFailed } from './sandbox-failed.ts';
+import { schedulingGated } from './scheduling-gated.ts';
 import { securityPolicyDenied } from './security-policy-denied.ts';
 import { stuckTerminating } from './stuck-terminating.ts';
 import { unschedulableConstraints } from './unschedulable-constraints.ts';
@@ -15,13 +21,19 @@ import { unschedulableResources } from './unschedulable-resources.ts';
 
 export const workload: Subsystem = {
   diagnoses: [
+    autoscalerInactive,
     containerStartFailed,
     crashLoop,
+    cronJobNotRunning,
     ephemeralStorageEvicted,
+    jobFailed,
     missingConfig,
     oomKilled,
     probeFailing,
     quotaExceeded,
+    rolloutStalled,
+    sandboxFailed,
+    schedulingGated,
     securityPolicyDenied,
     stuckTerminating,
     unschedulableConstraints,

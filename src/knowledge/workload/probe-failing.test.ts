@@ -40,3 +40,17 @@ test.each([
   ).analyze();
   expect(report.only(ID).role).toBe(role);
 });
+
+test.each([
+  [0, 'benign'],
+  [7, 'cause'],
+])('liveness failures of a ready pod with %i restarts are %s', async (restarts, role) => {
+  const report = await aPaste(
+    'NAME     READY   STATUS    RESTARTS   AGE',
+    `cart-0   1/1     Running   ${restarts}          9d`,
+    '$ oc get events',
+    'LAST SEEN           TYPE      REASON      OBJECT       MESSAGE',
+    `4m (x21 over 50m)   Warning   Unhealthy   pod/cart-0   ${REFUSED}`,
+  ).analyze();
+  expect(report.only(ID).role).toBe(role);
+});

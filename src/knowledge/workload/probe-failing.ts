@@ -7,7 +7,7 @@ import { formatDuration, minutes } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
 import { describe, podLogs } from '../common/commands.ts';
 import { countOf, durationOf } from '../common/episodes.ts';
-import { allContainers, isUnwell, type Container } from '../common/pods.ts';
+import { allContainers, containersOf, isUnwell, type Container } from '../common/pods.ts';
 import { diesByItself } from './crash-loop.ts';
 import { isInItsLog, LOST_SERVICE } from './edges.ts';
 import { probeFailure, probeKill, type ProbeFailure } from './probes.ts';
@@ -148,7 +148,7 @@ function mistakeIn(
 
 function passing(failing: Failing, kills: number, mistake: string | undefined, cluster: Cluster): string | undefined {
   const { seen, shown } = failing;
-  if (kills >= FAILURE_THRESHOLD) return undefined;
+  if (kills >= FAILURE_THRESHOLD || flaps(failing, cluster)) return undefined;
   if (isOver(failing)) return 'The probe passes again, or its pod has been replaced.';
   if (kills > 0 || mistake || shown.some(({ restarts }) => restarts >= FAILURE_THRESHOLD)) return undefined;
   const isLeaving = ({ pod }: Container): boolean => pod.at('metadata', 'deletionTimestamp') !== undefined;
@@ -173,4 +173,12 @@ function wasStopped({ pods, start }: Failing, cluster: Cluster): boolean {
     message.startsWith('Stopping container') &&
     (end === undefined || start === undefined || Math.abs(start - end) <= USUAL_START_MS);
   return pods.length > 0 && pods.every((pod) => !cluster.get(pod) && cluster.events(pod).some(stoppedFirst));
+}
+
+/** A pod that is ready at this moment may still be restarted again and again by its liveness probe. */
+function flaps({ seen, pods, excerpt }: Failing, cluster: Cluster): boolean {
+  const recent = seen.filter(({ fields, status }) => fields.probe !== 'readiness' && status !== 'recovered');
+  const containers = distinct(pods.map((pod) => cluster.get(pod))).flatMap(containersOf);
+  const wasRestarted = containers.some(({ restarts }) => restarts >= FAILURE_THRESHOLD);
+  return excerpt && wasRestarted && countOf(recent) >= 2 * FAILURE_THRESHOLD;
 }

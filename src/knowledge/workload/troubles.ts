@@ -115,7 +115,11 @@ function toTrouble<F extends Fields, S extends PodSign>(
     named.map(({ name, namespace }) => entity('Pod', name, namespace ?? workload?.namespace)),
   );
   const span = spanOf(seen);
-  const noneFails = pods.length > 0 && pods.every((pod) => /^(?:well|finished|gone)$/.test(podState(pod, cluster)));
+  // Pasted events that name no pod are about one of the pods pasted with them.
+  const isUnnamed = !workload && seen.every(({ source }) => source.excerpt && source.medium === 'event');
+  const suspects = isUnnamed ? cluster.all('Pod') : pods;
+  const noneFails =
+    suspects.length > 0 && suspects.every((pod) => /^(?:well|finished|gone)$/.test(podState(pod, cluster)));
   const withoutSigns = noneFails ? 'recovered' : undefined;
   return {
     workload,

@@ -1,0 +1,52 @@
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { minutes } from '../../model/time.ts';
+import { shorten } from '../../model/words.ts';
+import { describe } from '../common/commands.ts';
+import { ANY_FAULT_OF_ITS_PODS } from './last-resort.ts';
+import { lasting, reportsOf, SANDBOX, stallsOf } from './stalls.ts';
+import { draftOf, isOver, whoOf } from './troubles.ts';
+
+const sandboxError = defineSignal({
+  id: 'workload/sandbox-error',
+  anchors: ['create pod sandbox'],
+  patterns: [/Failed (?:to )?create pod sandbox.{0,2000}/],
+  samples: [
+    { line: 'Failed to create pod sandbox: rpc error: code = Unknown desc = no runtime for "kata" is configured' },
+    { line: 'Failed create pod sandbox.' },
+  ],
+});
+
+export const sandboxFailed = defineDiagnosis({
+  id: 'workload/sandbox-failed',
+  summary: "A pod's sandbox cannot be created, for a reason that no other diagnosis knows.",
+  component: 'Node / container runtime',
+  fix: "Mend what the end of the runtime's message names: the network plugin, a runtime class or a sysctl.",
+  details:
+    'Any known fault in the message, of the pod or of its node is the cause instead. Attempts that later succeeded are not reported.',
+  signals: [sandboxError],
+  canBeRoot: true,
+  explainedBy: [
+    ...ANY_FAULT_OF_ITS_PODS,
+    {
+      id: '*',
+      scope: 'node',
+      maxLeadMs: minutes(30),
+      when: ({ id, harmless }) => !harmless && /^(?:node|network|ovn)\//.test(id),
+    },
+  ],
+  excusedBy: [
+    { activity: 'reboot', scope: 'node', graceMs: minutes(5) },
+    { activity: 'node-join', scope: 'node', graceMs: minutes(5) },
+  ],
+  find: (cluster) =>
+    stallsOf(cluster, reportsOf(cluster, sandboxError), SANDBOX)
+      .filter((stall) => !isOver(stall) && stall.seen.every(({ source }) => source.medium !== 'test'))
+      .map((stall): Draft => ({
+        ...draftOf(stall),
+        title: `No sandbox can be created for ${whoOf(stall)}`,
+        explanation: `The runtime's message ends: ${shorten(stall.seen.at(-1)!.last.matched.split(': ').slice(-3).join(': '), 240)}.${lasting(stall, cluster)}`,
+        confidence: 'low',
+        next: [{ command: describe(cluster, 'pod', stall.pods[0]), why: 'shows the whole message' }],
+      })),
+});

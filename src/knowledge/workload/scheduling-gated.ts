@@ -1,0 +1,38 @@
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { minutes } from '../../model/time.ts';
+import { inNamespace, word } from '../common/commands.ts';
+import { draftOf, troublesOf, whoOf } from './troubles.ts';
+
+export const schedulingGated = defineDiagnosis({
+  id: 'workload/scheduling-gated',
+  summary: 'A pod is held back from scheduling by a gate that no controller has lifted.',
+  component: 'Workload / scheduling',
+  fix: 'Look at the controller that owns the gate, such as a job queue, or remove the gate.',
+  details: 'Gates are set on purpose, so a wait of up to half an hour is harmless.',
+  signals: [],
+  canBeRoot: true,
+  find(cluster) {
+    const gated = cluster.all('Pod').filter((pod) => pod.condition('PodScheduled')?.reason === 'SchedulingGated');
+    return troublesOf(
+      cluster,
+      [],
+      gated.map((pod) => ({ pod })),
+    ).map((trouble): Draft => {
+      const { pod } = trouble.shown[0]!;
+      return {
+        ...draftOf(trouble),
+        title: `A scheduling gate holds back ${whoOf(trouble)}`,
+        explanation: 'The scheduler ignores a pod until all of its gates are removed.',
+        confidence: 'low',
+        evidence: [pod.condition('PodScheduled')!.cite()],
+        harmless: (cluster.age(pod.createdAt) ?? 0) <= minutes(30) ? { why: 'It has not waited long.' } : undefined,
+        next: [
+          {
+            command: `${inNamespace(cluster, pod.namespace)} get pod ${word(pod.name, 'POD')} -o jsonpath='{.spec.schedulingGates}'`,
+            why: 'names the gates',
+          },
+        ],
+      };
+    });
+  },
+});
