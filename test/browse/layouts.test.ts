@@ -85,6 +85,12 @@ test('a lone file of objects has no logs, and says so', async () => {
   await expect(whole(logs(bundle, 'web-a'))).rejects.toThrow(/was not gathered/);
 });
 
+test('a lone file that is empty is named in a warning', async () => {
+  const { bundle, warnings } = await open(join(tempFolder({ 'saved.yaml': '' }), 'saved.yaml'));
+  await get(bundle, ['pods']);
+  expect(warnings).toEqual(['saved.yaml: is empty']);
+});
+
 test("an Insights archive's objects without metadata are read", async () => {
   const { bundle, warnings } = await open({
     'config/id': 'x',

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readDocuments } from '../../formats/documents.ts';
-import { objectsAt } from '../../inspect/browse/fields.ts';
+import { objectsAt, textAt } from '../../inspect/browse/fields.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
 
 const NAME = 'faultline';
@@ -35,8 +35,11 @@ users:
   }
 }
 
+// `oc project` adds entries of its own to the file, but for the same server and user.
 function isOursOrEmpty(text: string): boolean {
   const config = readDocuments(text, { onProblem: () => {} })[0]?.value;
-  const entries = [...objectsAt(config, 'clusters'), ...objectsAt(config, 'users')];
-  return text.trim() === '' || (entries.length > 0 && entries.every(({ name }) => name === NAME));
+  const clusters = objectsAt(config, 'clusters');
+  const servers = new Set(clusters.map((cluster) => textAt(cluster, 'cluster', 'server')));
+  const hasOnlyOurUser = objectsAt(config, 'users').every((user) => textAt(user, 'name').split('/')[0] === NAME);
+  return text.trim() === '' || (clusters.some(({ name }) => name === NAME) && servers.size === 1 && hasOnlyOurUser);
 }

@@ -144,8 +144,8 @@ class IndexedSource implements Source {
       { ...this.options, onProblem: (problem) => problems.push(problem) },
       skipKeys,
     );
-    // A file that no layout knows need not hold objects at all.
-    if (origin.plural || parsed.items.length > 0) problems.forEach(this.options.onProblem);
+    // A file that no layout knows need not hold objects at all, unless it is the whole input.
+    if (origin.plural || parsed.items.length > 0 || this.all.length === 1) problems.forEach(this.options.onProblem);
     for (const item of parsed.items) {
       if (origin.kind) item.kind ||= origin.kind;
       // The events of an Insights archive have no metadata.
