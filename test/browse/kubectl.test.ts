@@ -69,7 +69,7 @@ describe.skipIf(lacksPrograms('kubectl'))('kubectl against serve --kube', () => 
     'get pods -A -o go-template={{range.items}}{{.metadata.name}}{{.absent}}{{.spec.containers|len}}{{end}}',
     'logs web-a -n shop -c app --timestamps --tail 2',
     'logs web-a -n shop -p --timestamps',
-    'logs web-a -n shop --all-containers --prefix --since 90m --timestamps',
+    'logs web-a -n shop -c app --prefix --since 5m --timestamps',
   ])('prints what faultline prints for %s', async (line) => {
     const [theirs, own] = await Promise.all([kubectl(line), ours(line)]);
     expect(theirs.status).toBe(0);

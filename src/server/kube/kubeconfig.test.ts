@@ -8,7 +8,10 @@ const cluster = (name: string, server = 'http://127.0.0.1:1') => ({ name, cluste
 const fileOf = (config: object) => join(tempFolder({ config: JSON.stringify(config) }), 'config');
 
 test('replaces its own file, even after `oc project` has added to it', () => {
-  const path = fileOf({ clusters: [cluster('127-0-0-1:1'), cluster('faultline')], users: [{ name: 'faultline/127-0-0-1:1' }] });
+  const path = fileOf({
+    clusters: [cluster('127-0-0-1:1'), cluster('faultline')],
+    users: [{ name: 'faultline/127-0-0-1:1' }],
+  });
   writeKubeconfig(path, 'http://127.0.0.1:2', 'shop');
   expect(readFileSync(path, 'utf8')).toContain('server: "http://127.0.0.1:2"');
 });
