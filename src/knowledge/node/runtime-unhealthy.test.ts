@@ -28,3 +28,11 @@ test.each([
 ])('%s is not the runtime failing', async (line) => {
   expect((await aPaste(line).analyze()).all(ID)).toEqual([]);
 });
+
+test.each([
+  { call: 'RunPodSandbox', confidence: 'low' },
+  { call: 'ListContainers', confidence: 'medium' },
+])('a deadline of $call has $confidence confidence', async ({ call, confidence }) => {
+  const report = await aPaste(`${call} from runtime service failed: rpc error: code = DeadlineExceeded`).analyze();
+  expect(report.only(ID).confidence).toBe(confidence);
+});

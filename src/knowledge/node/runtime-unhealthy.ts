@@ -74,7 +74,7 @@ const runtimeTrouble = defineSignal<Formed<Form>>({
       ],
     ],
     // An exec probe's timeout is the probe's. The kubelet's own exit, and cAdvisor or crictl trying each socket, are not the runtime's.
-    /ExecSync|failed to run Kubelet|using default endpoints|container factory|2562047h/,
+    /ExecSync|ReopenContainerLog|failed to run Kubelet|using default endpoints|container factory|2562047h/,
   ),
   samples: [
     {
@@ -160,6 +160,8 @@ function describeTrouble(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
   const form = (Object.keys(EXPLANATIONS) as Form[]).find((each) => signs.some(({ fields }) => fields.form === each))!;
   const count = countOf(signs);
   const isSlow = form === 'deadline' || form === 'name-reserved';
+  // Setting up a sandbox waits for the network plugin, so its deadline says little about the runtime.
+  const mayBeNetwork = form === 'deadline' && signs.every(({ first }) => /(?:Run|Stop)PodSandbox/.test(first.message));
   const isState = signs.some((each) => each.source.medium === 'state');
   const isBrief = (durationOf(signs) ?? Infinity) < (source.excerpt ? seconds(10) : minutes(1));
   const mayBeRestart = form === 'down' || (!source.excerpt && form !== 'pleg');
@@ -167,6 +169,7 @@ function describeTrouble(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
     title: `The container runtime on ${node ?? 'a node'} is ${isSlow || form === 'pleg' ? 'too slow to answer' : 'down'}`,
     explanation: `${EXPLANATIONS[form]} It was reported ${plural(count, 'time')}.`,
     confidence: isSlow || form === 'down' ? 'medium' : 'high',
+    ...(mayBeNetwork && { confidence: 'low' }),
     variant: form,
     basis: signs.toSorted((a, b) => Number(b.fields.form === form) - Number(a.fields.form === form)),
     entities: [nodeEntity(node)],
