@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { basename } from 'node:path';
 import { CommanderError } from 'commander';
 import { messageOf, UsageError } from '../model/errors.ts';

@@ -8,6 +8,7 @@ import { meetsFailOn, renderJunit, type FailOn } from '../../report/junit.ts';
 import { renderMarkdown } from '../../report/markdown.ts';
 import { renderText } from '../../report/text.ts';
 import { print, terminalWidth, usesColour } from '../output.ts';
+import { tuneForShortRun } from '../tuning.ts';
 import { readRuleFiles } from './rule-files.ts';
 import { withScanProgress } from './scan-progress.ts';
 
@@ -25,6 +26,7 @@ export async function runAnalyze(inputs: string[], flags: AnalyzeFlags): Promise
   const { since, until, node, namespace, workers, output } = flags;
   if (since !== undefined && until !== undefined && since > until) throw new UsageError('--since is after --until.');
   if (output) refuseToOverwrite(inputs, output);
+  tuneForShortRun();
   const forPage = flags.format === 'html';
   const options = { since, until, node, namespace, workers, limits: flags.limit, context: forPage, timeline: forPage };
   const report = await withScanProgress((onProgress) =>

@@ -1,0 +1,3 @@
+import { loadChunk } from './chunks.ts';
+
+loadChunk(`${__dirname}/cli/worker.js`);

@@ -1,0 +1,10 @@
+import { setFlagsFromString } from 'node:v8';
+
+/**
+ * A run of a second or two ends before most optimised code has repaid its compilation, so V8 is told to optimise later
+ * and with less effort. Call it once the code is loaded: V8 refuses stored code after its flags have changed.
+ */
+export function tuneForShortRun(): void {
+  setFlagsFromString('--interrupt-budget=1000000');
+  setFlagsFromString('--no-turbo-inlining');
+}
