@@ -54,3 +54,10 @@ test.each([
   ).analyze();
   expect(report.only(ID).role).toBe(role);
 });
+
+test.each([
+  ['low', probed({ exitCode: 137 })],
+  ['medium', probed({ exitCode: 137 }).log('shop/cart-0', '11:57', 'loading the catalogue')],
+])("confidence is %s, by whether the program's log is there", async (confidence, cluster) => {
+  expect((await cluster.analyze()).only(ID).confidence).toBe(confidence);
+});

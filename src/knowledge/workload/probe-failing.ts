@@ -90,7 +90,10 @@ function describeFailures(failing: Failing, cluster: Cluster): Draft {
   const probe = isDeadly ? main.fields.probe : 'readiness';
   const mistake = mistakeIn(main, shown);
   const harmless = passing(failing, kills, mistake, cluster);
-  const withoutMistake = kills > 0 || main.fields.answer.startsWith('status') || shown.length > 0 ? 'medium' : 'low';
+  // Only the program's log tells a wrong probe from a program that is unwell.
+  const hasLog = pods.some(({ name }) => cluster.derive(podsWithLogs).has(name));
+  const withoutMistake =
+    hasLog && main.fields.answer !== 'unreachable' && (kills > 0 || shown.length > 0) ? 'medium' : 'low';
   const pod = main.pod ?? pods[0];
   return {
     ...draftOf(failing),
@@ -104,6 +107,7 @@ function describeFailures(failing: Failing, cluster: Cluster): Draft {
       ...citeSeen(seen),
     ],
     measurements: { count: mostFailures(failing), kills: kills || undefined },
+    missing: hasLog || harmless ? undefined : [`the log of ${whoOf(failing)}`],
     harmless: harmless ? { why: harmless, unless: 'explained' } : undefined,
     next: [
       { command: describe(cluster, 'pod', pod), why: "shows the probe's port, path and timing" },
@@ -181,4 +185,8 @@ function flaps({ seen, pods, excerpt }: Failing, cluster: Cluster): boolean {
   const containers = distinct(pods.map((pod) => cluster.get(pod))).flatMap(containersOf);
   const wasRestarted = containers.some(({ restarts }) => restarts >= FAILURE_THRESHOLD);
   return excerpt && wasRestarted && countOf(recent) >= 2 * FAILURE_THRESHOLD;
+}
+
+function podsWithLogs(cluster: Cluster): Set<string | undefined> {
+  return new Set([...cluster.logs, ...cluster.pastes.flat()].map(({ source }) => source.pod));
 }
