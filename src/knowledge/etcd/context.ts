@@ -80,3 +80,11 @@ export function isConcurrent(cause: Candidate, effect: Candidate): boolean {
   const lead = cause.start !== undefined && effect.start !== undefined ? cause.start - effect.start : 0;
   return lead <= minutes(2) || (cause.status !== 'recovered' && effect.status !== 'recovered');
 }
+
+/** A bad certificate explains a member's absence where the peers' own errors are those of TLS. */
+export const CERTIFICATE_EDGES: Edge[] = ['certs/expired', 'certs/untrusted-ca', 'certs/name-mismatch'].map((id) => ({
+  id,
+  scope: 'cluster',
+  maxLeadMs: minutes(10),
+  when: (_, effect) => effect.basis.some(({ fields }) => fields.failure === 'tls'),
+}));

@@ -6,7 +6,7 @@ import type { Activity } from '../../model/interval.ts';
 import type { Observation } from '../../model/observation.ts';
 import { elapsed, formatDuration, hours, minutes, seconds } from '../../model/time.ts';
 import { incidents, inSeconds, spanOf } from '../common/episodes.ts';
-import { COMPONENT, containerState, etcdctl, isWellNow, MEMBER_RESTARTS } from './context.ts';
+import { CERTIFICATE_EDGES, COMPONENT, containerState, etcdctl, isWellNow, MEMBER_RESTARTS } from './context.ts';
 import { alertFired, firing } from './firing.ts';
 import { etcdHistory } from './history.ts';
 import { entitiesOf, etcdMembers, nameOf, reportedHealth, type EtcdMember } from './members.ts';
@@ -34,6 +34,7 @@ export const peerUnreachable = defineDiagnosis({
     { id: 'workload/crash-loop', scope: 'pod', when: (_, effect) => isOfEtcd(effect) && effect.confidence === 'low' },
   ],
   explainedBy: [
+    ...CERTIFICATE_EDGES,
     { id: 'workload/oom-killed', scope: 'node', maxLeadMs: hours(24), when: isOfEtcd },
     { id: 'node/clock-skew', scope: 'node', when: (_, effect) => effect.variant === 'tls' },
   ],

@@ -6,7 +6,7 @@ import { elapsed, formatDuration, hours, minutes, overlap, seconds } from '../..
 import { listOf } from '../../model/words.ts';
 import { durationOf, incidents, inSeconds, spanOf } from '../common/episodes.ts';
 import { clientError } from './brief-unavailability.ts';
-import { COMPONENT, containerState, isConcurrent, outageEdges } from './context.ts';
+import { CERTIFICATE_EDGES, COMPONENT, containerState, isConcurrent, outageEdges } from './context.ts';
 import { alertFired, firing } from './firing.ts';
 import { etcdHistory, type LeaderlessSpell } from './history.ts';
 import { entitiesOf, etcdMembers, reportedHealth, type EtcdMember } from './members.ts';
@@ -35,6 +35,7 @@ export const quorumLost = defineDiagnosis({
     { id: 'etcd/slow-disk', scope: 'cluster', when: (_, effect) => effect.variant !== 'slow-sync' },
     { id: 'network/service-vip-unreachable', scope: 'cluster' },
   ],
+  explainedBy: CERTIFICATE_EDGES,
   excusedBy: [{ activity: 'install', scope: 'cluster', when: (_, finding) => finding.status === 'recovered' }],
   find(cluster) {
     const spells = cluster.derive(etcdHistory).spells.filter((s) => isLasting(s) && !othersKeptLeader(s, cluster));
