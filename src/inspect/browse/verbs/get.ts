@@ -13,6 +13,14 @@ export interface GetOptions extends SelectOptions, PrintOptions {
   ignoreNotFound?: boolean;
 }
 
+/** The bulk of the largest kinds, which their tables do not show. Not reading it saves much of the time. */
+const KEYS_NOT_IN_TABLE = new Map([
+  ['pods', ['labels', ...POD_KEYS_NOT_IN_TABLE]],
+  ['events', EVENT_KEYS_NOT_IN_TABLE],
+  ['clusteroperators.config.openshift.io', ['annotations', 'ownerReferences', 'relatedObjects']],
+  ['customresourcedefinitions.apiextensions.k8s.io', ['spec']],
+]);
+
 /** `oc get`. `words` are its arguments: `['pods']`, `['pod', 'a', 'b']`, `['pod/a', 'svc/b']`. */
 export async function get(bundle: Bundle, words: readonly string[], options: GetOptions = {}): Promise<Answer> {
   const selection = selectObjects(bundle, words, options, { skipKeys: (resource) => unneededKeys(resource, options) });
@@ -30,8 +38,7 @@ function unneededKeys(resource: Resource, options: GetOptions): string[] {
   // A label may be called `env` or `ports`, like the keys that would be skipped.
   const readsLabels = showLabels || selector || labelColumns.length > 0;
   const isBareTable = isTable(output) && !sortBy && !fieldSelector && !readsLabels;
-  if (isBareTable && resourceId(resource) === 'pods') return ['managedFields', 'labels', ...POD_KEYS_NOT_IN_TABLE];
-  if (isBareTable && output === '' && resourceId(resource) === 'events')
-    return ['managedFields', ...EVENT_KEYS_NOT_IN_TABLE];
-  return isBareTable && resource.kind === 'CustomResourceDefinition' ? ['managedFields', 'spec'] : ['managedFields'];
+  const id = resourceId(resource);
+  const showsMore = id === 'events' && output === 'wide';
+  return ['managedFields', ...((isBareTable && !showsMore && KEYS_NOT_IN_TABLE.get(id)) || [])];
 }
