@@ -59,6 +59,7 @@ export const GO_ERROR_ANCHORS = [
   'proxyconnect tcp',
   'Proxy Authentication Required',
   ': Forbidden',
+  'or SSL Forbidden',
   'Service Unavailable',
   'Bad Gateway',
   'Gateway Timeout',
@@ -71,7 +72,7 @@ export const GO_ERROR_ANCHORS = [
 /** Each matches the innermost part of a chain; `requestFailureOf` reads the rest. */
 export const GO_ERROR_PATTERNS = [
   new RegExp(
-    String.raw`lookup (?<name>[\w.-]+)(?: on (?<resolver>${HOST}):\d+)?: (?<tail>no such host|server misbehaving|[Tt]emporary failure in name resolution|(?:(?:read|write|dial) (?:udp|tcp) \S+ (?:\w+: )?)?(?:i/o timeout|connection refused|no route to host|network is unreachable))`,
+    String.raw`lookup (?<name>[\w.-]+)(?: on (?<resolver>${HOST}):\d+)?: (?<tail>no such host|server misbehaving|[Tt]emporary failure in name resolution|(?:(?:read|write|dial) (?:udp|tcp) \S+ (?:\w+: )?)?(?:i/o timeout|connection refused|no route to host|network is unreachable|operation not permitted))`,
   ),
   new RegExp(
     String.raw`dial tcp[46]?(?: (?<address>${HOST}):(?<port>\d+))?: (?:connect: |getsockopt: )?(?<tail>connection refused|i/o timeout|connection timed out|no route to host|(?:network|host) is unreachable)`,
@@ -80,7 +81,7 @@ export const GO_ERROR_PATTERNS = [
     String.raw`(?:read|write) tcp \S+->(?<address>${HOST}):(?<port>\d+): (?:\w+: )?(?<stalled>connection reset by peer|i/o timeout|connection timed out|no route to host)`,
   ),
   /(?<stalled>net\/http: TLS handshake timeout|x509: c(?:ertificate|annot validate)[^"\\]{0,200})/,
-  /(?<=:\/\/\S{1,2000} )(?<stalled>context deadline exceeded|net\/http: (?:request canceled(?: while waiting for connection)?|timeout awaiting response)|http2: client connection lost|unexpected EOF|Forbidden|Proxy Authentication Required|Service Unavailable|Bad Gateway|Gateway Timeout)/,
+  /:\/\/\S{1,2000} (?<stalled>context deadline exceeded|net\/http: (?:request canceled(?: while waiting for connection)?|timeout awaiting response)|http2: client connection lost|unexpected EOF|(?:Tunnel or SSL )?Forbidden|Proxy Authentication Required|Service Unavailable|Bad Gateway|Gateway Timeout)/,
   /\b(?<stalled>(?:401|403|429|50[0234]) (?:Unauthorized|Forbidden|Too Many Requests|Internal Server Error|Bad Gateway|Service Unavailable|Gateway Time-?out))/,
 ];
 
@@ -94,9 +95,11 @@ export function requestFailureOf(groups: Groups, message: string): RequestFailur
   const [, scheme, urlHost, urlPort, path] = lastMatch(isStatus ? ANY_URL : REQUEST, before) ?? [];
   const address = bare(groups.address);
   const host = bare(urlHost) ?? name ?? address;
-  if (!host) return undefined;
+  // A server that logs a failed handshake names its client, and made no request.
+  if (!host || before.includes('handshake error from')) return undefined;
   const proxied =
-    before.includes('proxyconnect tcp') || /^(?:Forbidden|Proxy Auth|Service Un|Bad Gat|Gateway T)/.test(stalled);
+    before.includes('proxyconnect tcp') ||
+    /^(?:Tunnel|Forbidden|Proxy Auth|Service Un|Bad Gat|Gateway T)/.test(stalled);
   const defaultPort = scheme && (scheme === 'https' ? 443 : 80);
   return {
     reason: name ? lookupReason(tail!) : reasonOf(tail, stalled),
@@ -109,6 +112,11 @@ export function requestFailureOf(groups: Groups, message: string): RequestFailur
     path,
     operation: before.slice(0, Math.min(before.indexOf(': ') >>> 0, 80)),
   };
+}
+
+/** The host of the innermost request in a chain, for reasons that do not name it themselves. */
+export function requestedHost(message: string): string | undefined {
+  return bare(lastMatch(REQUEST, message)?.[2] ?? lastMatch(ANY_URL, message)?.[2]);
 }
 
 function lastMatch(pattern: RegExp, text: string): RegExpExecArray | undefined {

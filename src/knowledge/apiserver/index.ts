@@ -1,9 +1,15 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
+import { aggregatedApiUnavailable } from './aggregated-api-unavailable.ts';
+import { apiRemoved } from './api-removed.ts';
 import { instanceIntervals, restartActivities } from './instances.ts';
+import { overloaded } from './overloaded.ts';
+import { rbacDenied } from './rbac-denied.ts';
 import { unreachable } from './unreachable.ts';
+import { webhookFailing } from './webhook-failing.ts';
 
 export const apiserver: Subsystem = {
-  diagnoses: [unreachable],
+  diagnoses: [aggregatedApiUnavailable, apiRemoved, overloaded, rbacDenied, unreachable, webhookFailing],
+  reads: ['apiservices.apiregistration.k8s.io'],
   activities: [restartActivities],
   intervals: [instanceIntervals],
 };

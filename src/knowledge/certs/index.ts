@@ -1,3 +1,7 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
+import { expired } from './expired.ts';
+import { expiringSoon } from './expiring-soon.ts';
+import { nameMismatch } from './name-mismatch.ts';
+import { untrustedCa } from './untrusted-ca.ts';
 
-export const certs: Subsystem = { diagnoses: [] };
+export const certs: Subsystem = { diagnoses: [expired, expiringSoon, nameMismatch, untrustedCa] };

@@ -1,4 +1,5 @@
 // One signal for every failed request, whatever program made it. Diagnoses pick theirs by target and reason.
+import { CLIENT_ERROR_ANCHORS, CLIENT_ERROR_PATTERNS, clientFailureOf } from '../../formats/client-error.ts';
 import { GO_ERROR_ANCHORS, GO_ERROR_PATTERNS, requestFailureOf } from '../../formats/go-error.ts';
 import type { FailureReason, RequestFailure } from '../../formats/go-error.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -9,10 +10,10 @@ import { defineSignal } from '../../model/signal.ts';
 
 export const requestFailure = defineSignal<RequestFailure>({
   id: 'request-failure',
-  anchors: GO_ERROR_ANCHORS,
-  patterns: GO_ERROR_PATTERNS,
-  fields: requestFailureOf,
-  key: ['reason', 'host', 'port', 'proxied'],
+  anchors: [...GO_ERROR_ANCHORS, ...CLIENT_ERROR_ANCHORS],
+  patterns: [...GO_ERROR_PATTERNS, ...CLIENT_ERROR_PATTERNS],
+  fields: (groups, message) => (groups.said ? clientFailureOf(groups) : requestFailureOf(groups, message)),
+  key: ['reason', 'host', 'port', 'proxied', 'resolver'],
   samples: [
     {
       line: 'failed to list *v1.Pod: Get "https://172.30.0.1:443/api/v1/pods?limit=500": dial tcp 172.30.0.1:443: i/o timeout',
@@ -67,6 +68,8 @@ export const requestFailure = defineSignal<RequestFailure>({
     },
     { line: 'unexpected status from https://a.test/v2/token: 429 Too Many Requests', reason: 'rate-limited' },
     { line: 'GET https://a.test/v2/: 503 Service Unavailable', reason: 'server-error', proxied: false },
+    { line: 'curl: (6) Could not resolve host: a.test', reason: 'no-such-host', name: 'a.test' },
+    { line: 'Error: connect ETIMEDOUT 10.96.4.4:5432', reason: 'dial-timeout', port: 5432 },
   ],
 });
 
@@ -121,6 +124,7 @@ function resolveTargets(cluster: Cluster): FailedRequest[] {
 
 const BY_PORT: Record<number, TargetKind> = {
   6443: 'apiserver',
+  16_443: 'apiserver', // MicroK8s
   2379: 'etcd',
   2380: 'etcd',
   10_250: 'kubelet',
@@ -134,6 +138,12 @@ const PRIVATE_ADDRESS =
   /^(?:10\.\d+\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|100\.(?:6[4-9]|[7-9]\d|1[01]\d)\.|169\.254\.|f[cd]\w\w:)/;
 const API_PATH = /^\/(?:api\/v1|apis?$|apis\/|version|openapi)/;
 
+const API_RESOURCE = /^\/(?:api\/v1\/(?:nodes|namespaces|pods|services|endpoints)|apis\/[\w.]+\.k8s\.io\/v\d\w*\/)/;
+
+function isServiceHost(host: string): boolean {
+  return SERVICE_NETWORK.test(host) || /^(?!localhost$)[a-z][\w-]*$|\.cluster\.local\.?$/.test(host);
+}
+
 function targetKind({ host, port, path }: RequestFailure, known: Entity | undefined): TargetKind {
   const isApiService = known
     ? known.kind === 'Service' && known.name === 'kubernetes'
@@ -142,11 +152,13 @@ function targetKind({ host, port, path }: RequestFailure, known: Entity | undefi
   if (known?.kind === 'Service' || known?.kind === 'Pod') return BY_ENTITY[known.kind]!;
   const byPort = port === undefined ? undefined : BY_PORT[port];
   if (byPort) return byPort;
+  // OpenShift 3 and minikube serve the API on 8443, and managed clusters on 443.
+  if (API_RESOURCE.test(path ?? '') && (port === 443 || port === 8443) && !isServiceHost(host)) return 'apiserver';
   if (/^(?:localhost|127\.|::1$|0\.0\.0\.0)/.test(host)) return 'localhost';
   if (known) return BY_ENTITY[known.kind] ?? 'private';
   if (/^api(?:-int)?\./.test(host) && API_PATH.test(path ?? '')) return 'apiserver';
   if (host.includes('.apps.')) return 'route';
-  if (SERVICE_NETWORK.test(host) || /^[a-z][\w-]*$|\.cluster\.local\.?$/.test(host)) return 'service';
+  if (isServiceHost(host)) return 'service';
   return PRIVATE_ADDRESS.test(host) ? 'private' : 'outside';
 }
 

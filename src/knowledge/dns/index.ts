@@ -1,3 +1,7 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
+import { clusterDnsUnreachable } from './cluster-dns-unreachable.ts';
+import { forwardingLoop } from './forwarding-loop.ts';
+import { recordMissing } from './record-missing.ts';
+import { upstreamFailure } from './upstream-failure.ts';
 
-export const dns: Subsystem = { diagnoses: [] };
+export const dns: Subsystem = { diagnoses: [clusterDnsUnreachable, forwardingLoop, recordMissing, upstreamFailure] };

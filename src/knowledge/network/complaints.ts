@@ -1,12 +1,13 @@
 // Healthy clusters log failed requests all day. These tell the ones that hurt somebody from the rest.
 import type { Cluster } from '../../model/cluster.ts';
+import { lastOf, type NonEmpty } from '../../model/collections.ts';
 import type { Candidate, Draft, Edge } from '../../model/diagnosis.ts';
 import { entity, uniqueEntities, type Entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import { formatDuration, minutes } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
-import { countOf, durationOf, isFirstHand } from '../common/episodes.ts';
-import { podState } from '../common/pods.ts';
+import { countOf, durationOf, isFirstHand, spanOf } from '../common/episodes.ts';
+import { isUnwell, podState } from '../common/pods.ts';
 
 export const LASTING_MS = minutes(2);
 
@@ -23,6 +24,15 @@ export function isPasted(seen: readonly Observation[]): boolean {
 export function witnessed<T extends Observation>(seen: readonly T[]): T[] {
   const firstHand = seen.filter(isFirstHand);
   return firstHand.length > 0 ? firstHand : seen.filter(({ source }) => source.excerpt);
+}
+
+/** As `witnessed`, with what operators say in their conditions, which is often all that shows a failed request. */
+export function reported<T extends Observation>(seen: readonly T[]): T[] {
+  // Side conditions, such as those of Insights, keep the result of a check that runs once in hours.
+  const isMainCondition = ({ source }: T): boolean =>
+    !source.quoted && /^(?:Degraded|Available|Progressing)$/.test(source.condition ?? '');
+  const direct = seen.filter((each) => isFirstHand(each) || isMainCondition(each));
+  return direct.length > 0 ? direct : witnessed(seen);
 }
 
 /** The pods that complain. */
@@ -55,7 +65,54 @@ export function asNoise(seen: readonly Observation[], cluster: Cluster): Draft['
   }
   if (seen.some((each) => hurts(each, cluster))) return undefined;
   const why = isOver ? 'It has stopped, and nothing fails because of it.' : 'Nothing that reports it is failing.';
-  return { why, unless: 'harm' };
+  // A line in the log of a running pod must not be blamed for whatever else goes wrong near it.
+  const cameWithFailure = seen.some(({ source }) => source.previous || /event|termination/.test(source.medium));
+  return { why, unless: cameWithFailure && isOver ? 'harm' : 'explained' };
+}
+
+/** Whether the input shows pods, nodes or operators, and all of them are well. */
+export function showsOnlyHealth(cluster: Cluster): boolean {
+  const [pods, nodes, operators] = [cluster.all('Pod'), cluster.all('Node'), cluster.all('ClusterOperator')];
+  return (
+    pods.length + nodes.length + operators.length > 0 &&
+    !pods.some(isUnwell) &&
+    nodes.every((node) => node.condition('Ready')?.status === 'True') &&
+    operators.every(
+      (each) => each.condition('Degraded')?.status !== 'True' && each.condition('Available')?.status !== 'False',
+    )
+  );
+}
+
+/** Whether the same writer of a paste goes on to a line that shows success. */
+export function isFollowedBy(seen: readonly Observation[], success: RegExp, cluster: Cluster): boolean {
+  const lines = cluster.pastes.flat().filter(({ text }) => success.test(text));
+  return seen.every(({ source, last }) =>
+    lines.some(
+      (line) =>
+        line.source.input === source.input &&
+        line.source.file === source.file &&
+        line.source.pod === source.pod &&
+        line.cite().line > last.evidence[0].line,
+    ),
+  );
+}
+
+/** For a finding that must not pass for the deeper cause of messages that quote it: all that `basis` would supply. */
+export function withoutBasis(
+  seen: NonEmpty<Observation>,
+): Pick<Draft, 'start' | 'end' | 'status' | 'evidence' | 'excerpt' | 'measurements'> {
+  const statuses = new Set(seen.map(({ status }) => status));
+  return {
+    ...spanOf(seen),
+    status: (['active', 'unknown'] as const).find((status) => statuses.has(status)) ?? 'recovered',
+    evidence: [...seen[0].first.evidence, ...lastOf(seen).last.evidence],
+    excerpt: isPasted(seen),
+    measurements: { count: countOf(seen) },
+  };
+}
+
+export function hostEntity(host: string | undefined): Entity | undefined {
+  return host ? entity('Host', host) : undefined;
 }
 
 /** `12 times in 3 min, from 2 pods`. */
@@ -78,7 +135,8 @@ export function isInItsLog(cause: Candidate, effect: Candidate): boolean {
   const pods = [...effect.entities, ...effect.related].filter(({ kind }) => kind === 'Pod');
   return cause.basis.some(({ pod, source, status }) => {
     if (status === 'recovered' && effect.status !== 'recovered') return false;
-    if (!pod) return source.excerpt && source.medium === 'log' && !source.unit && source.command === undefined;
+    if (!pod)
+      return source.excerpt && source.medium === 'log' && !source.unit && /^$|\blogs?\b/.test(source.command ?? '');
     const isOwn = source.medium === 'termination' || (source.medium === 'log' && !source.about);
     return isOwn && (pods.length === 0 || pods.some(({ name }) => name === pod.name));
   });
@@ -89,7 +147,10 @@ export const CLIENT_FAILURES: readonly Edge[] = [
   'workload/crash-loop',
   'workload/probe-failing',
   'operator/leader-election-lost',
-].map((id) => ({ id, scope: 'pod', when: isInItsLog }));
+].flatMap((id): Edge[] => [
+  { id, scope: 'pod', when: isInItsLog },
+  { id, scope: 'cluster', when: (cause, effect) => cause.excerpt && isInItsLog(cause, effect) },
+]);
 
 /** The reason's words are the same for every host, so the outer message must be about the same one. */
 function isAboutSameHost(cause: Candidate, effect: Candidate): boolean {

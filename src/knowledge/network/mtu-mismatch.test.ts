@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { aCluster, aPaste } from '../../../test/support/cluster.ts';
+import { failedPull } from '../../../test/support/outcome.ts';
 
 const ID = 'network/mtu-mismatch';
 const link = (name, mtu, flags = 'UP,LOWER_UP') => `2: ${name}: <BROADCAST,${flags}> mtu ${mtu} qdisc noqueue`;
@@ -8,8 +9,6 @@ const ping = (size, received) => [
   `PING 10.0.0.9 (10.0.0.9) ${size}(${size + 28}) bytes of data.`,
   `2 packets transmitted, ${received} received, ${100 - 50 * received}% packet loss, time 1001ms`,
 ];
-const pull = (error) =>
-  `  Warning  Failed  2m  kubelet  Failed to pull image "reg.a.test/app:1": pinging container registry reg.a.test: Get "https://reg.a.test/v2/": ${error}`;
 
 test.each([
   ['VXLAN over an equal uplink', ['$ ip link', link('ens3', 1450), link('flannel.1', 1450)], true],
@@ -31,7 +30,7 @@ test.each([
     ['$ ping -M do -s 1472 10.0.0.9', 'ping: local error: message too long, mtu=1400'],
     false,
   ],
-  ['a stall without numbers', [pull('net/http: TLS handshake timeout')], false],
+  ['a stall without numbers', [failedPull('net/http: TLS handshake timeout')], false],
 ])('%s', async (_, lines, isCause) => {
   expect((await aPaste(...lines).analyze()).causes.includes(ID)).toBe(isCause);
 });
@@ -40,7 +39,7 @@ test.each([
   ['net/http: TLS handshake timeout', [ID]],
   ['dial tcp 10.0.0.9:443: i/o timeout', []],
 ])('a pull that ends in %s is explained by %j', async (error, causes) => {
-  const report = await aPaste(pull(error), ...ping(1300, 2), ...ping(1472, 0)).analyze();
+  const report = await aPaste(failedPull(error), ...ping(1300, 2), ...ping(1472, 0)).analyze();
   expect(report.causesOf(report.only('image/pull-failed'))).toEqual(causes);
 });
 

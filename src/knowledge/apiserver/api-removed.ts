@@ -1,0 +1,102 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal, type Groups } from '../../model/signal.ts';
+import { client, word } from '../common/commands.ts';
+import { incidents } from '../common/episodes.ts';
+import { asNoise, CLIENT_FAILURES, clientsOf, howOften, isFollowedBy, reported } from '../network/complaints.ts';
+import { API_CLIENT_EFFECTS } from './edges.ts';
+
+const notServed = defineSignal({
+  id: 'apiserver/not-served',
+  anchors: [
+    'no matches for kind',
+    'could not find the requested resource',
+    "doesn't have a resource type",
+    'no matches for extensions/',
+  ],
+  patterns: [
+    /no matches for kind "(?<kind>\w+)" in (?:version|group) "(?<version>[^"]*)"/,
+    /no matches for (?<version>extensions)\/, Kind=(?<kind>\w+)/,
+    /[Ff]ailed to (?:list|watch) \*(?<version>v\w+)\.(?<kind>\w+): the server could not find the requested resource/,
+    /the server could not find the requested resource \((?:get|post|put|patch) (?<kind>\w+)\.(?<version>[\w.-]+)/,
+    /the server doesn't have a resource type "(?<kind>[\w.-]+)"/,
+  ],
+  samples: [
+    {
+      line: 'unable to recognize "app.yaml": no matches for kind "Deployment" in version "extensions/v1beta1"',
+      kind: 'Deployment',
+    },
+    { line: 'failed to list *v1beta1.Ingress: the server could not find the requested resource', version: 'v1beta1' },
+    { line: 'the server could not find the requested resource (get things.a.test)', kind: 'things' },
+    { line: `error: the server doesn't have a resource type "things"`, kind: 'things' },
+  ],
+});
+
+// The release that stopped serving the last beta of each kind.
+const REMOVED_IN: [kinds: RegExp, release: string][] = [
+  [/^(?:Deployment|DaemonSet|StatefulSet|ReplicaSet|NetworkPolicy)$/, '1.16'],
+  [
+    /^(?:Ingress(?:Class)?|CustomResourceDefinition|\w+WebhookConfiguration|(?:Cluster)?Role(?:Binding)?|APIService|CertificateSigningRequest|Lease|PriorityClass|CSIDriver|CSINode|StorageClass|VolumeAttachment)$/,
+    '1.22',
+  ],
+  [/^(?:PodSecurityPolicy|CronJob|PodDisruptionBudget|EndpointSlice|RuntimeClass)$/, '1.25'],
+  [/^HorizontalPodAutoscaler$/, '1.26'],
+  [/^CSIStorageCapacity$/, '1.27'],
+  [/^(?:FlowSchema|PriorityLevelConfiguration)$/, '1.32'],
+];
+
+export const apiRemoved = defineDiagnosis({
+  id: 'apiserver/api-removed',
+  summary: 'A client or manifest uses an API version or kind that the server does not serve.',
+  component: 'Workload',
+  fix: 'Move the manifest, chart or controller to the API version that the server has, or install the missing CRD first.',
+  details:
+    'It is a 404, whereas an aggregated API that is down gives 503. Controllers that probe for optional APIs, errors before ' +
+    'a CRD is installed, and deprecation warnings are harmless.',
+  signals: [notServed],
+  canBeRoot: true,
+  explains: [...CLIENT_FAILURES, ...API_CLIENT_EFFECTS],
+  explainedBy: [
+    {
+      id: 'apiserver/unreachable',
+      scope: 'cluster',
+      when: (_, { confidence, excerpt }) => excerpt && confidence === 'low',
+    },
+  ],
+  find: (cluster) =>
+    incidents(reported(cluster.observations(notServed)), (seen) =>
+      releaseOf(seen) ? seen.fields.kind : seen.pod?.name,
+    ).map((seen) => describeMisses(seen, cluster)),
+});
+
+function releaseOf({ fields: { kind = '', version = '' } }: Observation<Groups>): string | undefined {
+  return /beta|alpha|^extensions/.test(version) ? REMOVED_IN.find(([kinds]) => kinds.test(kind))?.[1] : undefined;
+}
+
+function describeMisses(seen: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft {
+  const { kind, version } = seen[0].fields;
+  const release = releaseOf(seen[0]);
+  const sureness = version === undefined ? 'low' : 'medium';
+  const isProbing =
+    !release &&
+    seen.every(({ first }) => /skipping|ignoring|disabl|optional|PartialObjectMetadata/i.test(first.message));
+  const carriedOn = !release && isFollowedBy(seen, /Starting workers|caches are synced/i, cluster);
+  return {
+    title: `The API server does not serve ${kind}${version ? ` in ${version}` : ''}`,
+    explanation: `It was asked for ${howOften(seen)}. ${release ? `No beta version of that kind is served from Kubernetes ${release} on.` : 'Its CRD is not installed, or is of another version.'}`,
+    confidence: release ? 'high' : sureness,
+    variant: release ? 'removed' : 'not-installed',
+    basis: seen,
+    entities: seen.slice(0, 5).map(({ subject }) => subject),
+    related: clientsOf(seen),
+    harmless: isProbing || carriedOn ? { why: 'The client does without it.' } : asNoise(seen, cluster),
+    next: [
+      {
+        command: `${client(cluster)} api-resources | grep -i ${word(kind, 'KIND')}`,
+        why: 'shows the version that is served, if any',
+      },
+    ],
+  };
+}

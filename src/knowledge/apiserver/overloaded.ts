@@ -1,0 +1,105 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal, type Fields } from '../../model/signal.ts';
+import { minutes } from '../../model/time.ts';
+import { alerts } from '../common/alerts.ts';
+import { client } from '../common/commands.ts';
+import { countOf, incidents } from '../common/episodes.ts';
+import { asNoise, CLIENT_FAILURES, concerns, howOften, isPasted, lasts, witnessed } from '../network/complaints.ts';
+
+const turnedAway = defineSignal<Fields>({
+  id: 'apiserver/turned-away',
+  anchors: [
+    'Too many requests, please try',
+    'has received too many requests',
+    'response in the time allotted',
+    'did not complete within',
+    'http: Handler timeout',
+  ],
+  patterns: [
+    /(?<rejected>Too many requests, please try again later|the server has received too many requests and has asked us to try again later)/,
+    /the server was unable to return a response in the time allotted|request did not complete within|http: Handler timeout/,
+  ],
+  // An eviction that a budget refuses, and a watch cache that is still filling, are answered with 429 too.
+  fields: ({ rejected }, message) =>
+    /evict|disruption budget|\(re\)initializing/i.test(message) ? undefined : { rejected: rejected !== undefined },
+  samples: [
+    {
+      line: 'Error from server (TooManyRequests): the server has received too many requests and has asked us to try again later',
+      rejected: true,
+    },
+    { line: 'failed to list *v1.Pod: Too many requests, please try again later.', rejected: true },
+    {
+      line: 'the server was unable to return a response in the time allotted, but may still be processing the request',
+      rejected: false,
+    },
+    { line: 'Timeout: request did not complete within requested timeout 34s', rejected: false },
+    { line: 'apiserver was unable to write a JSON response: http: Handler timeout', rejected: false },
+  ],
+});
+
+const isRejecting = ({ variant }: Candidate): boolean => variant === 'rejecting';
+
+export const overloaded = defineDiagnosis({
+  id: 'apiserver/overloaded',
+  summary: 'The API server rejects requests, or lets them time out, under load.',
+  component: 'kube-apiserver',
+  fix: 'Find the client that floods the API and stop or throttle it with a FlowSchema, or give the control plane more CPU and memory.',
+  details:
+    'Only rejections with 429 show overload; timeouts alone are as likely to come from etcd, and are never the cause. ' +
+    "`client-side throttling` is the client's own limiter, and a refused eviction is a disruption budget.",
+  signals: [turnedAway],
+  canBeRoot: true,
+  explains: [
+    ...CLIENT_FAILURES,
+    { id: 'operator/leader-election-lost', scope: 'cluster', maxLagMs: minutes(2), when: ({ harmless }) => !harmless },
+    ...['node/not-ready', 'apiserver/unreachable', 'network/service-vip-unreachable'].map((id) => ({
+      id,
+      scope: 'cluster' as const,
+      maxLagMs: minutes(2),
+      when: (cause: Candidate, { variant = '' }: Candidate) =>
+        isRejecting(cause) && !cause.harmless && !/one-node|refused|no-route/.test(variant),
+    })),
+    {
+      id: 'workload/probe-failing',
+      scope: 'cluster',
+      when: (cause, effect) => isRejecting(cause) && concerns(effect, /apiserver/),
+    },
+  ],
+  excusedBy: (['apiserver-restart', 'etcd-restart', 'reboot'] as const).map((activity) => ({
+    activity,
+    scope: 'cluster',
+    when: ({ controlPlane }) => controlPlane !== false,
+  })),
+  find: (cluster) => incidents(witnessed(cluster.observations(turnedAway))).map((seen) => describeLoad(seen, cluster)),
+});
+
+function describeLoad(seen: NonEmpty<Observation>, cluster: Cluster): Draft {
+  const rejections = seen.filter(({ fields }) => fields.rejected);
+  const isRejected = rejections.length > 0 && (isPasted(seen) || countOf(rejections) * 10 >= countOf(seen));
+  const alert = alerts(cluster, 'KubeAPIErrorBudgetBurn', 'ExtremelyHighIndividualControlPlaneCPU').find(
+    ({ state }) => state === 'firing',
+  );
+  const isOngoing = seen.some(({ status }) => status === 'active');
+  const isSustained = lasts(seen) && countOf(seen) >= 100 && isOngoing;
+  return {
+    title: isRejected ? 'The API server rejects requests as too many' : 'Requests time out inside the API server',
+    explanation: `${isRejected ? `It answered 429 ${howOften(rejections)}.` : `They ran out of time ${howOften(seen)}; load and a slow etcd both do that.`}${alert && isOngoing ? ` ${alert.name} is firing.` : ''}`,
+    confidence: isRejected && countOf(rejections) > 3 ? 'high' : 'medium',
+    variant: isRejected ? 'rejecting' : 'timing-out',
+    canBeRoot: isRejected,
+    basis: isRejected ? [...rejections, ...seen.filter(({ fields }) => !fields.rejected)] : seen,
+    entities: [],
+    harmless: isSustained || (alert && isOngoing) ? undefined : asNoise(seen, cluster),
+    missing: isRejected || !isPasted(seen) ? undefined : ['the logs of etcd'],
+    next: [
+      {
+        command: `${client(cluster)} get --raw /debug/api_priority_and_fairness/dump_priority_levels`,
+        why: 'shows which priority level queues and rejects',
+      },
+      { command: `${client(cluster)} get --raw '/readyz?verbose'`, why: 'shows whether etcd is what it waits for' },
+    ],
+  };
+}

@@ -1,0 +1,124 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, type NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { entity, type Entity } from '../../model/entity.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal, type Groups } from '../../model/signal.ts';
+import { listOf } from '../../model/words.ts';
+import { client, word } from '../common/commands.ts';
+import { incidents } from '../common/episodes.ts';
+import {
+  asNoise,
+  CLIENT_FAILURES,
+  clientsOf,
+  howOften,
+  isFollowedBy,
+  lasts,
+  reported,
+  showsOnlyHealth,
+} from '../network/complaints.ts';
+import { API_CLIENT_EFFECTS } from './edges.ts';
+
+const denied = defineSignal({
+  id: 'apiserver/denied',
+  anchors: ['forbidden: User', 'cannot list all ', 'attempting to grant RBAC', 'attempt to grant extra privileges'],
+  patterns: [
+    /User "(?<user>[^"]+)" cannot (?<verb>\w+) (?:resource |path |all )?"?(?<resource>[\w./-]+)"?(?: in API group "(?<group>[^"]*)")?(?: in (?:the namespace|project) "(?<namespace>[^"]+)"| at the cluster scope)?/,
+    /user "(?<user>[^"]+)" \(groups=.{0,400}\) is attempting to (?<verb>grant) RBAC permissions not currently held/,
+    /attempt to (?<verb>grant) extra privileges/,
+  ],
+  key: ['user'],
+  samples: [
+    {
+      line: 'pods is forbidden: User "system:serviceaccount:shop:cart" cannot list resource "pods" in API group "" in the namespace "shop"',
+      user: 'system:serviceaccount:shop:cart',
+      verb: 'list',
+      resource: 'pods',
+      namespace: 'shop',
+    },
+    {
+      line: 'configmaps is forbidden: User "dana" cannot list configmaps in the namespace "shop"',
+      resource: 'configmaps',
+    },
+    { line: 'User "system:serviceaccount:shop:default" cannot list all pods in the cluster', resource: 'pods' },
+    { line: 'forbidden: User "system:anonymous" cannot get path "/"', resource: '/' },
+    {
+      line: 'is forbidden: user "dana" (groups=["dev"]) is attempting to grant RBAC permissions not currently held',
+      verb: 'grant',
+    },
+  ],
+});
+
+export const rbacDenied = defineDiagnosis({
+  id: 'apiserver/rbac-denied',
+  summary: 'A user or service account lacks an RBAC permission that it needs.',
+  component: 'Workload / RBAC',
+  fix: 'Bind a role with that verb and resource to the account, in that namespace or cluster-wide.',
+  details:
+    'It is a cause only when it lasts and the workload is failing, or when it is what was pasted. Refusals in the seconds after ' +
+    'an API server starts, of anonymous callers, and of a node asking for a deleted pod’s objects are harmless.',
+  signals: [denied],
+  canBeRoot: true,
+  explains: [...CLIENT_FAILURES, ...API_CLIENT_EFFECTS],
+  excusedBy: [{ activity: 'apiserver-restart', scope: 'cluster', when: (_, { status }) => status === 'recovered' }],
+  find: (cluster) =>
+    incidents(reported(cluster.observations(denied)), ({ fields }) => fields.user).map((seen) =>
+      describeDenials(seen, cluster),
+    ),
+});
+
+function accountOf(user: string | undefined): Entity | undefined {
+  const [, namespace, name] = /^system:serviceaccount:([^:]+):(.+)$/.exec(user ?? '') ?? [];
+  if (name) return entity('ServiceAccount', name, namespace);
+  return user ? entity('User', user) : undefined;
+}
+
+function describeDenials(seen: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft {
+  const { user, verb, resource, group, namespace } = seen[0].fields;
+  const wishes = distinct(
+    seen
+      .flatMap(({ first, last }) => [first, last])
+      .map(({ fields }) => `${fields.verb} ${fields.resource ?? 'permissions that it lacks'}`),
+  );
+  const account = accountOf(user);
+  const isAnonymous = user === 'system:anonymous';
+  const scope = namespace ? `-n ${word(namespace, '')}` : '-A';
+  return {
+    title: `${user ?? 'A user'} may not ${listOf(wishes, 2)}`,
+    explanation: `The API server refused it ${howOften(seen)}. ${isAnonymous ? 'The caller presented no valid credentials.' : `No role bound to it allows that${namespace ? ` in ${namespace}` : ''}.`}`,
+    confidence: account?.kind === 'ServiceAccount' ? 'high' : 'medium',
+    variant: isAnonymous ? 'anonymous' : undefined,
+    canBeRoot: !isAnonymous,
+    basis: seen,
+    entities: [account, ...clientsOf(seen).slice(0, 5)],
+    harmless: expectedDenial(seen, cluster) ?? asNoise(seen, cluster),
+    next: [
+      {
+        command: `${client(cluster)} auth can-i ${word(verb, 'VERB')} ${word(group ? `${resource}.${group}` : resource, 'RESOURCE')} ${scope} --as ${word(user, 'USER')}`,
+        why: 'shows whether it is still refused',
+      },
+    ],
+  };
+}
+
+const CONTROL_PLANE = /^system:(?:kube-scheduler|kube-controller-manager|apiserver)$/;
+
+function expectedDenial(seen: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft['harmless'] {
+  const { user = '' } = seen[0].fields;
+  const all = (sign: RegExp): boolean => seen.every(({ first }) => sign.test(first.message));
+  if (user === 'system:anonymous' && all(/cannot get path/))
+    return { why: 'A caller without credentials is refused, as it should be.' };
+  if (all(/no relationship found between/))
+    return { why: 'A node asked for an object of a pod that it no longer runs.' };
+  if (user.endsWith(':openshift-insights:gather'))
+    return { why: 'The Insights gatherer tries everything and skips what it may not read.' };
+  if (lasts(seen)) return undefined;
+  const carriedOn = isFollowedBy(seen, /caches (?:are synced|populated)|successfully acquired lease/i, cluster);
+  return carriedOn ||
+    (CONTROL_PLANE.test(user) && (!seen[0].source.excerpt || cluster.derive(showsOnlyHealth) || seen[0].count > 1))
+    ? {
+        why: 'The API server refuses everybody for some seconds after it starts, until it has read the roles.',
+        unless: 'explained',
+      }
+    : undefined;
+}

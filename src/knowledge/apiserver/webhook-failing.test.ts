@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { causesIn, outcomeOf, podTable } from '../../../test/support/outcome.ts';
+
+const ID = 'apiserver/webhook-failing';
+const NO_ENDPOINTS = 'no endpoints available for service "hook"';
+const call = (error) =>
+  `Internal error occurred: failed calling webhook "a.test": Post "https://hook.shop.svc:443/v?timeout=10s": ${error}`;
+
+test.each([
+  ['a Service that is gone', 'cause service-missing', [call('service "hook" not found')]],
+  ['no endpoints, and no reason why', 'cause no-endpoints', [call(NO_ENDPOINTS)]],
+  ['its pod crashing', 'symptom no-endpoints', [call(NO_ENDPOINTS), ...podTable('hook-0 CrashLoopBackOff')]],
+  ['failing open', 'benign error', [`Failed calling webhook, failing open a.test: ${call('EOF')}`]],
+  ['a denial', 'nothing', ['Error from server: admission webhook "a.test" denied the request: no owner label']],
+])('%s: %s', async (_, expected, lines) => {
+  expect(await outcomeOf(ID, ...lines)).toBe(expected);
+});
+
+test.each([
+  ['its own timeout', [call('dial tcp 10.96.4.4:443: i/o timeout')]],
+  ['its empty Service', [call(NO_ENDPOINTS)]],
+])('it is the only cause of %s', async (_, lines) => {
+  expect(await causesIn(...lines)).toEqual([ID]);
+});

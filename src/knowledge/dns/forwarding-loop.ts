@@ -1,0 +1,71 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { hours } from '../../model/time.ts';
+import { client, onNode } from '../common/commands.ts';
+import { incidents } from '../common/episodes.ts';
+import { clientsOf, concerns } from '../network/complaints.ts';
+import { DNS_PODS } from './lookups.ts';
+
+const loopDetected = defineSignal({
+  id: 'dns/loop-detected',
+  anchors: ['plugin/loop: '],
+  patterns: [
+    /plugin\/loop: (?:Loop \(.{1,100}\) detected for zone|Seen .{1,120} loop detected|Forwarding loop detected)/,
+  ],
+  samples: [
+    {
+      line: '[FATAL] plugin/loop: Loop (127.0.0.1:55953 -> :53) detected for zone ".", see https://coredns.io/plugins/loop',
+    },
+    { line: '[FATAL] plugin/loop: Seen "HINFO IN 123.456." more than twice, loop detected' },
+    { line: 'plugin/loop: Forwarding loop detected in "." zone. Exiting.' },
+  ],
+});
+
+const ofDnsPods = (_: Candidate, effect: Candidate): boolean => concerns(effect, DNS_PODS);
+// Only the log of the last run is kept, so the loop's line is younger than all that follows from it.
+const everSince = { scope: 'cluster', maxLeadMs: hours(24 * 365) } as const;
+
+export const forwardingLoop = defineDiagnosis({
+  id: 'dns/forwarding-loop',
+  summary: 'CoreDNS forwards queries to itself, and exits when it notices.',
+  component: 'DNS',
+  fix: "Point the kubelet's resolvConf at a file with the real resolvers (/run/systemd/resolve/resolv.conf), or name them in the Corefile's forward line.",
+  details: 'It is never harmless. Removing the loop plugin only trades the exit for running out of memory.',
+  signals: [loopDetected],
+  canBeRoot: true,
+  explains: [
+    ...['workload/crash-loop', 'workload/probe-failing', 'workload/oom-killed', 'network/service-no-endpoints'].map(
+      (id) => ({
+        id,
+        ...everSince,
+        when: ofDnsPods,
+      }),
+    ),
+    { id: 'dns/cluster-dns-unreachable', ...everSince },
+    { id: 'dns/upstream-failure', ...everSince },
+  ],
+  find: (cluster) =>
+    incidents(cluster.observations(loopDetected), undefined, Infinity).map((seen) => describeLoop(seen, cluster)),
+});
+
+function describeLoop(seen: NonEmpty<Observation>, cluster: Cluster): Draft {
+  const loopback = cluster.pastes.flat().find(({ text }) => /^nameserver\s+(?:127\.|::1)/.test(text));
+  return {
+    title: 'CoreDNS forwards queries to itself and exits',
+    explanation: `Its test query came back to it. ${loopback ? 'The host lists' : 'Usually the host lists'} a loopback resolver, which inside the pod is CoreDNS itself.`,
+    confidence: 'high',
+    basis: seen,
+    evidence: [...seen[0].first.evidence, ...(loopback ? [loopback.cite()] : [])],
+    entities: clientsOf(seen),
+    next: [
+      { command: `${client(cluster)} -n kube-system get configmap coredns -o yaml`, why: 'shows where it forwards' },
+      {
+        command: onNode(cluster, seen[0].node, 'grep resolvConf /var/lib/kubelet/config.yaml'),
+        why: 'shows which resolv.conf pods inherit',
+      },
+    ],
+  };
+}

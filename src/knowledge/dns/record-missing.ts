@@ -1,0 +1,147 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, type NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
+import type { PastedLine } from '../../model/observation.ts';
+import { listOf } from '../../model/words.ts';
+import { inNamespace, word } from '../common/commands.ts';
+import { incidents } from '../common/episodes.ts';
+import type { FailedRequest } from '../common/request-failures.ts';
+import {
+  asNoise,
+  CLIENT_FAILURES,
+  clientsOf,
+  hostEntity,
+  howOften,
+  isFollowedBy,
+  WRAPPERS,
+} from '../network/complaints.ts';
+import { failedLookups, isClusterName } from './lookups.ts';
+
+const FORMS = {
+  api: 'The API needs this record, pointing at its load balancer.',
+  wildcard: "Routes need a wildcard record for the apps domain, pointing at the routers' load balancer.",
+  service: 'No Service has that name in that namespace, or it is headless and has no ready pod.',
+  outside: 'The name is misspelt, or its zone is not known to that resolver.',
+};
+
+const hasVariant =
+  (variant: string) =>
+  (cause: Candidate): boolean =>
+    cause.variant === variant && !cause.harmless;
+/** Outside Go, one message stands both for a name that does not exist and for a resolver that does not answer. */
+const isVague = (_: Candidate, { basis }: Candidate): boolean =>
+  basis.length > 0 && basis.every(({ first }) => !/no such host|NXDOMAIN/.test(first.matched));
+
+export const recordMissing = defineDiagnosis({
+  id: 'dns/record-missing',
+  summary:
+    'A name that the cluster needs, such as api, api-int, the apps wildcard or a registry, does not exist in DNS.',
+  component: 'DNS',
+  fix: 'Create the record in the zone that the resolver serves, or correct the name.',
+  details:
+    '`no such host` is an answer, so the resolver works. The names of pods behind a headless Service do not exist until ' +
+    'those pods are ready, and a search path makes misses before each hit; both are harmless.',
+  signals: [],
+  canBeRoot: true,
+  explains: [
+    WRAPPERS,
+    ...CLIENT_FAILURES,
+    { id: 'network/ingress-unreachable', scope: 'cluster', when: hasVariant('wildcard') },
+    ...['apiserver/unreachable', 'machine/ignition-fetch-failed', 'machine/provisioned-without-node'].map((id) => ({
+      id,
+      scope: 'cluster' as const,
+      when: hasVariant('api'),
+    })),
+    { id: 'node/not-ready', scope: 'node', when: hasVariant('api') },
+  ],
+  explainedBy: ['dns/cluster-dns-unreachable', 'dns/upstream-failure', 'dns/forwarding-loop'].map((id) => ({
+    id,
+    scope: 'cluster',
+    when: isVague,
+  })),
+  find(cluster) {
+    const missed = incidents(failedLookups(cluster, 'record'), ({ fields }) => recordOf(fields.name!));
+    const drafts = missed.map((seen) => describeMisses(seen, cluster));
+    return drafts.length > 0 ? drafts : cluster.pastes.flatMap(fromDig);
+  },
+});
+
+/** One wildcard record serves every route, and one headless Service all of its pods. */
+function recordOf(name: string): string {
+  return name.replace(/^[^.]+(?=\.apps\.)/, '*').replace(/^[\w-]+-\d+\.(?=[a-z])/, '');
+}
+
+function variantOf(name: string): keyof typeof FORMS {
+  if (name.includes('.apps.')) return 'wildcard';
+  if (isClusterName(name)) return 'service';
+  return /^api-int\.|^api\.(?:[\w-]+\.){2,}\w+$/.test(name) ? 'api' : 'outside';
+}
+
+function describeMisses(seen: NonEmpty<FailedRequest>, cluster: Cluster): Draft {
+  const name = seen[0].fields.name!;
+  const variant = variantOf(name);
+  const resolvers = distinct(seen.map(({ fields }) => fields.resolver));
+  const isSure = seen.some(({ first }) => /no such host|NXDOMAIN/.test(first.matched));
+  const service = variant === 'service' ? cluster.resolve(name) : undefined;
+  return {
+    title: `${variant === 'wildcard' ? recordOf(name) : name} does not exist in DNS`,
+    explanation: `${resolvers.length > 0 ? listOf(resolvers) : 'The resolver'} answered that there is no such name ${howOften(seen)}. ${FORMS[variant]}`,
+    confidence: isSure && (variant === 'api' || variant === 'wildcard') ? 'high' : 'medium',
+    variant,
+    basis: seen,
+    entities: [service ?? hostEntity(name)],
+    related: clientsOf(seen),
+    harmless: expectedMiss(seen, cluster) ?? asNoise(seen, cluster),
+    next: [
+      variant === 'service'
+        ? {
+            command: `${inNamespace(cluster, service?.namespace ?? seen[0].pod?.namespace)} get services`,
+            why: 'shows the names that exist',
+          }
+        : dig(name),
+    ],
+  };
+}
+
+function dig(name: string) {
+  return {
+    command: `dig ${word(name, 'NAME')}`,
+    why: "shows the answer; repeat it with @ and each of the node's resolvers",
+  };
+}
+
+function expectedMiss(seen: NonEmpty<FailedRequest>, cluster: Cluster): Draft['harmless'] {
+  const name = seen[0].fields.name!;
+  if (/-operated\b/.test(name) || (/^[\w-]+-\d+\./.test(name) && (isClusterName(name) || name.split('.').length === 2)))
+    return { why: 'The pods of a headless Service have no name until they are ready.' };
+  if (
+    name.endsWith('.cluster.local') &&
+    seen[0].first.matched.includes('NXDOMAIN') &&
+    cluster.pastes.flat().some(({ text }) => /^Name:\s+\S+\.cluster\.local/.test(text))
+  )
+    return { why: 'The search path was tried in turn, and one of its names was found.' };
+  return isFollowedBy(seen, /GET result: OK|Install complete|API v\S+ up/, cluster)
+    ? { why: 'A later attempt succeeded.' }
+    : undefined;
+}
+
+function fromDig(lines: readonly PastedLine[]): Draft[] {
+  return lines.flatMap((line, index): Draft[] => {
+    if (!line.text.includes('status: NXDOMAIN')) return [];
+    const question = lines.slice(index, index + 10).map(({ text }) => /^;([\w.*-]+)\.\s+IN\s+A/.exec(text)?.[1]);
+    const name = question.find(Boolean);
+    if (!name || isClusterName(name)) return [];
+    return [
+      {
+        title: `${name} does not exist in DNS`,
+        explanation: `dig got NXDOMAIN. ${FORMS[variantOf(name)]}`,
+        confidence: 'medium',
+        variant: variantOf(name),
+        excerpt: true,
+        evidence: [line.cite()],
+        entities: [hostEntity(name)],
+        next: [dig(name)],
+      },
+    ];
+  });
+}

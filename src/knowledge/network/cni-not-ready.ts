@@ -1,0 +1,173 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { entity } from '../../model/entity.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { elapsed, minutes } from '../../model/time.ts';
+import { client, onNode, word } from '../common/commands.ts';
+import { durationOf, incidents, spanOf } from '../common/episodes.ts';
+import { nodeEntity } from '../common/pods.ts';
+import { clientsOf, howOften, isFollowedBy, textOf, witnessed } from './complaints.ts';
+
+const notReady = defineSignal({
+  id: 'network/plugin-not-ready',
+  anchors: [
+    'NetworkPluginNotReady',
+    'cni plugin not initialized',
+    'cni config uninitialized',
+    'no networks found in',
+    'Missing CNI default network',
+    'No CNI configuration file',
+    'for readinessindicatorfile',
+    'flannel/subnet.env',
+    'failed to find plugin',
+    'calico/nodename',
+    'connect to Cilium daemon',
+    'from AddNetwork gRPC call',
+    'SDN network process is not',
+    'already has an IP address different',
+    'incompatible CNI versions',
+  ],
+  patterns: [
+    /(?<binary>failed to find plugin "[\w.-]+" in path(?: \[[^\]]*\])?)/,
+    /(?<config>already has an IP address different from \S+|incompatible CNI versions)/,
+    /(?<agent>flannel\/subnet\.env: no such file or directory|calico\/nodename: no such file|unable to connect to Cilium daemon|from AddNetwork gRPC call: .{0,200}refused|still waiting for readinessindicatorfile|SDN network process is not)/,
+    /cni plugin not initialized|cni config uninitialized|[Nn]o networks found in|Missing CNI default network|[Nn]o CNI configuration file(?: in \S+)?/,
+    /NetworkPluginNotReady/,
+  ],
+  fields: ({ binary, config, agent }) => ({
+    variant: (binary && 'binary-missing') ?? (config && 'bad-config') ?? (agent && 'agent-down') ?? 'no-config',
+  }),
+  samples: [
+    {
+      line: 'NetworkReady=false reason:NetworkPluginNotReady message:Network plugin returns error: No CNI configuration file in /etc/kubernetes/cni/net.d/.',
+      variant: 'no-config',
+    },
+    { line: 'Network plugin returns error: cni plugin not initialized', variant: 'no-config' },
+    { line: 'Unable to update cni config: No networks found in /etc/cni/net.d', variant: 'no-config' },
+    {
+      line: 'loadFlannelSubnetEnv failed: open /run/flannel/subnet.env: no such file or directory',
+      variant: 'agent-down',
+    },
+    {
+      line: 'stat /var/lib/calico/nodename: no such file or directory: check that the calico/node container is running',
+      variant: 'agent-down',
+    },
+    { line: 'failed to find plugin "loopback" in path [/opt/cni/bin]', variant: 'binary-missing' },
+    {
+      line: 'failed to set bridge addr: "cni0" already has an IP address different from 10.244.1.1/24',
+      variant: 'bad-config',
+    },
+  ],
+});
+
+const PLUGIN_POD =
+  /calico|canal|cilium|flannel|weave|aws-node|antrea|kube-router|kindnet|kube-ovn|multus|^sdn|^ovn|azure-c|netd/;
+const USUAL_START_MS = minutes(4);
+
+export const cniNotReady = defineDiagnosis({
+  id: 'network/cni-not-ready',
+  summary: "A node's network plugin is not up or has no configuration, so pods there get no network.",
+  component: 'Networking',
+  fix: "Get the network plugin's pod running on the node, or install a plugin if the cluster has none.",
+  details:
+    "It is normal for the first minutes of every boot. It is the cause only where the plugin's binary is missing, its " +
+    "configuration is wrong or no plugin is installed; otherwise the failure of the node's network pod is.",
+  signals: [notReady],
+  canBeRoot: false,
+  explains: [
+    {
+      id: 'node/not-ready',
+      scope: 'node',
+      when: (cause, effect) => cause.variant !== 'bad-config' && !/stopped posting|PLEG/.test(textOf(effect)),
+    },
+    {
+      id: 'workload/unschedulable-constraints',
+      scope: 'cluster',
+      when: (cause, effect) => !cause.harmless && /not-ready|network-unavailable/.test(textOf(effect)),
+    },
+  ],
+  explainedBy: ['certs/untrusted-ca', 'certs/expired', 'apiserver/rbac-denied', 'network/service-vip-unreachable'].map(
+    (id) => ({ id, scope: 'node', when: ({ basis }) => basis.some(({ pod }) => PLUGIN_POD.test(pod?.name ?? '')) }),
+  ),
+  excusedBy: [
+    { activity: 'reboot', scope: 'node', graceMs: minutes(5) },
+    { activity: 'node-join', scope: 'node', graceMs: minutes(5) },
+  ],
+  find(cluster) {
+    const seen = witnessed(cluster.observations(notReady));
+    const placed = seen.filter(({ node }) => node);
+    // In a bundle, what names no node is a deleted pod's event, and repeats what its node said.
+    const used = placed.length > 0 ? seen.filter(({ node, source }) => node ?? source.excerpt) : seen;
+    return incidents(used, ({ node }) => node ?? placed[0]?.node).map((each) => describeNode(each, cluster));
+  },
+});
+
+const MEANING: Record<string, string> = {
+  'binary-missing': "A program that its configuration names is not in the node's CNI directory.",
+  'bad-config': 'Its configuration does not fit what is on the node, as after a reset or a change of plugin.',
+  'not-installed': "The cluster's pods include no network plugin, so none was installed.",
+  'agent-down': "The plugin's agent is not running there.",
+  'no-config': "The plugin's pod has not written its configuration there.",
+};
+
+function describeNode(seen: NonEmpty<Observation>, cluster: Cluster): Draft {
+  const node = seen.find((each) => each.node)?.node;
+  const has = (variant: string): boolean => seen.some(({ fields }) => fields.variant === variant);
+  const variant =
+    ['binary-missing', 'bad-config'].find(has) ??
+    (lacksPlugin(cluster) ? 'not-installed' : undefined) ??
+    ['agent-down'].find(has) ??
+    'no-config';
+  const isOver = variant === 'no-config' && cameUp(seen, node, cluster);
+  const wasBrief =
+    (isOver || seen.every(({ status }) => status === 'recovered')) && (durationOf(seen) ?? 0) <= USUAL_START_MS;
+  const canBeRoot = variant !== 'agent-down' && variant !== 'no-config';
+  return {
+    title: `The network plugin is not ready on ${node ?? 'a node'}`,
+    explanation: `It was reported ${howOften(seen)}. ${MEANING[variant]}`,
+    confidence: variant === 'binary-missing' || variant === 'bad-config' ? 'high' : 'medium',
+    variant,
+    canBeRoot,
+    basis: seen,
+    status: isOver ? 'recovered' : undefined,
+    entities: node ? [nodeEntity(node)] : [],
+    related: variant === 'no-config' ? [] : clientsOf(seen),
+    harmless: wasBrief
+      ? { why: 'The plugin came up within the minutes that a start takes.', unless: 'explained' }
+      : undefined,
+    missing: canBeRoot ? undefined : [`the log of the network pod on ${node ?? 'that node'}`],
+    next: [
+      {
+        command: `${client(cluster)} get pods -A -o wide --field-selector spec.nodeName=${word(node, 'NODE')}`,
+        why: 'shows whether its network pod runs',
+      },
+      {
+        command: onNode(cluster, node, 'ls /etc/cni/net.d /etc/kubernetes/cni/net.d /opt/cni/bin'),
+        why: "shows the plugin's configuration and programs",
+      },
+    ],
+  };
+}
+
+function cameUp(seen: readonly Observation[], node: string | undefined, cluster: Cluster): boolean {
+  const ready = node ? cluster.get(entity('Node', node))?.condition('Ready') : undefined;
+  if (ready)
+    return (
+      ready.status === 'True' &&
+      (elapsed(spanOf(seen).end, cluster.now) ?? 1) >= 0 &&
+      !seen.some(({ source }) => source.medium === 'state')
+    );
+  return isFollowedBy(seen, /\bNodeReady\b|just became ready/, cluster);
+}
+
+/** Whether a pod list that shows the cluster's own pods, over all namespaces or with DNS waiting, has no plugin. */
+function lacksPlugin(cluster: Cluster): boolean {
+  const names = cluster.all('Pod').map(({ name }) => name);
+  const showsSystem = ['kube-proxy', 'coredns'].every((prefix) => names.some((name) => name.startsWith(prefix)));
+  const dnsWaits = cluster
+    .all('Pod')
+    .every((pod) => !pod.name.startsWith('coredns') || pod.string('status', 'phase') === 'Pending');
+  return showsSystem && dnsWaits && !names.some((name) => PLUGIN_POD.test(name));
+}

@@ -1,0 +1,138 @@
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, type NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft, type Edge } from '../../model/diagnosis.ts';
+import { entity } from '../../model/entity.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal, type Fields } from '../../model/signal.ts';
+import { minutes } from '../../model/time.ts';
+import { listOf } from '../../model/words.ts';
+import { describe, word } from '../common/commands.ts';
+import { incidents } from '../common/episodes.ts';
+import { failedRequests, UNANSWERED } from '../common/request-failures.ts';
+import { asNoise, concerns, howOften, isProbe, reported, textOf } from './complaints.ts';
+
+const routeCheckFailed = defineSignal<Fields>({
+  id: 'network/route-check-failed',
+  anchors: [
+    'CanaryChecksRepetitiveFailures',
+    'Canary route checks for the',
+    'error sending canary HTTP',
+    'LoadBalancer service is pending',
+    'SyncLoadBalancerFailed',
+    'CreatingLoadBalancerFailed',
+    'RouteEndpointAccessibleController',
+    'failed to GET route',
+    'error contacting auth provider',
+  ],
+  patterns: [
+    /(?<balancer>(?:Sync|Creating)LoadBalancerFailed\b.{0,300}|The LoadBalancer service is pending)/,
+    /error sending canary HTTP request.{0,300}|Canary route checks for the \S+ ingress controller are failing|CanaryChecksRepetitiveFailures/,
+    /(?:RouteEndpointAccessibleController(?:Available|Degraded): (?:Get )?"?http|failed to GET route|error contacting auth provider.{0,80}https:\/\/(?!kubernetes|172\.30\.0\.1)).{0,300}/,
+  ],
+  fields: ({ balancer }) => ({ isBalancer: balancer !== undefined }),
+  samples: [
+    {
+      line: 'CanaryChecksSucceeding=False (CanaryChecksRepetitiveFailures: Canary route checks for the default ingress controller are failing)',
+      isBalancer: false,
+    },
+    {
+      line: 'SyncLoadBalancerFailed: Error syncing load balancer: failed to ensure load balancer: TooManyLoadBalancers',
+      isBalancer: true,
+    },
+    {
+      line: 'OAuthServerRouteEndpointAccessibleControllerAvailable: Get "https://oauth-openshift.apps.a.test/healthz": EOF',
+    },
+    {
+      line: 'RouteHealthAvailable: failed to GET route (https://console.apps.a.test): Get "https://console.apps.a.test": EOF',
+    },
+    {
+      line: 'error contacting auth provider (retrying in 10s): request to OAuth issuer endpoint https://oauth.apps.a.test/oauth/token failed',
+    },
+  ],
+});
+
+const ROUTERS = /^router-|ingress-nginx-controller|nginx-ingress-controller|^traefik/;
+const NO_WORKERS = ['machine/create-failed', 'machine/provisioned-without-node', 'machine/csr-pending'];
+
+export const ingressUnreachable = defineDiagnosis({
+  id: 'network/ingress-unreachable',
+  summary:
+    'Application routes cannot be reached: routers are absent, or the load balancer or a firewall does not forward to them.',
+  component: 'Networking / router',
+  fix: 'Make the load balancer for the apps domain forward ports 80 and 443 to the nodes that run the routers.',
+  details:
+    'The ingress, authentication and console operators failing together are this one fault. The end of the error tells ' +
+    'a deeper one: `no such host` is DNS, `x509` a certificate, `proxyconnect` the proxy. Routers that do not run have their own cause.',
+  signals: [routeCheckFailed],
+  canBeRoot: true,
+  explains: ['workload/crash-loop', 'workload/probe-failing'].map((id) => ({
+    id,
+    scope: 'cluster',
+    maxLeadMs: minutes(30),
+    when: (cause, effect) => !cause.harmless && concerns(effect, /^console(?!-operator)\b/),
+  })),
+  explainedBy: [
+    { id: 'workload/probe-failing', scope: 'cluster', when: (cause) => concerns(cause, ROUTERS) },
+    ...NO_WORKERS.map((id): Edge => ({
+      id,
+      scope: 'cluster',
+      maxLagMs: minutes(30),
+      when: (_, effect, cluster) => effect.variant !== 'load-balancer' && !hasReadyRouter(cluster),
+    })),
+    {
+      id: 'workload/crash-loop',
+      scope: 'cluster',
+      when: (cause, effect) => concerns(cause, /^oauth-openshift/) && !/canary/i.test(textOf(effect)),
+    },
+  ],
+  excusedBy: (['reboot', 'upgrade'] as const).map((activity) => ({
+    activity,
+    scope: 'cluster',
+    when: (_, { status }) => status === 'recovered',
+  })),
+  find(cluster) {
+    const requests = failedRequests(cluster, 'route').filter(
+      (each) => UNANSWERED.includes(each.fields.reason) && !each.fields.proxied && !isProbe(each),
+    );
+    return incidents<Observation>(reported([...cluster.observations(routeCheckFailed), ...requests])).map((seen) =>
+      describeFailures(seen, cluster),
+    );
+  },
+});
+
+function hasReadyRouter(cluster: Cluster): boolean {
+  return cluster.all('Pod').some((pod) => ROUTERS.test(pod.name) && pod.condition('Ready')?.status === 'True');
+}
+
+function describeFailures(seen: NonEmpty<Observation>, cluster: Cluster): Draft {
+  const balancer = seen.find(({ fields }) => fields.isBalancer);
+  const hosts = distinct(seen.map(({ first }) => /[\w-]+\.apps\.[\w.-]*\w/.exec(first.message)?.[0]));
+  const service =
+    balancer?.subject?.kind === 'Service' ? balancer.subject : entity('Service', 'router-default', 'openshift-ingress');
+  const routersRun = hasReadyRouter(cluster);
+  const where = routersRun
+    ? ' The routers are ready, which points at the load balancer or a firewall before them.'
+    : '';
+  return {
+    title: balancer
+      ? `The load balancer of ${service.name} is not provisioned`
+      : 'Routes cannot be reached through the ingress',
+    explanation: balancer
+      ? `The cloud controller has not made it; this was reported ${howOften(seen)}.`
+      : `Requests${hosts.length > 0 ? ` to ${listOf(hosts, 2)}` : ''} failed ${howOften(seen)}.${where}`,
+    confidence: balancer?.first.matched.includes('Failed') || (routersRun && hosts.length > 1) ? 'high' : 'medium',
+    variant: balancer ? 'load-balancer' : 'no-answer',
+    basis: seen,
+    entities: [service],
+    harmless: asNoise(seen, cluster),
+    next: [
+      balancer
+        ? { command: describe(cluster, 'service', service), why: "shows the cloud's answer in its events" }
+        : { command: 'oc -n openshift-ingress get pods,services -o wide', why: 'shows whether routers run, and where' },
+      {
+        command: `curl -kv --connect-to ::ROUTER_IP: https://${word(hosts[0], 'HOST')}/healthz`,
+        why: 'asks a router directly, past DNS and the load balancer',
+      },
+    ],
+  };
+}

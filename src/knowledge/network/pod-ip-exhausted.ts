@@ -1,0 +1,143 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { plural } from '../../model/words.ts';
+import { client, onNode } from '../common/commands.ts';
+import { incidents } from '../common/episodes.ts';
+import { isFinished, nodeEntity, usesHostNetwork } from '../common/pods.ts';
+import { clientsOf, howOften, lasts, witnessed } from './complaints.ts';
+
+const noAddress = defineSignal({
+  id: 'network/no-address-left',
+  anchors: [
+    'no IP addresses available',
+    'range is full',
+    'address pool exhausted',
+    'no subnets available',
+    'Could not allocate IP in range',
+    'failed to assign an IP address',
+    'InsufficientFreeAddresses',
+    'no available IP/Prefix addresses',
+    'CIDRNotAvailable',
+    'no remaining CIDRs',
+    'No available addresses',
+    'No more free affine blocks',
+    'IPv4 addresses; No more free',
+    'no IPs currently available',
+  ],
+  patterns: [
+    /no IP addresses available in (?:range set: (?<range>[\w.:-]*\w)|network)/,
+    /(?<services>failed to allocate a (?:serviceIP|nodePort): range is full)/,
+    /(?<subnets>no subnets available|CIDRNotAvailable|no remaining CIDRs left)/i,
+    /(?<cloud>failed to assign an IP address to container|InsufficientFreeAddresses\w*|no available IP\/Prefix addresses|Failed to allocate address: No available addresses)/,
+    /range is full|subnet address pool exhausted|Could not allocate IP in range|No more free affine blocks|no IPs currently available/,
+  ],
+  fields: ({ range, services, subnets, cloud }) => ({
+    range,
+    variant: (services && 'services') ?? (subnets && 'node-subnets') ?? (cloud && 'cloud-subnet') ?? 'node-range',
+  }),
+  samples: [
+    {
+      line: 'failed to allocate for range 0: no IP addresses available in range set: 10.244.1.1-10.244.1.254',
+      range: '10.244.1.1-10.244.1.254',
+    },
+    { line: 'failed to run CNI IPAM ADD: no IP addresses available in network: openshift-sdn', variant: 'node-range' },
+    {
+      line: 'failed to assign pod addresses for pod shop/cart on switch: worker-1, err: range is full',
+      variant: 'node-range',
+    },
+    { line: 'error allocating network for node worker-9: no subnets available', variant: 'node-subnets' },
+    { line: 'CIDRNotAvailable: Node worker-9 status is now: CIDRNotAvailable', variant: 'node-subnets' },
+    { line: 'add cmd: failed to assign an IP address to container', variant: 'cloud-subnet' },
+    { line: 'Internal error occurred: failed to allocate a serviceIP: range is full', variant: 'services' },
+  ],
+});
+
+export const podIpExhausted = defineDiagnosis({
+  id: 'network/pod-ip-exhausted',
+  summary: 'No pod address is free on a node, or no subnet is free for a new node.',
+  component: 'Networking',
+  fix: 'Release leaked reservations (under /var/lib/cni/networks) or run fewer pods on the node; for subnets, enlarge the cluster network or the cloud subnet.',
+  details:
+    'A full range with few pods on the node is a leak. A cloud plugin that is short of addresses for seconds while it attaches more is harmless.',
+  signals: [noAddress],
+  canBeRoot: true,
+  explains: [
+    { id: 'ovn/pod-annotation-timeout', scope: 'node' },
+    {
+      id: 'ovn/pod-annotation-timeout',
+      scope: 'cluster',
+      when: ({ entities }) => !entities.some(({ kind }) => kind === 'Node'),
+    },
+    { id: 'network/cni-not-ready', scope: 'node' },
+    { id: 'node/not-ready', scope: 'node', when: ({ variant }) => variant === 'node-subnets' },
+    {
+      id: 'workload/crash-loop',
+      scope: 'node',
+      when: ({ variant }, { entities }) =>
+        variant === 'node-subnets' && entities.some(({ name }) => /flannel|^sdn|^ovnkube-node|kube-router/.test(name)),
+    },
+    { id: 'network/service-no-endpoints', scope: 'pod' },
+  ],
+  find: (cluster) =>
+    incidents(witnessed(cluster.observations(noAddress)), (seen) => nodeOf(seen, cluster)).map((seen) =>
+      describeShortage(seen, cluster),
+    ),
+});
+
+/** A controller that hands out addresses writes about a node other than its own. */
+function nodeOf({ node, source, first }: Observation, cluster: Cluster): string | undefined {
+  const named = /(?:for node|on switch:|on node:?|node=)\s?"?([\w.-]*\w)/.exec(first.message)?.[1];
+  if (named) return cluster.nodeNamed(named);
+  return source.pod && !source.about && /master|control|manager/.test(source.pod) ? undefined : node;
+}
+
+const TITLES: Record<string, string> = {
+  'node-range': 'No pod address is free on',
+  'cloud-subnet': 'The cloud network has no address left for pods on',
+  'node-subnets': 'The cluster network has no subnet left for',
+};
+
+function describeShortage(seen: NonEmpty<Observation>, cluster: Cluster): Draft {
+  const node = nodeOf(seen[0], cluster);
+  const variant = String(seen[0].fields.variant);
+  const range = seen.find(({ fields }) => fields.range)?.fields.range;
+  const holders = node
+    ? cluster
+        .podsOn(node)
+        .filter((pod) => !isFinished(pod) && pod.string('status', 'podIP') && !usesHostNetwork(pod, cluster))
+    : [];
+  const isLeak = String(range).endsWith('.254') && holders.length > 0 && holders.length < 100;
+  const pods = clientsOf(seen);
+  const allStarted =
+    pods.length > 0 &&
+    pods.every(
+      (pod) =>
+        cluster.events(pod).some(({ reason }) => reason === 'Started') &&
+        cluster.get(pod)?.string('status', 'phase') !== 'Pending',
+    );
+  const isOver = allStarted || seen.every(({ status }) => status === 'recovered');
+  return {
+    title: TITLES[variant] ? `${TITLES[variant]} ${node ?? 'a node'}` : 'No Service address or node port is free',
+    explanation: `Allocation${range ? ` from ${range}` : ''} failed ${howOften(seen)}.${isLeak ? ` The input shows only ${plural(holders.length, 'pod')} with an address there, which points at leaked reservations.` : ''}`,
+    confidence: variant === 'cloud-subnet' ? 'medium' : 'high',
+    variant: isLeak ? 'leak' : variant,
+    basis: seen,
+    status: isOver ? 'recovered' : undefined,
+    entities: [nodeEntity(node), ...pods.slice(0, 5)],
+    harmless: isOver && !lasts(seen) ? { why: 'An address was found on a later try.', unless: 'harm' } : undefined,
+    next: [
+      variant === 'node-range'
+        ? {
+            command: onNode(cluster, node, 'ls -R /var/lib/cni/networks'),
+            why: 'shows the reservations, to compare with the pods that run',
+          }
+        : {
+            command: `${client(cluster)} get nodes -o custom-columns=NAME:.metadata.name,CIDR:.spec.podCIDR,PODS:.status.allocatable.pods`,
+            why: 'shows how the addresses are shared out',
+          },
+    ],
+  };
+}
