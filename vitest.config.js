@@ -1,8 +1,9 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['{src,test,web}/**/*.test.ts'],
+    include: [mode === 'package' ? 'test/package/*.test.ts' : '{src,test,web}/**/*.test.ts'],
+    exclude: mode === 'package' ? [] : ['test/package/**'],
     globalSetup: 'test/support/files.ts',
     // Generous: suites start real programs, and no test measures speed.
     testTimeout: 120_000,
@@ -10,4 +11,4 @@ export default defineConfig({
     // Loading every diagnosis again for each file would take longer than the tests do.
     isolate: false,
   },
-});
+}));

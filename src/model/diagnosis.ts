@@ -77,6 +77,8 @@ export interface Edge {
   maxLagMs?: number;
   /** How long before the cause's first sign the effect may begin, as signs can lag. 1 minute if left out. */
   maxLeadMs?: number;
+  /** The link holds only where its cause has a cause itself; alone, that one would hide a better answer. */
+  passesOn?: boolean;
   when?(cause: Candidate, effect: Candidate, cluster: Cluster): boolean;
 }
 

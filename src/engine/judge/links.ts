@@ -11,6 +11,7 @@ export interface Link {
   effect: Judged;
   /** Made without times to compare, or without knowing whose lines they are. */
   loose: boolean;
+  passesOn?: boolean;
 }
 
 const DEFAULT_LAG_MS = minutes(5);
@@ -39,8 +40,7 @@ export function findLinks(
         links.push({
           cause,
           effect,
-          loose: edge.scope !== 'quoted' && (inScope === 'unknown' || inTime === 'unknown'),
-        });
+          loose: edge.scope !== 'quoted' && (inScope === 'unknown' || inTime === 'unknown'), passesOn: edge.passesOn });
       }
     }
   };

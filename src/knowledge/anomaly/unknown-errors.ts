@@ -9,7 +9,7 @@ export type ErrorLine = Observation<{ template: string; fatal: boolean; known: b
 
 // What wrappers print after any failure, and what Go's libraries print in the ordinary course of things.
 const SAYS_NOTHING =
-  /Error executing test process|failed to execute wrapped command|^(?:error: )?exit (?:status|code) \d+\W*$|context canceled|the object has been modified|use of closed network connection|watch (?:of \S+ )?(?:ended|closed)|TLS handshake error from|Deprecat|^\W*$/i;
+  /Error executing test process|failed to execute wrapped command|^(?:error: )?exit (?:status|code) \d+\W*$|context canceled|the object has been modified|use of closed network connection|watch (?:of \S+ )?(?:ended|closed)|TLS handshake error from|Deprecat|^Error: unhealthy cluster$|^\W*$/i;
 
 export function unknownErrors(cluster: Cluster, findings: readonly Judged[]): ErrorLine[] {
   const cited = new Set(

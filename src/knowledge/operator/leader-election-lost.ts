@@ -52,7 +52,7 @@ export const leaderElectionLost = defineDiagnosis({
   canBeRoot: false,
   explains: [
     { id: 'workload/crash-loop', scope: 'pod' },
-    { id: 'ovn/control-plane-failover', scope: 'pod' },
+    { id: 'ovn/control-plane-failover', scope: 'pod', passesOn: true },
   ],
   excusedBy: (['reboot', 'revision', 'upgrade', 'apiserver-restart', 'etcd-restart'] as const).map((activity) => ({
     activity,
