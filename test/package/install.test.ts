@@ -13,7 +13,10 @@ const SAMPLE = join(ROOT, 'samples/must-gather');
 const SLOW = 900_000;
 
 async function succeed(cwd: string, program: string, ...args: string[]) {
-  const { status, stdout, stderr } = await run(program, args, { cwd, env: { npm_config_prefer_offline: 'true', npm_config_audit: 'false' } });
+  const { status, stdout, stderr } = await run(program, args, {
+    cwd,
+    env: { npm_config_prefer_offline: 'true', npm_config_audit: 'false' },
+  });
   if (status !== 0) throw new Error(`${program} ${args.join(' ')} exited with ${status}:\n${stderr}`);
   return stdout;
 }
@@ -21,9 +24,18 @@ async function succeed(cwd: string, program: string, ...args: string[]) {
 /** The working tree as a repository of its own, so that building there cannot disturb the other suites' `dist/`. */
 async function freshRepository() {
   const folder = tempFolder();
-  const files = execFileSync('git', ['ls-files', '--cached', '--others', '--exclude-standard'], { cwd: ROOT, encoding: 'utf8' });
-  for (const file of files.split('\n').filter((name) => name && existsSync(join(ROOT, name)))) cpSync(join(ROOT, file), join(folder, file));
-  await succeed(folder, 'sh', '-c', 'git init -q && git add -A && git -c user.name=test -c user.email=test@example.test commit -qm test');
+  const files = execFileSync('git', ['ls-files', '--cached', '--others', '--exclude-standard'], {
+    cwd: ROOT,
+    encoding: 'utf8',
+  });
+  for (const file of files.split('\n').filter((name) => name && existsSync(join(ROOT, name))))
+    cpSync(join(ROOT, file), join(folder, file));
+  await succeed(
+    folder,
+    'sh',
+    '-c',
+    'git init -q && git add -A && git -c user.name=test -c user.email=test@example.test commit -qm test',
+  );
   return folder;
 }
 
@@ -41,7 +53,10 @@ describe.each(['tarball', 'git URL'])('installed from a %s', (source) => {
     if (source === 'tarball') {
       await succeed(repository, 'npm', 'ci', '--ignore-scripts');
       await succeed(repository, 'npm', 'pack');
-      spec = join(repository, readdirSync(repository).find((file) => file.endsWith('.tgz'))!);
+      spec = join(
+        repository,
+        readdirSync(repository).find((file) => file.endsWith('.tgz'))!,
+      );
     }
     project = tempFolder({ 'package.json': '{ "type": "module" }' });
     await succeed(project, 'npm', 'install', spec);
@@ -58,7 +73,10 @@ describe.each(['tarball', 'git URL'])('installed from a %s', (source) => {
 
   test('ci runs', async () => {
     const finished = JSON.stringify({ timestamp: Math.floor(Date.now() / 1000), passed: false, result: 'FAILURE' });
-    const tree = tempFolder({ 'job/100/finished.json': finished, 'job/100/artifacts/junit/junit_e2e.xml': junit(['a', 'the widget fell over']) });
+    const tree = tempFolder({
+      'job/100/finished.json': finished,
+      'job/100/artifacts/junit/junit_e2e.xml': junit(['a', 'the widget fell over']),
+    });
     await faultline('ci', 'ingest', tree, '--store', 'store');
     expect(await faultline('ci', 'search', 'widget', '--store', 'store')).toContain('1 runs, 100% failed');
   });
@@ -66,11 +84,24 @@ describe.each(['tarball', 'git URL'])('installed from a %s', (source) => {
   test("the documented library example runs, and checks against the package's types", async () => {
     const [, example = ''] = /```js\n([^]*?)```/.exec(readFileSync(join(ROOT, 'docs/analyze.md'), 'utf8')) ?? [];
     writeFileSync(join(project, 'example.js'), example.replace('samples/must-gather', SAMPLE));
-    expect(await succeed(project, process.execPath, 'example.js')).toMatch(/^fault ovn\/openflow-programming-failed 4\n/);
-    const tsc = [join(ROOT, 'node_modules/.bin/tsc'), '--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', '--target', 'es2023'];
+    expect(await succeed(project, process.execPath, 'example.js')).toMatch(
+      /^fault ovn\/openflow-programming-failed 4\n/,
+    );
+    const tsc = [
+      join(ROOT, 'node_modules/.bin/tsc'),
+      '--noEmit',
+      '--strict',
+      '--skipLibCheck',
+      '--module',
+      'nodenext',
+      '--target',
+      'es2023',
+    ];
     writeFileSync(join(project, 'right.ts'), example);
     writeFileSync(join(project, 'wrong.ts'), example.replace('report.verdict', 'report.verdikt'));
-    expect((await run(tsc[0]!, [...tsc.slice(1), 'right.ts', 'wrong.ts'], { cwd: project })).stdout.trim()).toMatch(/^wrong\.ts.*verdikt[^\n]*$/);
+    expect((await run(tsc[0]!, [...tsc.slice(1), 'right.ts', 'wrong.ts'], { cwd: project })).stdout.trim()).toMatch(
+      /^wrong\.ts.*verdikt[^\n]*$/,
+    );
   });
 
   test('without its optional native parts, everything but ci still works', async () => {

@@ -79,7 +79,7 @@ describe.skipIf(lacksPrograms('chromium'))('the report page', () => {
     ['light', 360],
   ])('has no serious accessibility violation, and no sideways scrolling: %s, %d px', async (colorScheme, width) => {
     const page = await open(REPORT, { colorScheme, viewport: { width, height: 900 } }, '#f5');
-    await button(page, /^nodes/).click();
+    await button(page, /^Nodes/).click();
     await button(page, 'worker-2').click();
     expect(await seriousViolations(page)).toEqual([]);
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(width);

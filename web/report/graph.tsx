@@ -9,8 +9,8 @@ const MOST_SIBLINGS = 4;
 
 export function CausalGraph(): JSX.Element | null {
   const harmful = usePage().report.findings.filter(({ role }) => role === 'cause' || role === 'symptom');
-  if (harmful.length < 2) return null;
   const roots = harmful.filter((finding) => !firstCauseOf(finding, harmful));
+  if (roots.length === harmful.length) return null;
   return (
     <Section id="graph" title="What led to what" note="Pick a finding to see it on the timeline.">
       <div class="card graph">

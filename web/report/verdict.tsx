@@ -84,7 +84,12 @@ function remarkOn({ verdict, findings, cluster, coverage }: Report, lead: Findin
     recovered: 'Healthy now',
     healthy: '',
   };
-  const facts = [opening[verdict], whenPhrase(lead, cluster), `${lead.confidence} confidence`, lead.component];
+  const facts = [
+    opening[verdict],
+    whenPhrase(lead, cluster),
+    lead.role === 'cause' && `${lead.confidence} confidence`,
+    lead.component,
+  ];
   return facts.filter(Boolean).join(' · ');
 }
 

@@ -150,8 +150,15 @@ test('a diagnosis that throws is reported, and the others still run', async () =
 });
 
 test('a symptom passes a cause on, and without one hides nothing', async () => {
-  const middle = fault('y', '10:01', undefined, { canBeRoot: false, explains: [{ id: 'z', scope: 'node', passesOn: true }] });
+  const middle = fault('y', '10:01', undefined, {
+    canBeRoot: false,
+    explains: [{ id: 'z', scope: 'node', passesOn: true }],
+  });
   const pair = [middle, fault('z', '10:02', undefined)];
   expect((await judged(pair)).roles).toEqual(['cause z', 'symptom y']);
-  expect((await judged([...pair, fault('x', '10:00', undefined, explains('y'))])).roles).toEqual(['cause x', 'symptom y x', 'symptom z y']);
+  expect((await judged([...pair, fault('x', '10:00', undefined, explains('y'))])).roles).toEqual([
+    'cause x',
+    'symptom y x',
+    'symptom z y',
+  ]);
 });

@@ -40,7 +40,9 @@ export function findLinks(
         links.push({
           cause,
           effect,
-          loose: edge.scope !== 'quoted' && (inScope === 'unknown' || inTime === 'unknown'), passesOn: edge.passesOn });
+          loose: edge.scope !== 'quoted' && (inScope === 'unknown' || inTime === 'unknown'),
+          passesOn: edge.passesOn,
+        });
       }
     }
   };

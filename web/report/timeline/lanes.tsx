@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { sameEntity } from '../../../src/model/entity.ts';
-import type { Finding } from '../../../src/model/report.ts';
+import type { Finding, ReportInterval } from '../../../src/model/report.ts';
 import { whenPhrase } from '../../../src/report/phrases.ts';
 import { More } from '../parts.tsx';
 import { useFirst, usePage } from '../state.ts';
@@ -75,7 +75,12 @@ export function LaneRows({ lane, view, onInspect }: LaneProps): JSX.Element | nu
         <button type="button" class="row-name" aria-expanded={open} onClick={() => setToggled(!toggled)}>
           {lane.name} <span>{rows.length}</span>
         </button>
-        <Track bars={all} view={view} labelled={false} onInspect={onInspect} />
+        <Track
+          bars={all}
+          view={view}
+          label={({ entity, state }) => (rows.length === 1 ? `${entity.name}: ${state}` : '')}
+          onInspect={onInspect}
+        />
       </div>
       {shown.map((row) => (
         <div key={entityText(row.entity)} class={`row of-entity ${isInvolved(row) ? 'involved' : ''}`}>
@@ -87,7 +92,7 @@ export function LaneRows({ lane, view, onInspect }: LaneProps): JSX.Element | nu
           >
             <bdi>{row.entity.name}</bdi>
           </button>
-          <Track bars={row.bars} view={view} labelled onInspect={onInspect} />
+          <Track bars={row.bars} view={view} label={({ state }) => state} onInspect={onInspect} />
         </div>
       ))}
       <More {...more} />
@@ -99,9 +104,9 @@ export function LaneRows({ lane, view, onInspect }: LaneProps): JSX.Element | nu
 function Track({
   bars,
   view,
-  labelled,
+  label,
   onInspect,
-}: Omit<LaneProps, 'lane'> & { bars: Bar[]; labelled: boolean }): JSX.Element {
+}: Omit<LaneProps, 'lane'> & { bars: Bar[]; label: (interval: ReportInterval) => string }): JSX.Element {
   const { gatheredAt } = usePage().report.cluster;
   const share = ({ from, to }: Span): number =>
     (Math.min(to, view.to) - Math.max(from, view.from)) / (view.to - view.from);
@@ -117,7 +122,7 @@ function Track({
             title={`${entityText(entity)}: ${state}\n${spanText(bar.interval, gatheredAt)}`}
             onClick={() => onInspect([bar])}
           >
-            {labelled && share(bar) > LABELLED && state}
+            {share(bar) > LABELLED && label(bar.interval)}
           </i>
         );
       })}

@@ -1,6 +1,7 @@
 // A report's intervals and findings as lanes of rows, and the arithmetic of looking at a part of them.
 import { groupBy } from '../../../src/model/collections.ts';
 import { entityKey, type Entity } from '../../../src/model/entity.ts';
+import type { Interval } from '../../../src/model/interval.ts';
 import type { Finding, Report, ReportInterval } from '../../../src/model/report.ts';
 import { days, earliest, hours, latest, minutes, seconds } from '../../../src/model/time.ts';
 
@@ -23,6 +24,21 @@ export interface Lane {
   rows: Row[];
 }
 
+/** In the order of drawing: roughly from what acts on a cluster to what suffers. */
+const LANE_NAMES = new Map(
+  Object.entries({
+    upgrade: 'Install and upgrade',
+    changes: 'Changes',
+    nodes: 'Nodes',
+    etcd: 'etcd',
+    apiserver: 'API servers',
+    ovn: 'OVN',
+    pods: 'Pods',
+    operators: 'Operators',
+    alerts: 'Alerts',
+    tests: 'Tests',
+  } satisfies Record<Interval['lane'], string>),
+);
 const SEVERITY = ['info', 'planned', 'warning', 'error'];
 const SHORTEST_VIEW = seconds(2);
 const TICK_STEPS = [
@@ -67,8 +83,10 @@ export function lanesOf(intervals: ReportInterval[], extent: Span): Lane[] {
     from: Date.parse(interval.start),
     to: interval.end ? Date.parse(interval.end) : extent.to,
   });
-  return [...groupBy(intervals, ({ lane }) => lane)].map(([name, inLane]) => ({
-    name,
+  const order = [...LANE_NAMES.keys()];
+  const lanes = [...groupBy(intervals, ({ lane }) => lane)].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
+  return lanes.map(([lane, inLane]) => ({
+    name: LANE_NAMES.get(lane) ?? lane,
     rows: [...groupBy(inLane, ({ entity }) => entityKey(entity)).values()].map((ofEntity) => ({
       entity: ofEntity[0].entity,
       bars: ofEntity.map(toBar),
