@@ -4,11 +4,12 @@ import { apiRemoved } from './api-removed.ts';
 import { instanceIntervals, restartActivities } from './instances.ts';
 import { overloaded } from './overloaded.ts';
 import { rbacDenied } from './rbac-denied.ts';
+import { unauthorized } from './unauthorized.ts';
 import { unreachable } from './unreachable.ts';
 import { webhookFailing } from './webhook-failing.ts';
 
 export const apiserver: Subsystem = {
-  diagnoses: [aggregatedApiUnavailable, apiRemoved, overloaded, rbacDenied, unreachable, webhookFailing],
+  diagnoses: [aggregatedApiUnavailable, apiRemoved, overloaded, rbacDenied, unauthorized, unreachable, webhookFailing],
   reads: ['apiservices.apiregistration.k8s.io'],
   activities: [restartActivities],
   intervals: [instanceIntervals],

@@ -158,7 +158,7 @@ function isAboutSameHost(cause: Candidate, effect: Candidate): boolean {
   return cause.basis.some(({ fields: { host } }) => typeof host !== 'string' || text.includes(host));
 }
 
-const IS_INNERMOST = /^(?:dns\/|certs\/|ci\/external|node\/clock-skew|network\/proxy|ovsdb\/raft-peer-dns)/;
+const IS_INNERMOST = /^(?:dns\/|certs\/|ci\/external|node\/clock-skew|network\/(?:proxy|policy)|ovsdb\/raft-peer-dns)/;
 
 /** For an innermost reason: whatever wraps it in its own message is its symptom. */
 export const WRAPPERS: Edge = {

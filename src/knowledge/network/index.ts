@@ -1,10 +1,14 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
 import { cniNotReady } from './cni-not-ready.ts';
 import { conntrackFull } from './conntrack-full.ts';
+import { dependencyUnreachable } from './dependency-unreachable.ts';
+import { ingressMisconfigured } from './ingress-misconfigured.ts';
 import { ingressUnreachable } from './ingress-unreachable.ts';
 import { mtuMismatch } from './mtu-mismatch.ts';
 import { podIpExhausted } from './pod-ip-exhausted.ts';
+import { policyBlocksTraffic } from './policy-blocks-traffic.ts';
 import { proxyMisconfigured } from './proxy-misconfigured.ts';
+import { routeNotAccepted } from './route-not-accepted.ts';
 import { serviceNoEndpoints } from './service-no-endpoints.ts';
 import { serviceVipUnreachable } from './service-vip-unreachable.ts';
 
@@ -12,12 +16,26 @@ export const network: Subsystem = {
   diagnoses: [
     cniNotReady,
     conntrackFull,
+    dependencyUnreachable,
+    ingressMisconfigured,
     ingressUnreachable,
     mtuMismatch,
     podIpExhausted,
+    policyBlocksTraffic,
     proxyMisconfigured,
+    routeNotAccepted,
     serviceNoEndpoints,
     serviceVipUnreachable,
   ],
-  reads: ['endpoints'],
+  reads: [
+    'endpoints',
+    'networkpolicies.networking.k8s.io',
+    'ingresses.networking.k8s.io',
+    'ingressclasses.networking.k8s.io',
+    'routes.route.openshift.io',
+    'gateways.gateway.networking.k8s.io',
+    'httproutes.gateway.networking.k8s.io',
+    'grpcroutes.gateway.networking.k8s.io',
+    'podnetworkconnectivitychecks.controlplane.operator.openshift.io',
+  ],
 };

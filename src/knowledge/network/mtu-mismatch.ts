@@ -47,7 +47,6 @@ const STALLING = [
   'apiserver/aggregated-api-unavailable',
   'apiserver/webhook-failing',
   'network/ingress-unreachable',
-  'network/dependency-unreachable',
 ];
 
 export const mtuMismatch = defineDiagnosis({

@@ -46,3 +46,16 @@ test('a stray refusal in a healthy pod is benign', async () => {
 test('a timeout to an outside host is not about a Service', async () => {
   expect((await aPaste('Get "https://a.test/": dial tcp 203.0.113.1:443: i/o timeout').analyze()).all(ID)).toEqual([]);
 });
+
+test('a failing connectivity check names the node from which it is made', async () => {
+  const metadata = { name: 'source-to-api', namespace: 'checks', ownerReferences: [{ kind: 'Node', name: 'a' }] };
+  const status = { conditions: [{ type: 'Reachable', status: 'False', message: failure('i/o timeout') }] };
+  const check = {
+    apiVersion: 'controlplane.operator.openshift.io/v1alpha1',
+    kind: 'PodNetworkConnectivityCheck',
+    metadata,
+    status,
+  };
+  const report = await aCluster().nodes('a', 'b').object(check).analyze();
+  expect(report.only(ID)).toMatchObject({ variant: 'one-node', entities: [{ name: 'a' }] });
+});

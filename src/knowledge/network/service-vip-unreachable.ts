@@ -74,7 +74,13 @@ export function vipFailures(cluster: Cluster): FailedRequest[] {
     if (each.target === 'service' && /webhook|failing or missing response/.test(each.first.message)) return false;
     return !isProbe(each);
   });
-  return witnessed(failures);
+  return witnessed(failures).map((each) => ({ ...each, node: each.node ?? checkingNode(each, cluster) }));
+}
+
+/** A PodNetworkConnectivityCheck belongs to the node from which it is made. */
+function checkingNode({ subject }: FailedRequest, cluster: Cluster): string | undefined {
+  const owner = subject?.kind === 'PodNetworkConnectivityCheck' ? cluster.get(subject)?.owner : undefined;
+  return owner?.kind === 'Node' ? owner.name : undefined;
 }
 
 /** Whether clients on at least two other nodes, or on the only other one, failed for most of the same time. */

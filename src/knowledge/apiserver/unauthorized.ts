@@ -1,0 +1,69 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { NonEmpty } from '../../model/collections.ts';
+import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import type { Observation } from '../../model/observation.ts';
+import { defineSignal } from '../../model/signal.ts';
+import { client } from '../common/commands.ts';
+import { incidents } from '../common/episodes.ts';
+import { asNoise, howOften, showsOnlyHealth, withoutBasis, witnessed } from '../network/complaints.ts';
+
+const notAuthenticated = defineSignal({
+  id: 'apiserver/not-authenticated',
+  anchors: ['You must be logged in', 'client to provide credentials', 'invalid bearer token', ': Unauthorized'],
+  patterns: [
+    /You must be logged in to the server|the server has asked for the client to provide credentials/,
+    /(?:[Ff]ailed to (?:list|watch) \*\S+|resource lock \S+|with API server"?(?: err=")?|error getting node "[^"]+"):? ?Unauthorized/,
+    /(?<ofClient>Unable to authenticate the request).{0,40}invalid bearer token(?:, [\w ]+)?/,
+  ],
+  samples: [
+    { line: 'error: You must be logged in to the server (Unauthorized)' },
+    { line: "couldn't get current server API group list: the server has asked for the client to provide credentials" },
+    { line: 'failed to list *v1.Pod: Unauthorized' },
+    { line: '"Unable to authenticate the request" err="[invalid bearer token, service account token has expired]"' },
+  ],
+});
+
+export const unauthorized = defineDiagnosis({
+  id: 'apiserver/unauthorized',
+  summary: "The API server does not accept a client's token or certificate.",
+  component: 'Authentication',
+  fix: 'Log in again or renew the kubeconfig; restart a pod whose service account was made anew, so that it gets a new token.',
+  details:
+    '`Unauthorized` means that the server does not know who is asking; `forbidden: User` means that it does, and is RBAC. ' +
+    'An expired certificate or a wrong clock is the deeper cause. Stale tokens that a healthy server turns away are harmless.',
+  signals: [notAuthenticated],
+  canBeRoot: true,
+  explainedBy: [
+    'node/clock-skew',
+    'certs/untrusted-ca',
+    'machine/csr-pending',
+    'apiserver/aggregated-api-unavailable',
+  ].map((id) => ({
+    id,
+    scope: 'cluster',
+    when: ({ harmless }) => !harmless,
+  })),
+  find: (cluster) =>
+    incidents(witnessed(cluster.observations(notAuthenticated))).map((seen) => describeRefusals(seen, cluster)),
+});
+
+function describeRefusals(seen: NonEmpty<Observation>, cluster: Cluster): Draft {
+  const isStray = seen.every(({ fields }) => fields.ofClient) && showsOnlyHealth(cluster);
+  return {
+    ...withoutBasis(seen),
+    title: "The API server does not accept a client's credentials",
+    explanation: `It answered Unauthorized ${howOften(seen)}. The token or certificate has expired, was revoked or belongs to another cluster; roles play no part.`,
+    confidence: 'low',
+    entities: seen
+      .filter(({ fields }) => !fields.ofClient)
+      .slice(0, 5)
+      .map(({ subject }) => subject),
+    harmless: isStray
+      ? { why: 'Some client holds a stale token, and everything shown is well.' }
+      : asNoise(seen, cluster),
+    next: [
+      { command: `${client(cluster)} auth whoami`, why: 'shows who the server takes the client for' },
+      { command: `${client(cluster)} config view --minify`, why: 'shows which credentials it sends' },
+    ],
+  };
+}
