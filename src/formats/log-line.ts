@@ -1,4 +1,6 @@
 // Formats nest: the kubelet's or the journal's prefix, then the program's own. They are peeled in that order.
+import { isObject, stringAt, type Json } from '../model/json.ts';
+import type { Writer } from '../model/origin.ts';
 import { clockOf, PLACEHOLDER_YEAR, type Time } from '../model/time.ts';
 import { civilTime, monthNumber, parseDuration, parseTime } from './time.ts';
 
@@ -14,6 +16,8 @@ export interface LogLine {
   /** A journal line's host and identifier. */
   host?: string;
   program?: string;
+  /** Who wrote it, by the labels of a `logcli -o jsonl` export. */
+  writer?: Writer;
   /** The line as the program wrote it: without the kubelet's, Docker's or the journal's wrapping. */
   body: string;
   /** Where the message begins in `body`, after the program's own time, level and source position. */
@@ -37,6 +41,7 @@ export function parseLogLine(text: string): LogLine {
     level: undefined,
     host: undefined,
     program: undefined,
+    writer: undefined,
     body: text,
     messageStart: 0,
   };
@@ -101,6 +106,38 @@ function peelJson(line: LogLine): void {
   else if (Number(record.__REALTIME_TIMESTAMP) > 0) line.time = Math.floor(Number(record.__REALTIME_TIMESTAMP) / 1000);
   if (typeof record._HOSTNAME === 'string') line.host = record._HOSTNAME;
   if (typeof record.SYSLOG_IDENTIFIER === 'string') line.program = record.SYSLOG_IDENTIFIER;
+  if (isObject(record.labels)) readLabels(line, record.labels);
+}
+
+// As Promtail, OpenShift CI and OpenShift Logging name them.
+const WRITER_LABELS = {
+  namespace: ['namespace', 'kubernetes_namespace_name', 'k8s_namespace_name'],
+  pod: ['pod', 'pod_name', 'kubernetes_pod_name', 'k8s_pod_name'],
+  container: ['container', 'container_name', 'kubernetes_container_name', 'k8s_container_name'],
+  node: ['host', 'node_name', 'hostname', 'kubernetes_host', 'k8s_node_name'],
+  unit: ['systemd_unit', 'unit'],
+};
+
+function readLabels(line: LogLine, labels: Json): void {
+  const packed = unpack(line);
+  const writer: Writer = {};
+  for (const [field, names] of Object.entries(WRITER_LABELS)) {
+    const value = names.map((name) => stringAt(labels, name) ?? stringAt(packed, name)).find(Boolean);
+    if (value) writer[field as keyof typeof WRITER_LABELS] = field === 'unit' ? value.replace(/\.service$/, '') : value;
+  }
+  line.writer = writer;
+}
+
+/** Promtail's `pack` stage moves labels into the line. A query without `| unpack` exports it so. */
+function unpack(line: LogLine): Json | undefined {
+  if (!line.body.startsWith('{') || !line.body.includes('"_entry":')) return undefined;
+  try {
+    const packed = JSON.parse(line.body) as Json;
+    line.body = stringAt(packed, '_entry')?.trimEnd() ?? line.body;
+    return packed;
+  } catch {
+    return undefined;
+  }
 }
 
 const KLOG = /^([IWEF])(\d\d)(\d\d) (\d\d):(\d\d):(\d\d)\.(\d+) +(?:\d+ [^\]]*\] ?)?/;

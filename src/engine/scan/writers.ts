@@ -31,8 +31,9 @@ function writerIn(origin: Origin): Writer {
 // The kubelet's identifier is that of whatever launched it.
 const KUBELET_LAUNCHERS = /^(?:hyperkube|kubenswrapper|kubelet\.\w+|microk8s\.daemon-kubel\w+)$/;
 
-/** A journal holds many programs, and a gather's merges many hosts, so its lines name their own writer. */
-export function withJournalWriter(source: Source, { host, program }: LogLine): Source {
+/** A journal holds many programs, and a gather's merges many hosts, so its lines name their own writer. So do Loki's. */
+export function withJournalWriter(source: Source, { host, program, writer }: LogLine): Source {
+  if (writer) return { ...source, ...writer };
   if (host === undefined || program === undefined || source.pod) return source;
   return {
     ...source,

@@ -83,10 +83,15 @@ const V2_HEALTH = new RegExp(String.raw`^member (${ID}) is (healthy|unhealthy|un
 const V2_MEMBER = new RegExp(String.raw`^(${ID}): name=(\S+) peerURLs=(\S+)`);
 
 function pastedReport(line: PastedLine): MemberReport[] {
-  if (line.text.length > 600) return [];
-  const text = line.text.trim();
-  const row = sentenceRow(text) ?? tableRow(text);
+  const row = rowOfLine(line.text);
   return row ? [{ ...row, excerpt: true, cite: () => line.cite() }] : [];
+}
+
+/** A line of etcdctl's plain or table output. */
+export function rowOfLine(line: string): Row | undefined {
+  if (line.length > 600) return undefined;
+  const text = line.trim();
+  return sentenceRow(text) ?? tableRow(text);
 }
 
 function sentenceRow(text: string): Row | undefined {

@@ -1,0 +1,73 @@
+import type { Leaderless, Objective, RaftGroup, Restart } from '../../inspect/raft/group.ts';
+import type { RaftHistory } from '../../inspect/raft/raft.ts';
+import { listOf, plural } from '../../model/words.ts';
+import type { Screen } from '../../report/text-layout.ts';
+import { showCitation, showSeconds, showTime, table, type Row } from './show.ts';
+
+const MARKS: Record<Objective, string> = { met: 'met', missed: 'MISSED', open: 'unknown' };
+const SCOPES: Record<Leaderless['scope'], string> = {
+  cluster: 'the cluster',
+  member: 'the others had a leader',
+  unknown: 'not known of the others',
+};
+const MOST_PATH = 40;
+
+export function raftText({ groups, objectiveSeconds }: RaftHistory, screen: Screen): string[] {
+  if (groups.length === 0) {
+    return ['The input has no Raft lines of etcd or of a clustered OVN database, and no cluster/status output.'];
+  }
+  return [
+    ...groups.flatMap((group) => [...groupText(group, screen), '']),
+    `Objective: a leader within ${showSeconds(objectiveSeconds)}. Times are UTC.`,
+  ];
+}
+
+function groupText({ name, members, terms, leaderless, restarts, statuses }: RaftGroup, screen: Screen): string[] {
+  const section = (header: string[], rows: Row[]): string[] =>
+    rows.length > 0 ? ['', ...table(screen, header, rows, '  ')] : [];
+  const memberRows = members.map((each) => ({ cells: [each.name ?? '', each.id ?? '', each.address ?? ''] }));
+  const termRows = terms.map(({ term, leader, start, evidence }) => ({
+    cells: [String(term), leader ?? 'unknown', showTime(start), showCitation(evidence, MOST_PATH)],
+  }));
+  const statusRows = statuses.map(({ member, role, term, leader, unconnected, evidence }) => ({
+    cells: [
+      member ?? '',
+      role ?? '',
+      String(term ?? ''),
+      leader ?? 'none',
+      unconnected.join(', '),
+      showCitation(evidence, MOST_PATH),
+    ],
+  }));
+  return [
+    screen.paint(name, 'bold'),
+    ...section(['MEMBER', 'ID', 'ADDRESS'], memberRows),
+    ...section(['TERM', 'LEADER', 'FIRST SEEN', 'SOURCE'], termRows),
+    ...section(['LEADERLESS', 'FOR', 'OBJECTIVE', 'WHO', 'SOURCE'], leaderless.map(leaderlessRow)),
+    ...section(
+      ['STARTED', 'MEMBER', 'FIRST PEER', 'LEADER', 'LAST PEER', 'OBJECTIVE', 'SOURCE'],
+      restarts.map(restartRow),
+    ),
+    ...section(['STATUS OF', 'ROLE', 'TERM', 'LEADER', 'NOT CONNECTED', 'SOURCE'], statusRows),
+  ];
+}
+
+function leaderlessRow({ start, seconds, ended, objective, scope, members, evidence }: Leaderless): Row {
+  const length = `${ended || seconds === null ? '' : 'at least '}${showSeconds(seconds)}`;
+  const who = scope === 'cluster' ? SCOPES.cluster : `${listOf(members) || 'one member'} (${SCOPES[scope]})`;
+  return {
+    cells: [showTime(start), length, MARKS[objective], who, showCitation(evidence, MOST_PATH)],
+    style: objective === 'missed' ? 'red' : undefined,
+  };
+}
+
+function restartRow({ start, member, peers, leader, timeouts, objective, evidence }: Restart): Row {
+  const details = peers.map(({ peer, direction, seconds }) => `${direction} ${peer} ${showSeconds(seconds)}`);
+  if (timeouts) details.push(`called ${plural(timeouts, 'election')}`);
+  const times = [peers[0], leader, peers.at(-1)].map((each) => (each ? showSeconds(each.seconds) : 'not seen'));
+  return {
+    cells: [showTime(start), member ?? '', ...times, MARKS[objective], showCitation(evidence, MOST_PATH)],
+    style: objective === 'missed' ? 'red' : undefined,
+    below: [details.join(' · ')],
+  };
+}

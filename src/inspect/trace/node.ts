@@ -1,0 +1,95 @@
+// A node from its registration on: each cordon, drain, reboot and outage.
+import { crashes } from '../../knowledge/node/crashes.ts';
+import { firstStep, maintenances, type Maintenance } from '../../knowledge/node/maintenance.ts';
+import { nodeObject, usualDowntimeMs } from '../../knowledge/node/state.ts';
+import type { StepKind } from '../../knowledge/node/step-signal.ts';
+import { stepsByNode, type Step } from '../../knowledge/node/steps.ts';
+import { ovnkubeChanges } from '../../knowledge/ovn/restarts.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct } from '../../model/collections.ts';
+import { entity } from '../../model/entity.ts';
+import { minutes, overlap } from '../../model/time.ts';
+import { asidesOf, stepsOf, type Life, type Sign } from './steps.ts';
+
+const NAMES: Record<StepKind, string> = {
+  'first-boot': 'first boot',
+  cordon: 'cordoned',
+  drain: 'drain began',
+  drained: 'drained',
+  reboot: 'reboot ordered',
+  shutdown: 'shut down',
+  'power-off': 'powered off',
+  'not-ready': 'NotReady',
+  booted: 'booted',
+  ready: 'Ready',
+  updated: 'updated',
+  degraded: 'update',
+  uncordon: 'uncordoned',
+};
+const DRAIN_LIMIT_MS = minutes(10);
+// Several programs report one step.
+const ECHO_MS = minutes(2);
+
+export function knownNodes(cluster: Cluster): string[] {
+  return distinct([...cluster.all('Node').map(({ name }) => name), ...stepsByNode(cluster).keys()]);
+}
+
+export function nodeLife(node: string, cluster: Cluster): Life {
+  const object = nodeObject(node, cluster);
+  const work = maintenances(cluster).filter((each) => each.node === node);
+  const signs: Sign[] = object
+    ? [{ name: 'registered', state: 'reached', time: object.createdAt, evidence: object.cite() }]
+    : [];
+  const steps = withoutEchoes(stepsByNode(cluster).get(node) ?? []);
+  for (const [index, step] of steps.entries()) {
+    const during = work.find((each) => each.steps.includes(step));
+    const previous = steps[index - 1];
+    const follows = during
+      ? previous && during.steps.includes(previous)
+      : /booted|^ready/.test(step.kind) && previous?.kind !== 'ready';
+    const limitMs = step.kind === 'drained' ? DRAIN_LIMIT_MS : usualDowntimeMs(object);
+    signs.push({ ...signOf(step, during, cluster), ...(follows && { after: [...signs], limitMs }) });
+  }
+  const awaited = awaitedStep(
+    steps,
+    work.find(({ isOver }) => !isOver),
+  );
+  if (awaited)
+    signs.push({ name: NAMES[awaited], state: object ? 'missing' : 'unknown', note: 'not by the end of the input' });
+  const restarts = cluster.derive(ovnkubeChanges).filter((each) => each.kind === 'node-started' && each.node === node);
+  const alongside = asidesOf(restarts.map((each) => ({ ...each, what: 'ovnkube started' })));
+  return { entity: entity('Node', node), node, steps: stepsOf(signs), alongside, siblings: [] };
+}
+
+function withoutEchoes(steps: readonly Step[]): Step[] {
+  const kept: Step[] = [];
+  for (const step of steps) {
+    const twin = kept.findLastIndex(({ kind }) => kind === step.kind);
+    const hasFlipped = isReadiness(step) && kept.slice(twin + 1).some(isReadiness);
+    if (twin < 0 || hasFlipped || overlap(kept[twin]!, step, ECHO_MS) === false) kept.push(step);
+  }
+  return kept;
+}
+
+function isReadiness({ kind }: Step): boolean {
+  return kind === 'ready' || kind === 'not-ready';
+}
+
+function signOf(step: Step, during: Maintenance | undefined, cluster: Cluster): Sign {
+  const { kind, node, start, evidence, config } = step;
+  const sign: Sign = { name: NAMES[kind], state: 'reached', time: start, evidence, note: config };
+  if (kind === 'degraded') return { ...sign, state: 'failed', note: 'the machine-config daemon gave up' };
+  if (kind === 'not-ready' && !during)
+    return { ...sign, name: NAMES.ready, state: 'failed', note: 'NotReady outside any planned work' };
+  const crashed =
+    kind === 'booted' && crashes(cluster).some((each) => each.node === node && each.boots.includes(evidence));
+  return crashed ? { ...sign, name: 'unexpected reboot', state: 'failed' } : sign;
+}
+
+function awaitedStep(steps: readonly Step[], unfinished: Maintenance | undefined): StepKind | undefined {
+  if (steps.findLast(isReadiness)?.kind === 'not-ready') return 'ready';
+  if (!unfinished) return undefined;
+  if (firstStep(unfinished, 'booted')) return 'uncordon';
+  if (firstStep(unfinished, 'reboot', 'shutdown', 'power-off')) return 'booted';
+  return firstStep(unfinished, 'drain') && !firstStep(unfinished, 'drained') ? 'drained' : 'uncordon';
+}

@@ -1,0 +1,129 @@
+// A pod from its creation until it is ready.
+import { containersOf, isFinished } from '../../knowledge/common/pods.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { byStart, elapsed, minutes, seconds } from '../../model/time.ts';
+import { plural } from '../../model/words.ts';
+import { eventSign, failureBefore, isAfter, type PodFacts } from './pod-facts.ts';
+import { networkSigns } from './pod-network.ts';
+import type { Sign } from './steps.ts';
+
+const PULL_FAILED = /^(?:Failed|InspectFailed|ErrImageNeverPull|BackOff): .*(?:pull|image)/i;
+const START_FAILED = /^Failed: (?!.*(?:pull|image))/i;
+// A pod keeps only the last time that it became ready. This long after its start, that was hardly the first.
+const READY_AGAIN_MS = minutes(10);
+
+export function podSigns(facts: PodFacts, cluster: Cluster): Sign[] {
+  const { object, events, isStatic } = facts;
+  const created: Sign = object
+    ? { name: 'created', state: 'reached', time: object.createdAt, evidence: object.cite() }
+    : { name: 'created', state: 'unknown' };
+  const scheduled: Sign = { ...scheduling(facts), after: [created], limitMs: seconds(10) };
+  const started = firstStart(facts);
+  // Where the record of the first start is gone, what is left is of a later one, any time after the scheduling.
+  const isFirstRun = facts.restarts === 0 || events.some(({ reason }) => reason === 'Scheduled');
+  const origin = isFirstRun && !isStatic ? scheduled : { ...scheduled, time: undefined };
+  const network = networkSigns(facts, origin, started.time, cluster);
+  const pulled: Sign = { ...pull(facts, started), after: [origin, ...network.slice(-1)], limitMs: minutes(2) };
+  started.after = [...pulled.after!, pulled];
+  // Without the time of the pull, the wait includes it.
+  started.limitMs = pulled.time === undefined ? minutes(3) : seconds(30);
+  return withGapsExplained([
+    ...(isStatic ? [] : [created, ...failureBefore(scheduled, events, /^FailedScheduling:/), scheduled]),
+    ...failureBefore({ ...started, name: 'volumes', after: [origin] }, events, /^Failed(?:Mount|AttachVolume):/),
+    ...network,
+    ...failureBefore(pulled, events, PULL_FAILED),
+    pulled,
+    ...failureBefore(started, events, START_FAILED),
+    started,
+    ...outcome(facts, started),
+  ]);
+}
+
+function scheduling({ object, events }: PodFacts): Sign {
+  const name = 'scheduled';
+  const event = events.find(({ reason }) => reason === 'Scheduled');
+  if (event) return eventSign(name, 'reached', event);
+  const condition = object?.condition('PodScheduled');
+  if (!condition) return { name, state: 'unknown' };
+  return condition.status === 'True'
+    ? { name, state: 'reached', time: condition.since, evidence: condition.cite() }
+    : { name, state: 'missing', note: condition.message, evidence: condition.cite() };
+}
+
+/** The first container's image; later ones are pulled while it runs. */
+function pull({ object, events }: PodFacts, started: Sign): Sign {
+  const event = events.find(({ reason, start }) => reason === 'Pulled' && isAfter(started.time, start));
+  if (event) {
+    const note = event.message.includes('already present') ? 'already on the node' : undefined;
+    return { ...eventSign('pulled', 'reached', event), note };
+  }
+  const stuck = object && containersOf(object).find(({ waitingReason }) => waitingReason?.includes('Image'));
+  if (!stuck) return { name: 'pulled', state: 'unknown' };
+  return {
+    name: 'pulled',
+    state: 'missing',
+    note: stuck.waitingReason,
+    evidence: stuck.cite('state', 'waiting', 'reason'),
+  };
+}
+
+function firstStart({ object, events }: PodFacts): Sign {
+  const name = 'started';
+  const containers = object ? containersOf(object) : [];
+  const runs = containers.flatMap((each) => [
+    { start: each.runningSince, cite: () => each.cite('state', 'running', 'startedAt') },
+    { start: each.exit?.startedAt, cite: () => each.cite('state', 'terminated', 'startedAt') },
+    { start: each.lastExit?.startedAt, cite: () => each.cite('lastState', 'terminated', 'startedAt') },
+  ]);
+  // A container that could not be run is recorded as started at the epoch.
+  const [first] = [...events.filter(({ reason }) => reason === 'Started'), ...runs.filter(({ start }) => start)].sort(
+    byStart,
+  );
+  if (first) return { name, state: 'reached', time: first.start, evidence: first.cite() };
+  if (object?.string('status', 'phase') !== 'Pending') return { name, state: 'unknown' };
+  const note = containers.find(({ waitingReason }) => waitingReason)?.waitingReason;
+  return { name, state: 'missing', note, evidence: object.cite('status', 'phase') };
+}
+
+function outcome({ object, events, restarts }: PodFacts, started: Sign): Sign[] {
+  if (object && isFinished(object)) {
+    const exit = containersOf(object).findLast((each) => each.exit)?.exit;
+    const state = object.string('status', 'phase') === 'Failed' ? 'failed' : 'reached';
+    const note = object.string('status', 'reason');
+    const evidence = object.cite('status', 'phase');
+    return [{ name: 'finished', state, time: exit?.finishedAt, after: [started], note, evidence }];
+  }
+  const name = 'ready';
+  const condition = object?.condition('Ready');
+  if (!condition) return [{ name, state: 'unknown' }];
+  const evidence = condition.cite();
+  const restarted = restarts > 0 ? plural(restarts, 'restart') : undefined;
+  if (condition.status !== 'True') {
+    const missing: Sign = { name, state: 'missing', after: [started], note: restarted ?? condition.message, evidence };
+    return [...failureBefore(missing, events, /^(?:Unhealthy:|BackOff: Back-off restarting)/), missing];
+  }
+  const ready: Sign = { name, state: 'reached', time: condition.since, evidence };
+  if (restarted) return [{ ...ready, note: `the latest time, after ${restarted}` }];
+  if ((elapsed(started.time, ready.time) ?? 0) > READY_AGAIN_MS) {
+    return [{ ...ready, note: 'the latest time; it may have been ready before' }];
+  }
+  return [{ ...ready, after: [started], limitMs: minutes(2) }];
+}
+
+/** Only the step at which the pod is held up is missing: those before it went unrecorded, those after it wait. */
+function withGapsExplained(signs: readonly Sign[]): Sign[] {
+  // The annotation and the logical port do not wait for the kubelet, so they prove nothing of its steps.
+  const furthest = signs.findLastIndex(
+    ({ name, state }) => state === 'reached' && name !== 'annotation' && name !== 'logical port',
+  );
+  // A gather takes minutes, so its logs can show a pod on a node while its object is still unscheduled.
+  const isStale = signs.slice(0, furthest + 1).some(({ name, state }) => name === 'scheduled' && state === 'missing');
+  const heldAt = signs.findIndex(({ state }, index) => !isStale && index > furthest && state === 'missing');
+  return signs.map((sign, index): Sign => {
+    const { name, state } = sign;
+    if (state === 'reached' || state === 'failed' || index === heldAt) return sign;
+    if (index < furthest) return { name, state: 'unknown', note: 'not recorded, but a later step is' };
+    const isWaiting = heldAt >= 0 && index > heldAt;
+    return { name, state: 'unknown', note: isWaiting ? 'not reached' : 'not in the input' };
+  });
+}
