@@ -46,7 +46,7 @@ test("Bugzilla's separate export of comments joins its bugs", async () => {
 
 test('a text file is one bug, and files that are none are named', async () => {
   const { bugs, problems } = await read({
-    'SHOP-9.md': `# [sig-post] Parcels\r\n\r\n> ${ERROR}\r\n`,
+    'SHOP-9.md': `# [sig-post] Parcels\r\n\r\n> ${ERROR.replaceAll(' ', '\u00a0')}\r\n`,
     'cut.json': '{"bugs": [',
     'empty.txt': '',
     'other.json': '{"kind": "Pod"}',

@@ -34,8 +34,11 @@ export async function readBugs(inputs: string[], options: BugOptions): Promise<B
     }
   }
   const bugs: BugRecord[] = [];
-  for (const bug of byKey.values())
-    bugs.push(await analysed({ ...bug, text: bug.text.slice(0, MOST_TEXT_BYTES) || bug.key }));
+  for (const bug of byKey.values()) {
+    // Trackers keep a pasted log's spacing with no-break spaces.
+    const text = bug.text.slice(0, MOST_TEXT_BYTES).replaceAll('\u00a0', ' ') || bug.key;
+    bugs.push(await analysed({ ...bug, text }));
+  }
   return bugs;
 }
 

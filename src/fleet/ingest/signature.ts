@@ -45,7 +45,7 @@ export function signatureOf(input: Pick<Artifacts, 'report' | 'tests' | 'buildLo
   const failures = own.filter(({ outcome }) => outcome === 'failed');
   const flakes = own.filter(({ outcome }) => outcome === 'flaked');
   const harmless = new Set([...flakes.flatMap(flakeMessages), ...evidenceOf(report, 'benign')]);
-  const log = buildLog.split('\n').reverse();
+  const log = buildLog.replaceAll('\u00a0', ' ').split('\n').reverse();
   const logged = [
     ...troubleIn(log.filter((line) => FATAL.test(line))),
     // A test suite logs hundreds of errors on the way. Where a test failed, its own text is the evidence.

@@ -4,8 +4,9 @@ import { messageOf, UsageError } from '../../model/errors.ts';
 import { formatCount, shorten } from '../../model/words.ts';
 import type { LineQuery, Literals } from '../store/store.ts';
 
-const MOST_CHARACTERS = 4096;
-const MOST_INSTRUCTIONS = 10_000;
+const MOST_CHARACTERS = 2000;
+/** A query can be stopped only between texts, so what one text may cost is bounded too. */
+const MOST_INSTRUCTIONS = 2500;
 
 export type Pattern = Pick<LineQuery, 'regex' | 'matchesWhole' | 'literals'>;
 
