@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { UsageError } from '../model/errors.ts';
 import { formatDuration } from '../model/time.ts';
 import type { Store } from './store/store.ts';
@@ -12,6 +13,8 @@ export async function withTimeLimit<T>(
   abandoned?: AbortSignal,
 ): Promise<T> {
   const control = new AbortController();
+  // Each request to each shard listens to it.
+  setMaxListeners(0, control.signal);
   const message = `the query took more than ${formatDuration(ms)} and was stopped; narrow it to fewer jobs or days.`;
   const stop = (): void => control.abort(new TimeLimitError(message));
   const timer = setTimeout(stop, Math.min(ms, 2 ** 31 - 1));

@@ -47,7 +47,8 @@ async function startServer() {
   });
   const exited = once(child, 'exit');
   const host = `127.0.0.1:${port}`;
-  const sql = async (query: string) => (await fetch(`http://${host}/`, { method: 'POST', body: query })).text();
+  const sql = async (query: string) =>
+    (await fetch(`http://${host}/`, { method: 'POST', body: query, headers: { connection: 'close' } })).text();
   while ((await sql('SELECT 1').catch(() => '')) !== '1\n') {
     if (child.exitCode !== null)
       throw new Error(`ClickHouse did not start: ${readFileSync(join(folder, 'errors.log'), 'utf8')}`);

@@ -35,6 +35,8 @@ export function connect(location: string): Cluster {
       username: user ? decoded(user) : 'default',
       password: password === undefined ? (process.env.CLICKHOUSE_PASSWORD ?? '') : decoded(password),
       request_timeout: minutes(10),
+      // Analysing a large run can keep this process from noticing that the server has closed an idle connection.
+      keep_alive: { enabled: false },
       log: { level: ClickHouseLogLevel.OFF },
       clickhouse_settings: { output_format_json_quote_64bit_integers: 0, max_query_size: String(2 ** 26) },
     });
