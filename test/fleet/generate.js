@@ -36,12 +36,11 @@ export const FAULTS = {
     rate: 0.04,
     planted: ({ job }) => (job.includes('-gcp-') ? 0.2 : 0),
   },
-  webhook: {
-    cause: 'apiserver/webhook-failing',
+  image: {
+    cause: 'image/pull-failed',
     test: TEST_NAMES[1],
     message: () =>
-      'Internal error occurred: failed calling webhook "gate.shop.example": failed to call webhook: Post ' +
-      '"https://gate.shop.svc:443/admit?timeout=10s": no endpoints available for service "gate"',
+      'Failed to pull image "quay.shop.example/cart:v2": reading manifest v2 in quay.shop.example/cart: manifest unknown',
     rate: 0.04,
     planted: ({ day }) => (day >= 9 ? 0.18 : 0),
   },

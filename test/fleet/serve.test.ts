@@ -139,7 +139,7 @@ describe.skipIf(lacksPrograms('chromium'))('the pages', () => {
 
   test('causes are charted over time and can be filtered, in the dark too', async () => {
     const { page, errors } = await openPage(browser, `${base}/causes`, { colorScheme: 'dark' });
-    const group = page.getByRole('article').filter({ hasText: /quota-exceeded|space exceeded/ });
+    const group = page.getByRole('article').filter({ hasText: 'etcd/quota-exceeded' });
     const counts = (await group.locator('rect title').allTextContents()).map((title) =>
       Number(/: (\d+) of/.exec(title)![1]),
     );

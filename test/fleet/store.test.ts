@@ -242,7 +242,7 @@ describe.skipIf(lacksPrograms('clickhouse-server'))('ClickHouse, on two shards',
     const [fleet, folder, location] = [tempFolder(), tempFolder(), cluster.newStore()];
     const plan = planFleet({ runs: 150 });
     writeFleet(fleet, plan);
-    const { job, buildId } = plan.find(({ fault }) => fault === 'webhook');
+    const { job, buildId } = plan.find(({ fault }) => fault === 'image');
     const commands = [
       ['causes'],
       ['compare'],
