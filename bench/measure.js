@@ -16,7 +16,8 @@ export function measure(command, env = {}) {
   // Bash reports milliseconds, which GNU time does not; GNU time reports memory, which bash does not.
   const script = 'TIMEFORMAT="%R %U %S"; time /usr/bin/time -q -f %M -o "$0" "$@" 2>&1 >/dev/null | tail -n 5 >&2';
   const { status, stderr } = spawnSync('bash', ['-o', 'pipefail', '-c', script, figures, ...command], {
-    env: { ...process.env, LC_ALL: 'C', ...env },
+    // Node reads NODE_EXTRA_CA_CERTS at every start, which would measure the machine's set-up.
+    env: { ...process.env, LC_ALL: 'C', NODE_EXTRA_CA_CERTS: undefined, ...env },
     encoding: 'utf8',
   });
   if (status !== 0) throw new Error(`${command.join(' ')} exited with ${status}: ${stderr}`);

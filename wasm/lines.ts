@@ -82,7 +82,7 @@ function mix(hash: u64, value: u64): u64 {
 
 /**
  * Equal for lines that say the same thing on the same day: that differ only in their clocks, in URL queries, and in
- * numbers such as resource versions and ephemeral ports. `clock` is the line's first.
+ * numbers such as resource versions, ephemeral ports and `#17`. `clock` is the line's first.
  */
 export function repeatHash(start: usize, clock: usize, body: usize, end: usize): u64 {
   let hash = hashSteady(0, start, clock);
@@ -101,7 +101,7 @@ function afterFraction(clockEnd: usize): usize {
   return at;
 }
 
-// Eight bytes a step, while no long number or `?` starts among them.
+// Eight bytes a step, while no long number, `?` or `#` starts among them.
 function hashSteady(seed: u64, start: usize, end: usize): u64 {
   let hash = seed;
   let at = start;
@@ -109,7 +109,8 @@ function hashSteady(seed: u64, start: usize, end: usize): u64 {
     const bytes = v128.load(at);
     const digits = i8x16.bitmask(i8x16.lt_u(i8x16.sub(bytes, i8x16.splat(48)), i8x16.splat(10)));
     const longNumbers = digits & (digits >> 1) & (digits >> 2) & (digits >> 3) & (digits >> 4);
-    const steady = min<usize>(ctz(longNumbers | i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(63))) | 256), end - at);
+    const marks = i8x16.bitmask(v128.or(i8x16.eq(bytes, i8x16.splat(63)), i8x16.eq(bytes, i8x16.splat(35))));
+    const steady = min<usize>(ctz(longNumbers | marks | 256), end - at);
     if (steady > 0) hash = mix(hash, load<u64>(at) << u64(64 - 8 * steady));
     at += steady;
     if (steady === 8 || at >= end) continue;

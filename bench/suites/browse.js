@@ -13,9 +13,7 @@ const RUNS = 11;
 
 export default function* browse() {
   const folder = realGather('mg-aws');
-  // Extra certificates cost every Node process a start-up of their own, and no command here uses the network.
   const env = {
-    NODE_EXTRA_CA_CERTS: undefined,
     XDG_STATE_HOME: join(WORK, 'state'),
     XDG_CACHE_HOME: join(WORK, 'cache'),
     FAULTLINE_BUNDLE: '',

@@ -5,9 +5,9 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 
-type Chunk = (module: { exports: unknown }, require: (name: string) => unknown, file: string) => void;
+type Chunk = (module: { exports: object }, require: (name: string) => unknown, file: string) => void;
 
-const modules = new Map<string, { exports: unknown }>();
+const modules = new Map<string, { exports: object }>();
 
 export function loadChunk(file: string): unknown {
   let module = modules.get(file);
@@ -17,6 +17,8 @@ export function loadChunk(file: string): unknown {
     const load = (name: string): unknown =>
       name.startsWith('.') ? loadChunk(join(dirname(file), name)) : createRequire(file)(name);
     (script.runInThisContext() as Chunk)(module, load, file);
+    // The exports are getters, which would be called at every use. None changes once its chunk has run.
+    module.exports = { ...module.exports };
   }
   return module.exports;
 }

@@ -4,13 +4,13 @@ import { entity, sameEntity, type Entity } from '../../model/entity.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Problem } from '../../model/evidence.ts';
 import type { Activity, ActivityKind } from '../../model/interval.ts';
-import type { Log, Observation, PastedLine, Source } from '../../model/observation.ts';
+import type { Episode, Log, Observation, PastedLine, Source } from '../../model/observation.ts';
 import type { ClusterEvent, Resource } from '../../model/resource.ts';
 import { errorLine, type Fields, type Signal } from '../../model/signal.ts';
 import { byStart, clockOf, elapsed, type Time } from '../../model/time.ts';
 import type { Knowledge } from '../knowledge.ts';
-import type { Harvest } from '../scan/harvest.ts';
-import { errorEpisodes } from '../scan/log-line.ts';
+import type { Harvest, ScannedLog } from '../scan/harvest.ts';
+import { errorEpisodes, waitingEpisodes } from '../scan/log-line.ts';
 import { matcherFor } from '../scan/matcher.ts';
 import { Calendar } from './calendar.ts';
 import { isEvent, readEvents } from './events.ts';
@@ -55,9 +55,7 @@ export class JoinedCluster implements Cluster {
     const reported = matchReports(this.store.everything, events, matcherFor(knowledge.signals));
     for (const episode of [...harvest.episodes, ...reported])
       append(this.episodesBySignal, episode.signal, { episode });
-    for (const log of harvest.logs) {
-      for (const episode of log.episodes) append(this.episodesBySignal, episode.signal, { episode, log });
-    }
+    this.addFromLogs((log) => log.episodes);
     this.logs = harvest.logs.map((log) => this.placeLog(log)).sort((a, b) => bySource(a.source, b.source));
     this.tests = harvest.tests
       .map((test) => ({ ...test, output: this.settleLines(test.output) }))
@@ -80,12 +78,9 @@ export class JoinedCluster implements Cluster {
     let observations = this.observationsBySignal.get(signal.id);
     if (!observations) {
       if (!this.knowledge.signals.has(signal.id)) throw new Error(`nothing declares the signal ${signal.id}`);
-      const found = this.episodesBySignal.get(signal.id) ?? [];
-      observations = placeEpisodes(
-        signal.id === errorLine.id ? [...found, ...this.loggedErrors()] : found,
-        this,
-        this.calendar,
-      );
+      if (signal.id === errorLine.id) this.addFromLogs((log) => errorEpisodes(log.errors ?? [], log.source));
+      if (signal.onDemand) this.derive(this.matchWaitingLines);
+      observations = placeEpisodes(this.episodesBySignal.get(signal.id) ?? [], this, this.calendar);
       this.observationsBySignal.set(signal.id, observations);
     }
     return observations as Observation<F>[];
@@ -167,17 +162,20 @@ export class JoinedCluster implements Cluster {
     return this.derived.get(find) as T[];
   }
 
-  private loggedErrors(): FoundEpisode[] {
-    return this.harvest.logs.flatMap((log) =>
-      errorEpisodes(log.errors ?? [], log.source).map((episode) => ({ episode, log })),
-    );
+  private addFromLogs(episodesOf: (log: ScannedLog) => Episode[]): void {
+    for (const log of this.harvest.logs) {
+      for (const episode of episodesOf(log)) append(this.episodesBySignal, episode.signal, { episode, log });
+    }
   }
+
+  private readonly matchWaitingLines = (): void =>
+    this.addFromLogs((log) => waitingEpisodes(log.waiting ?? [], log.source, matcherFor(this.knowledge.signals)));
 
   private settleLines(lines: PastedLine[]): PastedLine[] {
     return lines.map((line) => ({ ...line, time: this.calendar.settle(line.time, line.source) }));
   }
 
-  private placeLog(log: Harvest['logs'][number]): Log {
+  private placeLog(log: ScannedLog): Log {
     const { source } = log;
     const podNode = source.pod ? this.nodeOf(entity('Pod', source.pod, source.namespace)) : undefined;
     return {

@@ -5,6 +5,7 @@ import type { Located } from '../../model/records.ts';
 import type { Span } from '../../model/time.ts';
 import type { ContextOf } from './citations.ts';
 import type { ErrorTemplate } from './log-line.ts';
+import type { WrittenLine } from './sighting.ts';
 
 export interface ScannedLog extends Span {
   source: Source;
@@ -13,6 +14,8 @@ export interface ScannedLog extends Span {
   continuous: boolean;
   episodes: Episode[];
   errors?: ErrorTemplate[];
+  /** Lines of signals that are matched on demand. */
+  waiting?: WrittenLine[];
   tail(): Evidence[];
 }
 

@@ -19,6 +19,7 @@ export interface ChunkJob {
 export interface ChunkResult extends Span {
   episodes: Episode[];
   errors: ErrorTemplate[];
+  waiting: WrittenLine[];
   lines: number;
 }
 
@@ -47,7 +48,12 @@ class ChunkScan {
   run(): ChunkResult {
     const { runs, lines } = this.matcher.scanner.scan(this.bytes);
     const templates = new Map<number, Run & { known: boolean }>();
+    const waiting: WrittenLine[] = [];
     for (const run of runs) {
+      if (run.count === 1 && run.severity === undefined && this.matcher.canWait(run.anchors)) {
+        waiting.push(this.written(run.first));
+        continue;
+      }
       const known = run.anchors.length > 0 && this.matchRun(run);
       if (run.severity === undefined || (known && run.severity !== 'fatal')) continue;
       const template = templates.get(run.template);
@@ -57,7 +63,7 @@ class ChunkScan {
     }
     const errors = [...templates.values()].map((template) => this.errorTemplate(template));
     const [start, end] = [this.timeFrom(0), this.timeBefore(this.bytes.length)];
-    return { episodes: this.collector.finish(), errors, lines, start, end };
+    return { episodes: this.collector.finish(), errors, waiting, lines, start, end };
   }
 
   private matchRun({ first, last, count, anchors }: Run): boolean {

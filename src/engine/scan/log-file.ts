@@ -84,13 +84,14 @@ class LogAssembly implements ScannedLog {
   readonly continuous = true;
   readonly episodes: Episode[] = [];
   readonly errors: ErrorTemplate[] = [];
+  readonly waiting: WrittenLine[] = [];
   lines = 0;
   start: number | undefined;
   end: number | undefined;
   private tailText = '';
   private submitted = 0;
   private joined = 0;
-  private readonly waiting = new Map<number, ChunkResult>();
+  private readonly early = new Map<number, ChunkResult>();
   private readonly latestByKey = new Map<string, Episode>();
 
   constructor(
@@ -105,8 +106,8 @@ class LogAssembly implements ScannedLog {
   nextReceiver(): (result: ChunkResult) => void {
     const index = this.submitted++;
     return (result) => {
-      this.waiting.set(index, result);
-      for (let next; (next = this.waiting.get(this.joined)); this.waiting.delete(this.joined++)) this.join(next);
+      this.early.set(index, result);
+      for (let next; (next = this.early.get(this.joined)); this.early.delete(this.joined++)) this.join(next);
     };
   }
 
@@ -130,6 +131,7 @@ class LogAssembly implements ScannedLog {
       appendChunk(this.episodes, this.latestByKey, episode, this.scan.knowledge.signals.get(episode.signal)!);
     }
     for (const error of result.errors) this.errors.push({ ...error, first: this.renumbered(error.first) });
+    for (const line of result.waiting) this.waiting.push(this.renumbered(line));
     this.lines += result.lines;
     this.start ??= result.start;
     this.end = result.end ?? this.end;
@@ -143,6 +145,6 @@ class LogAssembly implements ScannedLog {
   }
 
   private renumbered(written: WrittenLine): WrittenLine {
-    return { ...written, line: written.line + this.lines };
+    return this.lines === 0 ? written : { ...written, line: written.line + this.lines };
   }
 }

@@ -3,7 +3,7 @@ import { peelLinePrefix } from '../../formats/paste/prefix.ts';
 import type { Episode, Source } from '../../model/observation.ts';
 import type { Time } from '../../model/time.ts';
 import { EpisodeCollector, type Occurrence } from './episodes.ts';
-import { errorLineMatch } from './matcher.ts';
+import { errorLineMatch, type Matcher } from './matcher.ts';
 import type { WrittenLine } from './sighting.ts';
 import { withJournalWriter, writerOfPath } from './writers.ts';
 
@@ -40,6 +40,15 @@ export function errorEpisodes(templates: readonly ErrorTemplate[], source: Sourc
     const { occurrence, parsed } = occurrenceOf(first, source);
     Object.assign(occurrence, { count, time: parsed.time ?? inheritedTime, until: parseLogLine(lastHead).time });
     collector.add(occurrence, [errorLineMatch(occurrence.message, fatal || parsed.level === 'fatal', known)]);
+  }
+  return collector.finish();
+}
+
+export function waitingEpisodes(lines: readonly WrittenLine[], source: Source, matcher: Matcher): Episode[] {
+  const collector = new EpisodeCollector();
+  for (const line of lines) {
+    const { occurrence } = occurrenceOf(line, source);
+    collector.add(occurrence, matcher.matchText(occurrence.message));
   }
   return collector.finish();
 }

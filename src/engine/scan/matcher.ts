@@ -33,6 +33,11 @@ export class Matcher {
     ]);
   }
 
+  /** Whether a line with these anchors can wait until something asks for its signals. */
+  canWait(anchors: readonly number[]): boolean {
+    return anchors.every((anchor) => this.signalsByAnchor[anchor]!.every(({ onDemand }) => onDemand));
+  }
+
   /** For a message that has been decoded already. */
   matchText(message: string): Match[] {
     return this.match(message, this.scanner.anchorsIn(message));

@@ -19,7 +19,7 @@ function podFields({ namespace, pod, sandbox, error }: Groups): PodFields {
 }
 
 // Neighbouring lines of one step are one observation, and a later attempt is another.
-const STEP = { fields: podFields, quietMs: seconds(1) };
+const STEP = { fields: podFields, quietMs: seconds(1), onDemand: true };
 const SANDBOX = '0123456789abcdef'.repeat(4);
 
 export const cniAddStarted = defineSignal<PodFields>({
