@@ -5,10 +5,11 @@ import { entity, qualifiedName, type Entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { Resource } from '../../model/resource.ts';
 import { defineSignal } from '../../model/signal.ts';
-import { earliest, minutes } from '../../model/time.ts';
+import { days, earliest } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
 import { client, inNamespace } from '../common/commands.ts';
 import { incidents } from '../common/episodes.ts';
+import { podsBehind } from '../network/backends.ts';
 import { asNoise, CLIENT_FAILURES, howOften, reported } from '../network/complaints.ts';
 import { BACKEND_FAULTS, QUOTING_CALLERS } from './edges.ts';
 
@@ -71,7 +72,7 @@ export const aggregatedApiUnavailable = defineDiagnosis({
     {
       id: 'workload/stuck-terminating',
       scope: 'cluster',
-      maxLeadMs: minutes(60 * 24 * 365),
+      maxLeadMs: days(365),
       when: (cause, { entities }) =>
         !cause.harmless && cause.status !== 'recovered' && entities.some(({ kind }) => kind === 'Namespace'),
     },
@@ -135,7 +136,7 @@ function about(groups: string[], cluster: Cluster): Pick<Draft, 'title' | 'relat
   return {
     title: `The API ${groups.length > 1 ? 'groups' : 'group'} ${listOf(groups, 2)} cannot be served`,
     service,
-    related: service && cluster.podsOf(service),
+    related: service && podsBehind(service, cluster),
     next: [
       { command: `${client(cluster)} get apiservices`, why: 'shows which are not available, and why' },
       {

@@ -11,6 +11,11 @@ test.each([
   ['a service account', 'cause', [denial(CART)]],
   ['the scheduler at start', 'benign', [denial('system:kube-scheduler'), 'Caches are synced for scheduler']],
   ['curl without credentials', 'benign anonymous', ['forbidden: User "system:anonymous" cannot get path "/"']],
+  [
+    'a crash with a reason of its own',
+    'benign',
+    crashingWith(denial(CART), 'panic: runtime error: index out of range'),
+  ],
   ['a quota', 'nothing', ['pods "cart-0" is forbidden: exceeded quota: compute']],
 ])('%s: %s', async (_, expected, lines) => {
   expect(await outcomeOf(ID, ...lines)).toBe(expected);

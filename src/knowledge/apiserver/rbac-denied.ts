@@ -12,7 +12,7 @@ import {
   CLIENT_FAILURES,
   clientsOf,
   howOften,
-  isFollowedBy,
+  gotThrough,
   lasts,
   reported,
   showsOnlyHealth,
@@ -113,7 +113,7 @@ function expectedDenial(seen: NonEmpty<Observation<Groups>>, cluster: Cluster): 
   if (user.endsWith(':openshift-insights:gather'))
     return { why: 'The Insights gatherer tries everything and skips what it may not read.' };
   if (lasts(seen)) return undefined;
-  const carriedOn = isFollowedBy(seen, /caches (?:are synced|populated)|successfully acquired lease/i, cluster);
+  const carriedOn = gotThrough(seen, cluster);
   return carriedOn ||
     (CONTROL_PLANE.test(user) && (!seen[0].source.excerpt || cluster.derive(showsOnlyHealth) || seen[0].count > 1))
     ? {

@@ -42,6 +42,7 @@ test('the timeline shows when an instance was not ready', async () => {
 
 test.each([
   { lines: [KUBECTL], role: 'symptom', variant: 'refused' },
+  { lines: [refused('10.0.0.1:6443'), 'Caches are synced for scheduler'], role: 'benign', variant: 'refused' },
   { lines: ['Unable to connect to the server: EOF'], role: 'symptom', variant: 'no-answer' },
   { lines: [KUBECTL.replace('api.a.test:6443', 'localhost:8080')], role: 'benign', variant: 'no-kubeconfig' },
   { lines: [KUBECTL, '$ curl -k https://localhost:6443/readyz', 'ok'], role: 'cause', variant: 'load-balancer' },

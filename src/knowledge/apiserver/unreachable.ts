@@ -3,55 +3,22 @@ import { distinct, groupBy, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Candidate, type Draft, type Edge } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { NextStep } from '../../model/report.ts';
-import { defineSignal } from '../../model/signal.ts';
 import { elapsed, formatDuration, minutes, overlap, seconds, type Span } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
 import { overSsh } from '../common/commands.ts';
 import { incidents, inSeconds } from '../common/episodes.ts';
-import { failedRequests, UNANSWERED } from '../common/request-failures.ts';
 import {
   concerns,
+  gotThrough,
   howOften,
   hurts,
   isInItsLog,
   isPasted,
-  isProbe,
   lasts,
   POD_FAULTS,
-  witnessed,
 } from '../network/complaints.ts';
-import { vipFailures } from '../network/service-vip-unreachable.ts';
+import { answersLocally, cannotConnect, failedConnections } from './connections.ts';
 import { instancesOf, outagesOf, type Outage } from './instances.ts';
-
-const cannotConnect = defineSignal({
-  id: 'apiserver/cannot-connect',
-  anchors: [
-    'did you specify the right host',
-    'Unable to connect to the server',
-    'waiting for the Kubernetes API',
-    'waiting for Kubernetes API',
-    'has no server available',
-    'get current server API group list',
-  ],
-  patterns: [
-    /The connection to the server (?<host>\S+?)(?::(?<port>\d+))? was refused/,
-    /(?:Unable to connect to the server|(?:Still|[Ff]ailed) waiting for (?:the )?Kubernetes API|get current server API group list): (?!the server|.{0,40}credentials|Unauthorized)(?:Get "?https?:\/\/(?<host>[\w.-]+)(?::(?<port>\d+))?)?.{0,200}/,
-    /(?:backend|proxy) '?\S*(?:api|master|control|6443)\S* has no server available/i,
-  ],
-  samples: [
-    {
-      line: 'The connection to the server 10.0.0.5:6443 was refused - did you specify the right host or port?',
-      host: '10.0.0.5',
-    },
-    { line: 'Unable to connect to the server: EOF' },
-    { line: 'Still waiting for the Kubernetes API: Get "https://api.a.test:6443/version": EOF', host: 'api.a.test' },
-    {
-      line: `couldn't get current server API group list: Get "http://localhost:8080/api?timeout=32s": EOF`,
-      port: '8080',
-    },
-    { line: "[ALERT] 063/100000 (7) : backend 'kube-api' has no server available!" },
-  ],
-});
 
 const SERVES_THE_API =
   /^(?:kube-apiserver(?!-operator|-guard)|etcd(?!-operator|-guard|-quorum)|kube-vip|haproxy|keepalived)\b/;
@@ -132,15 +99,6 @@ function holds({ start, end }: Span, time: number | undefined): boolean {
   return time !== undefined && overlap({ start, end: end ?? usualEnd }, { start: time }, seconds(30)) === true;
 }
 
-function failedConnections(cluster: Cluster): Observation[] {
-  const cutOff = new Set(cluster.derive(vipFailures).map(({ pod }) => pod?.name));
-  const requests = failedRequests(cluster, 'apiserver', 'api-service').filter(({ target, fields, pod }) => {
-    if (!UNANSWERED.includes(fields.reason) || fields.proxied) return false;
-    return target === 'apiserver' || !cutOff.has(pod?.name);
-  });
-  return witnessed([...requests, ...cluster.observations(cannotConnect)].filter((seen) => !isProbe(seen)));
-}
-
 function describeOutage(outage: Outage, seen: Observation[], cluster: Cluster): Draft {
   const { start, end, pods, evidence } = outage;
   const length = elapsed(start, end) ?? cluster.age(start) ?? 0;
@@ -197,19 +155,8 @@ const MEANING: Record<string, string> = {
     'The API server answers on its own host, so the fault is in the load balancer or firewall before it.',
 };
 
-/** Whether a paste shows a health check of the API server on its own host succeeding. */
-function answersLocally(cluster: Cluster): boolean {
-  return cluster.pastes.some((lines) =>
-    lines.some(
-      ({ text, source }) =>
-        /^ok\b|^(?:readyz|healthz|livez) check passed|"gitVersion"/.test(text.trim()) &&
-        /curl .*(?:localhost|127\.0\.0\.1):6443/.test(source.command ?? ''),
-    ),
-  );
-}
-
 function passing(seen: Observation[], cluster: Cluster): Draft['harmless'] {
-  const isOver = seen.every(({ status }) => status === 'recovered');
+  const isOver = seen.every(({ status }) => status === 'recovered') || gotThrough(seen, cluster);
   if (seen.some((each) => hurts(each, cluster)) || (isPasted(seen) && !isOver)) return undefined;
   if (seen.some((each) => lasts([each]) && each.count > 10)) return undefined;
   return { why: 'No client failed for more than a moment.', unless: 'explained' };

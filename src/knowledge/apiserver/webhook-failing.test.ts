@@ -10,6 +10,15 @@ test.each([
   ['a Service that is gone', 'cause service-missing', [call('service "hook" not found')]],
   ['no endpoints, and no reason why', 'cause no-endpoints', [call(NO_ENDPOINTS)]],
   ['its pod crashing', 'symptom no-endpoints', [call(NO_ENDPOINTS), ...podTable('hook-0 CrashLoopBackOff')]],
+  [
+    'a crashing pod of the same product',
+    'symptom refused',
+    [
+      call('dial tcp 10.96.4.4:443: connect: connection refused').replace('hook.shop', 'guard-webhook-service.shop'),
+      '$ kubectl -n shop get pods',
+      ...podTable('guard-manager-0 CrashLoopBackOff').slice(1),
+    ],
+  ],
   ['failing open', 'benign error', [`Failed calling webhook, failing open a.test: ${call('EOF')}`]],
   ['a denial', 'nothing', ['Error from server: admission webhook "a.test" denied the request: no owner label']],
 ])('%s: %s', async (_, expected, lines) => {

@@ -5,11 +5,12 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { entity, qualifiedName } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
-import { minutes } from '../../model/time.ts';
+import { days, minutes } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
 import { client, inNamespace, word } from '../common/commands.ts';
 import { incidents } from '../common/episodes.ts';
-import { asNoise, howOften, reported } from '../network/complaints.ts';
+import { podsBehind } from '../network/backends.ts';
+import { asNoise, howOften, reported, textOf } from '../network/complaints.ts';
 import { BACKEND_FAULTS, QUOTING_CALLERS } from './edges.ts';
 
 const FORMS: [variant: string, sign: RegExp, meaning: string][] = [
@@ -71,7 +72,15 @@ export const webhookFailing = defineDiagnosis({
     'and `denied the request` is a webhook at work.',
   signals: [callFailed],
   canBeRoot: true,
-  explains: [QUOTING_CALLERS],
+  explains: [
+    QUOTING_CALLERS,
+    {
+      id: 'workload/stuck-terminating',
+      scope: 'cluster',
+      maxLeadMs: days(365),
+      when: (cause) => !cause.harmless && /delet|finaliz/i.test(textOf(cause)),
+    },
+  ],
   explainedBy: BACKEND_FAULTS,
   excusedBy: [
     { activity: 'rollout', scope: 'pod' },
@@ -94,7 +103,7 @@ function describeCalls(seen: NonEmpty<Observation<Call>>, cluster: Cluster): Dra
     variant,
     basis: seen,
     entities: [service, ...webhooks.map((name) => entity('Webhook', name))],
-    related: service && cluster.podsOf(service),
+    related: service && podsBehind(service, cluster),
     harmless: seen.every(({ fields }) => fields.failsOpen)
       ? { why: 'It fails open, so requests go through without it.', unless: 'explained' }
       : asNoise(seen, cluster),

@@ -11,7 +11,7 @@ import { incidents } from '../common/episodes.ts';
 import {
   asNoise,
   CLIENT_FAILURES,
-  clientsOf,
+  complainants,
   concerns,
   hostEntity,
   reported,
@@ -62,7 +62,7 @@ export function aboutRejections(
   return {
     basis: seen,
     entities: target ? [target] : seen.slice(0, 5).map(({ subject }) => subject),
-    related: clientsOf(seen),
+    related: complainants(seen),
     harmless: isStrayClient
       ? { why: 'A server turns some client away, and everything shown is well.', unless: 'explained' }
       : asNoise(seen, cluster),

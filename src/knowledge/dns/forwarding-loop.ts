@@ -3,7 +3,7 @@ import type { NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
-import { hours } from '../../model/time.ts';
+import { days } from '../../model/time.ts';
 import { client, onNode } from '../common/commands.ts';
 import { incidents } from '../common/episodes.ts';
 import { clientsOf, concerns } from '../network/complaints.ts';
@@ -26,7 +26,7 @@ const loopDetected = defineSignal({
 
 const ofDnsPods = (_: Candidate, effect: Candidate): boolean => concerns(effect, DNS_PODS);
 // Only the log of the last run is kept, so the loop's line is younger than all that follows from it.
-const everSince = { scope: 'cluster', maxLeadMs: hours(24 * 365) } as const;
+const everSince = { scope: 'cluster', maxLeadMs: days(365) } as const;
 
 export const forwardingLoop = defineDiagnosis({
   id: 'dns/forwarding-loop',

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aCluster, every } from '../../../test/support/cluster.ts';
+import { aCluster, condition, every } from '../../../test/support/cluster.ts';
 import { causesIn, crashingWith, failedPull, outcomeOf } from '../../../test/support/outcome.ts';
 
 const ID = 'dns/record-missing';
@@ -31,4 +31,13 @@ test('in a gather it counts only where the pod that logs it is failing', async (
   const logging = (cluster) => cluster.log('shop/cart', every(30, '11:30', '11:59:30'), miss('db.a.test')).analyze();
   expect((await logging(aCluster().nodes('a').pod('shop/cart', 'a'))).only(ID).role).toBe('benign');
   expect((await logging(aCluster().nodes('a').crashingPod('shop/cart', 'a', '11:30'))).causes).toEqual([ID]);
+});
+
+test('a node whose kubelet cannot resolve the API is not ready because of it', async () => {
+  const notReady = { status: { conditions: [condition('Ready', 'Unknown', '11:31')] } };
+  const report = await aCluster()
+    .node('a', notReady)
+    .journal('a', 'kubelet', every(30, '11:30', '11:59:30'), miss('api-int.c.a.test'))
+    .analyze();
+  expect(report.causes).toEqual([ID]);
 });

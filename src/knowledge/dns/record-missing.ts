@@ -9,7 +9,7 @@ import type { FailedRequest } from '../common/request-failures.ts';
 import {
   asNoise,
   CLIENT_FAILURES,
-  clientsOf,
+  complainants,
   hostEntity,
   howOften,
   isFollowedBy,
@@ -90,7 +90,7 @@ function describeMisses(seen: NonEmpty<FailedRequest>, cluster: Cluster): Draft 
     variant,
     basis: seen,
     entities: [service ?? hostEntity(name)],
-    related: clientsOf(seen),
+    related: complainants(seen),
     harmless: expectedMiss(seen, cluster) ?? asNoise(seen, cluster),
     next: [
       variant === 'service'

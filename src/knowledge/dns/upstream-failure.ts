@@ -11,7 +11,7 @@ import { countOf, incidents } from '../common/episodes.ts';
 import {
   asNoise,
   CLIENT_FAILURES,
-  clientsOf,
+  complainants,
   concerns,
   hostEntity,
   howOften,
@@ -93,7 +93,7 @@ function describeFailures(seen: NonEmpty<Observation>, cluster: Cluster): Draft 
     variant: isSilent ? 'no-answer' : 'server-failure',
     basis: seen,
     entities: resolvers.map(hostEntity),
-    related: clientsOf(seen),
+    related: complainants(seen),
     harmless: isAlerting ? undefined : (passing(seen, forwards, cluster) ?? asNoise(seen, cluster)),
     next: [
       {

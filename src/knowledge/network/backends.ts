@@ -16,9 +16,26 @@ export interface Backends {
   evidence: Evidence[];
 }
 
+/** Where a paste has no selector and no pod of the Service's name, failing pods of the same product stand in. */
+export function podsBehind(service: Entity, cluster: Cluster): Resource[] {
+  const selected = cluster.podsOf(service).filter((pod) => !isFinished(pod));
+  if (selected.length > 0 || cluster.get(service)?.at('spec', 'selector')) return selected;
+  const product = `${service.name.split('-', 1)[0]}-`;
+  return cluster
+    .all('Pod')
+    .filter(
+      (pod) =>
+        pod.source.excerpt &&
+        pod.namespace === service.namespace &&
+        product !== 'kube-' &&
+        pod.name.startsWith(product) &&
+        isUnwell(pod),
+    );
+}
+
 export function backendsOf(target: Entity, cluster: Cluster): Backends {
   const service = cluster.get(target);
-  const pods = cluster.podsOf(target).filter((pod) => !isFinished(pod));
+  const pods = podsBehind(target, cluster);
   if (pods.length > 0 && pods.every(isUnwell))
     return {
       variant: 'backends-unready',

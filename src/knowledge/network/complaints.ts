@@ -7,7 +7,7 @@ import type { Observation } from '../../model/observation.ts';
 import { formatDuration, minutes } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
 import { countOf, durationOf, isFirstHand, spanOf } from '../common/episodes.ts';
-import { isUnwell, podState } from '../common/pods.ts';
+import { isUnwell, nodeEntity, podState } from '../common/pods.ts';
 
 export const LASTING_MS = minutes(2);
 
@@ -40,6 +40,11 @@ export function clientsOf(seen: readonly Observation[]): Entity[] {
   return uniqueEntities(seen.map(({ pod }) => pod));
 }
 
+/** Those pods, and the nodes whose own services complain. */
+export function complainants(seen: readonly Observation[]): Entity[] {
+  return uniqueEntities(seen.flatMap(({ pod, node, source }) => [pod, source.unit ? nodeEntity(node) : undefined]));
+}
+
 export function lasts(seen: readonly Observation[]): boolean {
   return (durationOf(seen) ?? 0) >= LASTING_MS && countOf(seen) > 3;
 }
@@ -55,10 +60,21 @@ export function hurts(observation: Observation, cluster: Cluster): boolean {
   return ready !== undefined && ready.status !== 'True';
 }
 
+const OWN_FAULT =
+  /panic: runtime error|unknown (?:flag|command)|Segmentation fault|environment variable .{0,60}(?:not set|required)/;
+const API_IS_BACK = /caches (?:are synced|populated)|successfully (?:acquired lease|registered node)|API v\S+ up/i;
+
+/** Whether a pasted client failed only briefly and then shows that it got through to the API. */
+export function gotThrough(seen: readonly Observation[], cluster: Cluster): boolean {
+  return !lasts(seen) && isFollowedBy(seen, API_IS_BACK, cluster);
+}
+
 /** Why these messages mean nothing by themselves, if so. A person who pastes a message is asking about it. */
 export function asNoise(seen: readonly Observation[], cluster: Cluster): Draft['harmless'] {
   const isOver = seen.every(({ status }) => status === 'recovered');
   if (isPasted(seen)) {
+    if (countOf(seen) <= 2 && isFollowedBy(seen, OWN_FAULT, cluster))
+      return { why: 'The program went on, and then failed for a reason of its own.' };
     return isOver && !lasts(seen)
       ? { why: 'It stopped within minutes, and the log goes on.', unless: 'harm' }
       : undefined;

@@ -1,10 +1,11 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
+import { entity } from '../../model/entity.ts';
 import { inNamespace, word } from '../common/commands.ts';
 import { incidents } from '../common/episodes.ts';
 import { failedRequests, type FailedRequest } from '../common/request-failures.ts';
-import { asNoise, clientsOf, hostEntity, howOften, isProbe, withoutBasis, witnessed } from './complaints.ts';
+import { asNoise, clientsOf, howOften, isProbe, withoutBasis, witnessed } from './complaints.ts';
 
 const BY_PORT: Record<number, string> = {
   1433: 'SQL Server',
@@ -30,6 +31,10 @@ export const dependencyUnreachable = defineDiagnosis({
     'and the failure of a pod that stays ready is harmless.',
   signals: [],
   canBeRoot: true,
+  explainedBy: ['network/conntrack-full', 'ovn/openflow-programming-failed', 'ovn/controller-down'].map((id) => ({
+    id,
+    scope: 'node',
+  })),
   find(cluster) {
     const failures = failedRequests(cluster, 'outside', 'private').filter(
       (each) =>
@@ -56,7 +61,7 @@ function describeFailures(seen: NonEmpty<FailedRequest>, cluster: Cluster): Draf
     explanation: `Connections failed ${howOften(seen)}. ${reason === 'refused' ? 'The host answers, and nothing listens on that port.' : 'The host is down, or a firewall is in the way.'}`,
     confidence: 'low',
     variant: reason,
-    entities: [hostEntity(host), ...clients.slice(0, 5)],
+    entities: [entity('Server', `${host}:${port}`), ...clients.slice(0, 5)],
     harmless: asNoise(seen, cluster),
     next: [
       {

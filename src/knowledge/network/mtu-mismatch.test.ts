@@ -14,6 +14,11 @@ test.each([
   ['VXLAN over an equal uplink', ['$ ip link', link('ens3', 1450), link('flannel.1', 1450)], true],
   ['Geneve with 50 bytes to spare', ['$ ip link', link('br-ex', 1500), link('ovn-k8s-mp0', 1450)], true],
   ['a setting above the uplink', ['$ ip link', link('eth0', 1400), '$ cat subnet.env', 'FLANNEL_MTU=1450'], true],
+  [
+    "the network operator's setting",
+    ['$ oc get network.operator cluster -o yaml | grep mtu', '    mtu: 8901', '$ ip link', link('ens5', 1500)],
+    true,
+  ],
   ['a large ping that is lost', [...ping(1300, 2), ...ping(1472, 0)], true],
   [
     'the plugin refusing',

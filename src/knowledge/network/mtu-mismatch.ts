@@ -14,10 +14,10 @@ import { readLinks, readPings } from './mtu-tests.ts';
 
 const tooSmall = defineSignal({
   id: 'network/mtu-too-small',
-  anchors: ['too small for specified overlay', 'over-mtu packet', 'is too small for VXLAN'],
+  anchors: ['too small for specified overlay', 'over-mtu packet'],
   patterns: [
     /MTU \((?<uplink>\d+)\)(?: of network interface \S+)? is too small for specified overlay MTU \((?<needed>\d+)\)/,
-    /too small for (?:specified overlay|VXLAN).{0,40}/,
+
     /dropped over-mtu packet: (?<needed>\d+) > (?<uplink>\d+)/,
   ],
   key: ['uplink'],
@@ -141,7 +141,9 @@ function withStalls(measured: readonly Draft[], cluster: Cluster): Draft[] {
 function describeReport(seen: NonEmpty<Observation>): Draft {
   const [{ node, fields, first }] = seen;
   const isDrop = first.matched.includes('over-mtu');
-  const numbers = fields.uplink ? `: ${fields.needed} bytes are needed and the interface carries ${fields.uplink}` : '';
+  const numbers = fields.uplink
+    ? `: the interface carries ${fields.uplink} bytes, against ${fields.needed} for the overlay`
+    : '';
   return {
     title: `An interface's MTU on ${node ?? 'a node'} is too small for the pod network`,
     explanation: `${isDrop ? 'Open vSwitch drops oversized packets' : 'The network plugin refuses the interface'}${numbers}.`,

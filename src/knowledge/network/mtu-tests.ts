@@ -24,6 +24,8 @@ const OVERHEADS: [RegExp, number][] = [
 const SETTING =
   /^[\s"]*(?<name>clusterNetworkMTU|Cluster Network MTU|veth_mtu|FLANNEL_MTU)"?\s*[:=]\s*"?(?<mtu>\d{3,4})\b/;
 
+const BARE_SETTING = /^[\s"]*(?<name>mtu)"?: (?<mtu>\d{3,4})\b/;
+
 /** The devices that are up. Of each host's uplinks only the widest counts, as the overlay may run over any of them. */
 export function readLinks(lines: readonly PastedLine[]): { uplinks: Link[]; overlays: Overlay[] } {
   const widest = new Map<string, Link>();
@@ -31,7 +33,8 @@ export function readLinks(lines: readonly PastedLine[]): { uplinks: Link[]; over
   let host = 0;
   for (const line of lines) {
     if (!/mtu/i.test(line.text)) continue;
-    const setting = SETTING.exec(line.text)?.groups;
+    const isOfNetwork = /\bget networks?(?:\.operator\S*)? cluster/.test(line.source.command ?? '');
+    const setting = (SETTING.exec(line.text) ?? (isOfNetwork ? BARE_SETTING.exec(line.text) : null))?.groups;
     if (setting)
       overlays.push({
         name: setting.name!,

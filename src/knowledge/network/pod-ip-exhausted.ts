@@ -24,7 +24,7 @@ const noAddress = defineSignal({
     'no remaining CIDRs',
     'No available addresses',
     'No more free affine blocks',
-    'IPv4 addresses; No more free',
+
     'no IPs currently available',
   ],
   patterns: [

@@ -8,7 +8,7 @@ import { listOf } from '../../model/words.ts';
 import { isPlainKubernetes, onNode } from '../common/commands.ts';
 import { incidents } from '../common/episodes.ts';
 import { failedRequests } from '../common/request-failures.ts';
-import { asNoise, CLIENT_FAILURES, clientsOf, howOften, reported, WRAPPERS } from './complaints.ts';
+import { asNoise, CLIENT_FAILURES, complainants, howOften, reported, WRAPPERS } from './complaints.ts';
 
 const proxyFailed = defineSignal({
   id: 'network/proxy-failed',
@@ -118,7 +118,7 @@ function describeFailures(seen: NonEmpty<Observation>, cluster: Cluster): Draft 
     variant,
     basis: seen,
     entities: seen.slice(0, 5).map(({ subject }) => subject),
-    related: clientsOf(seen),
+    related: complainants(seen),
     harmless: tolerable(seen, hosts) ?? asNoise(seen, cluster),
     next: [
       cluster.derive(isPlainKubernetes)

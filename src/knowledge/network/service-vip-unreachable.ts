@@ -12,6 +12,7 @@ import {
   CLIENT_FAILURES,
   clientsOf,
   concerns,
+  gotThrough,
   howOften,
   hurts,
   isPasted,
@@ -102,7 +103,7 @@ function targetsOf(run: Run): string {
 
 function passing(run: Run, cluster: Cluster): Draft['harmless'] {
   if (run.some((each) => hurts(each, cluster))) return undefined;
-  const isOver = run.every(({ status }) => status === 'recovered');
+  const isOver = run.every(({ status }) => status === 'recovered') || gotThrough(run, cluster);
   if (isPasted(run) && !isOver) return undefined;
   if (!lasts(run)) return { why: 'A few connections failed, and their clients carried on.', unless: 'linked' };
   const restarts = cluster.activities('apiserver-restart');
