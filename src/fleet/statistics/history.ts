@@ -19,28 +19,25 @@ export interface ChangePoint {
 
 /** The likeliest moment for one step in the rate. Whether there was a step at all is for `p` to say. */
 export function findChangePoint({ times, hits }: Series): ChangePoint | undefined {
-  let best: { before: Rate; after: Rate; fit: number } | undefined;
-  const tryCut = (position: number, hitsBefore: number): void => {
-    if (position === 0 || position === times.length) return;
-    const before = { hits: hitsBefore, total: position };
-    const after = { hits: hits.length - hitsBefore, total: times.length - position };
-    const fit = logLikelihood(before) + logLikelihood(after);
-    if (!best || fit > best.fit) best = { before, after, fit };
-  };
-  // The best cut always lies next to a hit.
-  hits.forEach((position, count) => {
-    tryCut(position, count);
-    tryCut(position + 1, count + 1);
-  });
-  if (!best) return undefined;
-  const { before, after } = best;
+  let best = { position: 0, hitsBefore: 0, fit: -Infinity };
+  // The best cut always lies just before or just after a hit.
+  for (let cut = 0; cut < 2 * hits.length; cut++) {
+    const position = hits[cut >> 1]! + (cut & 1);
+    const hitsBefore = (cut + 1) >> 1;
+    if (position === 0 || position === times.length) continue;
+    const fit = logLikelihood(hitsBefore, position) + logLikelihood(hits.length - hitsBefore, times.length - position);
+    if (fit > best.fit) best = { position, hitsBefore, fit };
+  }
+  if (best.position === 0) return undefined;
+  const before = { hits: best.hitsBefore, total: best.position };
+  const after = { hits: hits.length - before.hits, total: times.length - before.total };
   const p = shareOf(after) > shareOf(before) ? fisherGreater(after, before) : fisherGreater(before, after);
   return { at: times[before.total]!, before, after, p: Math.min(1, p * 2 * hits.length) };
 }
 
-function logLikelihood({ hits, total }: Rate): number {
-  const term = (count: number): number => (count === 0 ? 0 : count * Math.log(count / total));
-  return term(hits) + term(total - hits);
+function logLikelihood(hits: number, total: number): number {
+  if (hits === 0 || hits === total) return 0;
+  return hits * Math.log(hits / total) + (total - hits) * Math.log(1 - hits / total);
 }
 
 export interface FixCheck {

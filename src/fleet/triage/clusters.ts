@@ -20,7 +20,7 @@ export function clusterFailures(runs: Holder[], counts: TraitCount[], fleet: Fle
   }
   // A run lists its most telling traits first, so that order settles ties.
   const place = (trait: string, own: Holder[]): number =>
-    Math.min(...own.slice(0, 500).map(({ values }) => values.indexOf(trait)));
+    Math.min(...own.slice(0, 20).map(({ values }) => values.indexOf(trait)));
   const candidates = [...holders]
     .filter(([, own]) => own.length > 1)
     .map(([template, own]) => ({ template, runs: own, place: place(template, own) }))
