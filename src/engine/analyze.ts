@@ -10,11 +10,23 @@ import { scanInputs, type ScanInput, type ScanOptions } from './scan/scan.ts';
 export interface AnalyzeOptions extends ScanOptions, ReportOptions {
   /** A user's own rule files. */
   rules?: readonly RuleSource[];
+  /** Analyse the redacted copy of the inputs; citations then refer to that copy. */
+  redact?: boolean;
+  /** With `redact`: the file to write the stand-ins and their originals to. */
+  redactMap?: string;
 }
 
 /** Analyses folders, archives, files, Prow URLs or `-` as one incident. Throws a UsageError if nothing can be read. */
 export function analyze(inputs: readonly string[], options: AnalyzeOptions = {}): Promise<Report> {
-  return analyzeEntries(inputs.map(inputAt), options);
+  return options.redact ? analyzeRedacted(inputs, options) : analyzeEntries(inputs.map(inputAt), options);
+}
+
+async function analyzeRedacted(inputs: readonly string[], options: AnalyzeOptions): Promise<Report> {
+  const { withRedactedInputs } = await import('../redact/inputs.ts');
+  const { limits, redactMap: mapFile, onProgress, node, namespace } = options;
+  return withRedactedInputs(inputs, { limits, mapFile, onSurveyed: onProgress }, (redacted, redact) =>
+    analyzeEntries(redacted, { ...options, node: node && redact(node), namespace: namespace && redact(namespace) }),
+  );
 }
 
 /** The same, for a caller that has the entries already. */

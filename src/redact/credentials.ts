@@ -1,21 +1,38 @@
-// Where a credential starts: the end of each match. A report is cut there whether or not it is redacted.
-const LEAD_INS = [
-  /\b(?:Bearer|Basic) (?=[\w+/=.~-]*[\d=])(?=[\w+/=.~-]{12})/,
-  /(?=sha256~[\w-]{20})/,
-  /(?=\beyJ[\w-]{12})/,
+// A report never quotes a credential, whether or not it is redacted.
+import { REMOVED } from './edits.ts';
+import { findEdits } from './search.ts';
+
+// A report's texts are excerpts, so a credential may have lost the part that the rules go by. Each match ends where one starts.
+const CUT_SHORT = [
+  /:\/\/[^\s/:@"'[]*:(?=(?!\d*(?:[…:;,.)\]]|$))[^\s/@"']+(?:…|$))/,
+  /\b(?:Bearer|Basic) (?=[\w+/.~-]+…)/,
+  /(?:passw(?:or)?d|secret|token|key|auth)\\*["']?(?:=|: ?\\*["'])\\*["']?(?=[^\s"'\\…]+…)/i,
+  /sha256~(?=(?!REDACTED)[\w-]+(?:…|$))/,
+  /(?=\beyJ[\w-]{8}|\b(?:eyJ|A[KS]IA|AIza|gh[pousr]_|glpat-|xox[abprs]-)[\w-]+…)/,
   /(?=-----BEGIN[ A-Z]*PRIVATE KEY)/,
-  /(?=\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bgh[pousr]_\w{30}|\bxox[abpr]-[\w-]{10})/,
-  /:\/\/[^\s/:@"]+:(?=[^\s/@"]+@)/,
-  /(?:passw(?:or)?d|token|api[_-]?key|(?:secret|access|private)[_-]?key|client[_-]?secret|signature|key-data)\\*"?(?:=|: ?\\*"|: (?=\S*\d))\\*"?(?=[^\s"\\,]{6})/i,
-  /"auth\\*": ?\\*"(?=[\w+/=]{8})/,
+  // A variable's value, whose name is on the line before.
+  /^[\s"-]*value"?: ["']?(?=[a-z]*\d)(?=\d*[a-z])(?=[a-z\d+/=]{12,}["',]*$)/i,
 ];
+const LONG_RUN = /[\w+/-]{24,}/g;
+const LEAST_CHANGES_OF_CASE = 0.3;
 
 /** `text` up to its first credential, so that what is left is still a verbatim piece of it. */
 export function cutBeforeCredential(text: string): string {
-  let cut = text;
-  for (const leadIn of LEAD_INS) {
-    const match = leadIn.exec(cut);
-    if (match) cut = cut.slice(0, match.index + match[0].length);
+  let end = text.length;
+  for (const { start } of findEdits(text)) end = Math.min(end, start);
+  for (const leadIn of CUT_SHORT) {
+    const match = leadIn.exec(text);
+    const start = match ? match.index + match[0].length : end;
+    if (!text.startsWith(REMOVED, start)) end = Math.min(end, start);
   }
-  return cut;
+  const random = [...text.matchAll(LONG_RUN)].find(([run]) => looksRandom(run));
+  return text.slice(0, Math.min(end, random?.index ?? end));
+}
+
+/** As the middle of a key or token does. Names and hashes have one case, and identifiers change it once a word. */
+function looksRandom(run: string): boolean {
+  const letters = run.replace(/[^A-Za-z]/g, '');
+  const stretches = letters.match(/[a-z]+|[A-Z]+/g) ?? [];
+  const inWords = run.match(/[A-Z]?[a-z]{3,}/g)?.join('').length ?? 0;
+  return stretches.length >= Math.max(8, letters.length * LEAST_CHANGES_OF_CASE) && inWords < run.length * 0.55;
 }

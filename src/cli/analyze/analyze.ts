@@ -1,4 +1,5 @@
 import { realpathSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { analyze } from '../../engine/analyze.ts';
 import type { Filter } from '../../engine/filter.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
@@ -20,17 +21,22 @@ export interface AnalyzeFlags extends Filter {
   rules?: string[];
   workers?: number;
   limit?: Limits;
+  redact?: boolean;
+  redactMap?: string;
 }
 
 export async function runAnalyze(inputs: string[], flags: AnalyzeFlags): Promise<void> {
-  const { since, until, node, namespace, workers, output } = flags;
+  const { since, until, node, namespace, workers, output, redact, redactMap } = flags;
   if (since !== undefined && until !== undefined && since > until) throw new UsageError('--since is after --until.');
   if (output) refuseToOverwrite(inputs, output);
+  if (output && redactMap && resolve(output) === resolve(redactMap)) {
+    throw new UsageError('--output and --redact-map name the same file.');
+  }
   tuneForShortRun();
   const forPage = flags.format === 'html';
   const options = { since, until, node, namespace, workers, limits: flags.limit, context: forPage, timeline: forPage };
   const report = await withScanProgress((onProgress) =>
-    analyze(inputs, { ...options, rules: readRuleFiles(flags.rules), onProgress }),
+    analyze(inputs, { ...options, redact, redactMap, rules: readRuleFiles(flags.rules), onProgress }),
   );
   if (flags.failOn && meetsFailOn(report, flags.failOn)) process.exitCode = 1;
   const text = await render(report, flags);

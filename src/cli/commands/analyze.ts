@@ -16,6 +16,10 @@ export function addAnalyzeCommands(program: Command): void {
     .option('--until <time>', 'leave out what began after this time', timeArgument)
     .option('--node <name>', 'only findings on this node, and their causes')
     .option('--namespace <name>', 'only findings in this namespace, and their causes')
+    .option('--redact', 'remove credentials, and give names and addresses stand-ins, as the redact command does')
+    .addOption(
+      new Option('--redact-map <file>', 'redact, and write what each stand-in stands for').implies({ redact: true }),
+    )
     .addOption(rulesOption())
     .option('--workers <count>', 'threads besides the main one (default: as many as the input repays)', countArgument)
     .addOption(limitOption())

@@ -1,3 +1,24 @@
 import type { Command } from 'commander';
+import { limitOption, withExamples } from '../options.ts';
+import type { RedactFlags } from '../redact/redact.ts';
 
-export function addRedactCommand(_program: Command): void {}
+export function addRedactCommand(program: Command): void {
+  const redact = program
+    .command('redact')
+    .description('write a copy without credentials, and with stand-ins for names and addresses')
+    .argument(
+      '<input...>',
+      'a folder, an archive, a file, a Prow URL, or - for standard input; several share stand-ins',
+    )
+    .requiredOption('--output <folder>', 'a new or empty folder for the copy')
+    .option('--map <file>', 'also write which stand-in is which name or address; keep this file to yourself')
+    .addOption(limitOption())
+    .action(async (inputs: string[], flags: RedactFlags) =>
+      (await import('../redact/redact.ts')).runRedact(inputs, flags),
+    );
+  withExamples(
+    redact,
+    'faultline redact must-gather.tar.gz --output redacted',
+    'faultline redact must-gather/ worker-journal.log --output redacted --map names.json',
+  );
+}

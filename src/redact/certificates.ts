@@ -1,0 +1,79 @@
+// A certificate or signing request lists its holder's names and addresses. Diagnoses read those and its dates, so it is
+// written anew with stand-ins. Its key, serial number and signature go, since public logs of certificates know them.
+import { hexOfIpv6, ipv6OfHex } from './addresses/ipv6.ts';
+import { removal, type Edit } from './edits.ts';
+
+interface Element {
+  tag: number;
+  content: Buffer;
+}
+
+const CONSTRUCTED = 0x20;
+const INTEGER = 0x02;
+const OCTET_STRING = 0x04;
+const IDENTIFIER = 0x06;
+const SEQUENCE = 0x30;
+const TIMES = new Set([0x17, 0x18]);
+// UTF-8, printable, teletex and IA5 strings; a mail address, DNS name and URI among the alternative names.
+const TEXTS = new Set([0x0c, 0x13, 0x14, 0x16, 0x81, 0x82, 0x86]);
+const ADDRESS = 0x87;
+const DEEPEST = 16;
+
+/** `body` marks the lines of a PEM block in `text`. One that is cut short or damaged cannot be checked, and goes. */
+export function certificateEdits(text: string, body: readonly Edit[], redact: (text: string) => string): Edit[] {
+  const der = Buffer.from(body.map(({ start, end }) => text.slice(start, end)).join(''), 'base64');
+  const elements = elementsOf(der);
+  if (!elements) return body.map(({ start, end }) => removal(start, end - start));
+  let hasChanged = false;
+  const noting = (name: string): string => {
+    const standIn = redact(name);
+    hasChanged ||= standIn !== name;
+    return standIn;
+  };
+  const encoded = rewriteAll(elements, noting, 0).toString('base64');
+  if (!hasChanged) return [];
+  const cut = (line: number): number => 4 * Math.ceil((encoded.length / 4) * (line / body.length));
+  return body.map((line, index) => ({ ...line, text: encoded.slice(cut(index), cut(index + 1)) }));
+}
+
+function elementsOf(der: Buffer): Element[] | undefined {
+  const elements: Element[] = [];
+  for (let position = 0; position < der.length;) {
+    const first = der[position + 1] ?? 0xff;
+    const lengthBytes = first < 0x80 ? 0 : first - 0x80;
+    const start = position + 2 + lengthBytes;
+    if (lengthBytes > 3 || start > der.length) return undefined;
+    const end = start + (lengthBytes === 0 ? first : der.readUIntBE(position + 2, lengthBytes));
+    if (end > der.length) return undefined;
+    elements.push({ tag: der[position]!, content: der.subarray(start, end) });
+    position = end;
+  }
+  return elements;
+}
+
+function rewriteAll(elements: Element[], redact: (text: string) => string, depth: number): Buffer {
+  return Buffer.concat(
+    elements.flatMap((element) => {
+      const content = rewrite(element, redact, depth);
+      const { length } = content;
+      const lengthBytes = length > 0xff ? [0x82, length >> 8, length & 0xff] : [0x81, length];
+      return [Buffer.of(element.tag, ...(length < 0x80 ? [length] : lengthBytes)), content];
+    }),
+  );
+}
+
+function rewrite({ tag, content }: Element, redact: (text: string) => string, depth: number): Buffer {
+  if (TEXTS.has(tag)) return Buffer.from(redact(content.toString('latin1')), 'latin1');
+  if (tag === ADDRESS) return addressStandIn(content, redact);
+  const holdsMore = (tag & CONSTRUCTED) !== 0 || (tag === OCTET_STRING && content[0] === SEQUENCE);
+  const inner = holdsMore && depth < DEEPEST ? elementsOf(content) : undefined;
+  if (inner) return rewriteAll(inner, redact, depth + 1);
+  if (tag === IDENTIFIER || TIMES.has(tag) || content.length < 8) return content;
+  return tag === INTEGER ? Buffer.of(1) : Buffer.alloc(content.length);
+}
+
+function addressStandIn(bytes: Buffer, redact: (text: string) => string): Buffer {
+  if (bytes.length === 4) return Buffer.from(redact(bytes.join('.')).split('.').map(Number));
+  if (bytes.length !== 16) return Buffer.alloc(bytes.length);
+  return Buffer.from(hexOfIpv6(redact(ipv6OfHex(bytes.toString('hex')))), 'hex');
+}

@@ -1,0 +1,92 @@
+// Every value of a Secret or an OAuthClient's secrets, whatever it is called. Works on text, as a paste may not parse.
+import { removal, removalsOfGroup, type Edit } from '../edits.ts';
+import { blockAt } from './assignments.ts';
+
+const KIND = /kind(")?: ?["']?(?:Secret|OAuthClient)(List)?(?=["'\r\n]|$)/g;
+const FIELDS = '(?:data|stringData|secret|additionalSecrets)';
+const YAML_FIELD = new RegExp(String.raw`^([ -]*)${FIELDS}:[ \t]*(.*)$`, 'gm');
+const YAML_ENTRY = /( *)(?:- +|[^\s:]+: *)(.*)\r?\n?/y;
+const JSON_STRING = String.raw`"(?:[^"\\]|\\.)*"`;
+const JSON_FIELD = new RegExp(
+  String.raw`"${FIELDS}"\s*:\s*(${JSON_STRING}|[{[](?:\s*${JSON_STRING}\s*[:,]?|\s*null,?)*)`,
+  'g',
+);
+const JSON_KEY_OR_VALUE = /"((?:[^"\\]|\\.)*)"(\s*:)?/g;
+const FLOW_VALUE = /(?:: +|\[|, *(?![^\s:,]+:))["']?([^\s"',}\]]+)/dg;
+
+export function secretValues(text: string): Edit[] {
+  const edits: Edit[][] = [];
+  for (const { 1: isJson, 2: isList, index } of text.matchAll(KIND)) {
+    edits.push(isJson ? jsonValues(text, index) : yamlValues(text, index, isList !== undefined));
+  }
+  return edits.flat();
+}
+
+function yamlValues(text: string, kindAt: number, isList: boolean): Edit[] {
+  let lineStart = kindAt;
+  while (text[lineStart - 1] === ' ' || text[lineStart - 1] === '-') lineStart--;
+  if (lineStart > 0 && text[lineStart - 1] !== '\n') return [];
+  const column = kindAt - lineStart;
+  const start = mappingStart(text, lineStart, column);
+  const object = text.slice(start, mappingEnd(text, kindAt, column));
+  return [...object.matchAll(YAML_FIELD)].flatMap(({ 0: line, 1: indent, 2: inline, index }) => {
+    if (indent!.length !== column + (isList ? 2 : 0)) return [];
+    const end = start + index + line.length;
+    if (!inline) return entryValues(text, text.indexOf('\n', end) + 1 || text.length, indent!.length);
+    const inlineAt = end - inline.length;
+    return /^[{[]/.test(inline) ? removalsOfGroup(FLOW_VALUE, inline, inlineAt) : [removal(inlineAt, inline.length)];
+  });
+}
+
+/** Whether the line at `start` continues a mapping whose keys stand in `column`. */
+function continuesMapping(text: string, start: number, column: number): boolean {
+  const head = text.slice(start, start + Math.max(column, 3));
+  return column === 0 ? head !== '---' : /^ *(?:[\r\n]|$)/.test(head.slice(0, column));
+}
+
+function mappingStart(text: string, lineStart: number, column: number): number {
+  let start = lineStart;
+  while (start > 1 && continuesMapping(text, start, column)) start = text.lastIndexOf('\n', start - 2) + 1;
+  return start;
+}
+
+function mappingEnd(text: string, position: number, column: number): number {
+  let end = text.indexOf('\n', position) + 1;
+  while (end > 0 && continuesMapping(text, end, column)) end = text.indexOf('\n', end) + 1;
+  return end || text.length;
+}
+
+function entryValues(text: string, start: number, column: number): Edit[] {
+  const edits: Edit[] = [];
+  for (let position = start; ;) {
+    YAML_ENTRY.lastIndex = position;
+    const { 0: line, 1: indent = '', 2: value = '' } = YAML_ENTRY.exec(text) ?? [];
+    if (!line || indent.length < column + (line.startsWith('- ', indent.length) ? 0 : 1)) return edits;
+    const valueAt = position + line.trimEnd().length - value.trimEnd().length;
+    const rest = blockAt(text, position + line.length, indent.length);
+    if (!/^(?:[|>][-+\d]*|""|''|null|)\s*$/.test(value)) edits.push(removal(valueAt, value.trimEnd().length));
+    if (rest) edits.push(rest);
+    position = rest ? text.indexOf('\n', rest.end) + 1 || text.length : position + line.length;
+  }
+}
+
+function jsonValues(text: string, kindAt: number): Edit[] {
+  const start = unmatchedBrace(text, kindAt, -1);
+  const object = text.slice(start, unmatchedBrace(text, kindAt, 1));
+  return [...object.matchAll(JSON_FIELD)].flatMap(({ 0: field, 1: values, index }) => {
+    const valuesAt = start + index + field.length - values!.length;
+    return [...values!.matchAll(JSON_KEY_OR_VALUE)]
+      .filter(({ 1: content, 2: colon }) => content && !colon)
+      .map((value) => removal(valuesAt + value.index + 1, value[1]!.length));
+  });
+}
+
+// Quotes are not followed, since they cannot be paired from the middle of a text. Braces within strings mostly balance.
+function unmatchedBrace(text: string, from: number, step: 1 | -1): number {
+  let position = from;
+  for (let depth = 0; depth >= 0 && position >= 0 && position < text.length; position += step) {
+    if (text[position] === '{') depth += step;
+    else if (text[position] === '}') depth -= step;
+  }
+  return Math.max(position, 0);
+}

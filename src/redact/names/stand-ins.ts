@@ -1,0 +1,172 @@
+// Names are numbered in their sorted order, so a stand-in holds nothing of its original.
+import { applyEdits, escapeForPattern, type Edit } from '../edits.ts';
+import { CLOUD_DOMAINS, PLAIN_WORDS, PRIVATE_ENDINGS, PUBLIC_DOMAINS } from './known.ts';
+import { startOfName, type LearntNames } from './learn.ts';
+
+const ROLE = /master|control-?plane|worker|infra|bootstrap/;
+const HOLDS_ADDRESS = /(?:(?:^|-)(?:ip|ec2)(?:-\d{1,3}){4}|^(?:10|172|192)(?:-\d{1,3}){3})(?:-|$)/;
+const PLATFORM_ROUTE = /(?:^|-)openshift(?:-|$)/;
+const REGION = /^[a-z]{2}-(?:gov-)?[a-z]+-\d$/;
+const TWO_LEVEL_ENDING = /\.(?:co|com|org|net|gov|edu|ac|go|ne|or)\.[a-z]{2}$/;
+// So long a name is no part of another word by chance.
+const UNMISTAKABLE_LENGTH = 12;
+
+export class NameStandIns {
+  /** Replaced wherever they stand as a word: hosts, clusters, and the cluster's domain with any separator. */
+  readonly #words = new Map<string, string>();
+  readonly #domains = new Map<string, string>();
+  /** Replaced only in front of one of the domains. */
+  readonly #labels = new Map<string, string>();
+  #wordPattern: RegExp | undefined;
+  readonly #endingPattern: RegExp | undefined;
+
+  constructor(learnt: LearntNames) {
+    const clusterDomains = withoutCutShort([...learnt.clusterDomains].sort());
+    this.#nameClusters(learnt.clusters, clusterDomains);
+    this.#nameHosts(learnt.hosts);
+    this.#wordPattern = patternOf([...this.#words.keys()]);
+    this.#nameDomains(learnt.dotted, clusterDomains);
+    const endings = new Set([...this.#domains.keys()].map((domain) => domain.slice(domain.lastIndexOf('.') + 1)));
+    if (endings.size > 0)
+      this.#endingPattern = new RegExp(String.raw`\.(?:${[...endings].join('|')})(?![a-z\d])`, 'gi');
+    const whole = clusterDomains.map((domain) => [dashed(domain), applyEdits(domain, this.editsOf(domain))] as const);
+    for (const [domain, standIn] of whole) this.#words.set(domain, dashed(standIn));
+    this.#wordPattern = patternOf([...this.#words.keys()]);
+  }
+
+  editsOf(text: string): Edit[] {
+    return [...this.#domainEdits(text), ...this.#wordEdits(text)];
+  }
+
+  #nameClusters(clusters: ReadonlySet<string>, domains: string[]): void {
+    const labels = domains.flatMap((domain) => domain.split('.').slice(0, -1));
+    const distinctive = labels.filter((label) => label.length >= 6 && /\d|-.*-/.test(label) && !REGION.test(label));
+    for (const name of [...new Set([...distinctive, ...clusters])].sort()) {
+      if (!this.#startsWithWord(name)) this.#words.set(name, `cluster${this.#words.size + 1}`);
+    }
+  }
+
+  // A host that is called after its cluster or its address changes with that, which keeps its ties to machine sets.
+  #nameHosts(hosts: ReadonlySet<string>): void {
+    const own = [...hosts].filter((host) => !HOLDS_ADDRESS.test(host) && !this.#startsWithWord(host)).sort();
+    for (const [index, host] of own.entries()) {
+      const number = String(index + 1).padStart(String(own.length).length, '0');
+      this.#words.set(host, `${ROLE.exec(host)?.[0] ?? 'node'}-h${number}`);
+    }
+  }
+
+  #startsWithWord(name: string): boolean {
+    return [...this.#words.keys()].some((word) => `${name}-`.startsWith(`${word}-`));
+  }
+
+  #nameDomains(dotted: ReadonlySet<string>, clusterDomains: string[]): void {
+    const domains = new Set<string>();
+    const labels = new Set<string>();
+    for (const name of [...clusterDomains, ...dotted]) {
+      const registered = registeredDomain(name);
+      if (clusterDomains.some((whole) => `.${whole}`.includes(`.${registered}.`))) continue;
+      const isCloud = CLOUD_DOMAINS.has(registered);
+      const isOwn = (domain: string): boolean => domain !== registered && `.${name}`.endsWith(`.${domain}`);
+      const domain = PUBLIC_DOMAINS.has(registered) ? clusterDomains.find(isOwn) : registered;
+      if (!domain) continue;
+      domains.add(domain);
+      for (const label of name.slice(0, -domain.length).split('.')) {
+        if (!isCloud || (/\d/.test(label) && label.length >= UNMISTAKABLE_LENGTH)) labels.add(label);
+      }
+    }
+    for (const [index, domain] of [...domains].sort().entries())
+      this.#domains.set(domain, domainStandIn(domain, index + 1));
+    for (const label of [...labels].sort()) {
+      if (!this.#isKeptLabel(label)) this.#labels.set(label, `name${this.#labels.size + 1}`);
+    }
+  }
+
+  #isKeptLabel(label: string): boolean {
+    if (!/[a-z]|\d{4}/.test(label) || PLAIN_WORDS.has(label) || PLATFORM_ROUTE.test(label) || REGION.test(label))
+      return true;
+    return HOLDS_ADDRESS.test(label) || this.#wordEdits(label).length > 0;
+  }
+
+  #wordEdits(text: string): Edit[] {
+    const edits: Edit[] = [];
+    const pattern = this.#wordPattern;
+    for (let match = pattern?.exec(text); pattern && match; match = pattern.exec(text)) {
+      const { 0: found, index: start } = match;
+      if (found.length < UNMISTAKABLE_LENGTH && /[a-z\d]/i.test(text[start - 1] ?? '')) {
+        pattern.lastIndex = start + 1;
+        continue;
+      }
+      const standIn = this.#words.get(dashed(found.toLowerCase()))!;
+      edits.push({
+        start,
+        end: start + found.length,
+        text: found.includes('_') ? standIn.replaceAll('-', '_') : standIn,
+      });
+    }
+    return edits;
+  }
+
+  #domainEdits(text: string): Edit[] {
+    if (!this.#endingPattern) return [];
+    return [...text.matchAll(this.#endingPattern)].flatMap(({ 0: ending, index }) => {
+      const start = startOfName(text, index);
+      return this.#editsOfName(text.slice(start, index + ending.length).toLowerCase(), start);
+    });
+  }
+
+  #editsOfName(name: string, offset: number): Edit[] {
+    const edits: Edit[] = [];
+    let position = 0;
+    // A domain may also follow a dash, as in the name of a pod or a certificate.
+    for (const { index } of name.matchAll(/(?<![a-z\d])[a-z\d]/g)) {
+      const standIn = this.#domains.get(name.slice(index));
+      if (!standIn) continue;
+      for (const label of name.slice(0, index).split('.').slice(0, -1)) {
+        const text = this.#labels.get(label);
+        if (text) edits.push({ start: offset + position, end: offset + position + label.length, text });
+        position += label.length + 1;
+      }
+      return standIn === name.slice(index)
+        ? edits
+        : [...edits, { start: offset + index, end: offset + name.length, text: standIn }];
+    }
+    return edits;
+  }
+}
+
+const dashed = (name: string): string => name.replace(/[._]/g, '-');
+
+function patternOf(words: string[]): RegExp | undefined {
+  if (words.length === 0) return undefined;
+  const sources = words
+    .sort((a, b) => b.length - a.length)
+    .map((word) => escapeForPattern(word).replaceAll('-', '[-_]'));
+  return new RegExp(String.raw`(?:${sources.join('|')})(?![a-z\d])`, 'gi');
+}
+
+/** Messages get shortened in the middle of a name, and a resolver adds its search domains to one. */
+function withoutCutShort(domains: string[]): string[] {
+  const isSearched = (name: string): boolean =>
+    domains.some(
+      (domain) => name.startsWith(`${domain}.`) && name.slice(domain.length).includes(registeredDomain(domain)),
+    );
+  const asked = domains.filter(
+    (domain) => !isSearched(domain) && !/\.(?:cluster\.local|(?:ec2|compute|google)\.internal)$/.test(domain),
+  );
+  return asked.filter((domain) => !asked.some((other) => other !== domain && other.startsWith(domain)));
+}
+
+function registeredDomain(name: string): string {
+  return name
+    .split('.')
+    .slice(TWO_LEVEL_ENDING.test(name) ? -3 : -2)
+    .join('.');
+}
+
+/** It has as many labels as the original, by which diagnoses tell a cluster's API from an outside service's. */
+function domainStandIn(domain: string, number: number): string {
+  if (CLOUD_DOMAINS.has(domain)) return domain;
+  const labels = domain.split('.');
+  const ending = labels.at(-1)!;
+  return `${'sub.'.repeat(labels.length - 2)}domain${number}.${PRIVATE_ENDINGS.has(ending) ? ending : 'example'}`;
+}
