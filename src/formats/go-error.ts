@@ -91,8 +91,9 @@ const ANY_URL = new RegExp(String.raw`\b(https?)://(${HOST})(?::(\d+))?(/[^\s"?]
 export function requestFailureOf(groups: Groups, message: string): RequestFailure | undefined {
   const { name, resolver, tail, stalled = '' } = groups;
   const before = message.slice(0, message.indexOf(tail ?? stalled));
-  const isStatus = /^\d/.test(stalled);
-  const [, scheme, urlHost, urlPort, path] = lastMatch(isStatus ? ANY_URL : REQUEST, before) ?? [];
+  // Not every program words its request as Go's client does; with nothing else to name the target, any URL will do.
+  const url = lastMatch(REQUEST, before) ?? (groups.address || name ? undefined : lastMatch(ANY_URL, before));
+  const [, scheme, urlHost, urlPort, path] = url ?? [];
   const address = bare(groups.address);
   const host = bare(urlHost) ?? name ?? address;
   // A server that logs a failed handshake names its client, and made no request.

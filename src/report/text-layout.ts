@@ -1,4 +1,4 @@
-import { printable } from '../model/words.ts';
+import { printable, shorten } from '../model/words.ts';
 
 export type Style = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan' | 'magenta';
 
@@ -33,7 +33,7 @@ export class Screen {
       if (last !== undefined && last.length + 1 + word.length <= room) lines[lines.length - 1] = `${last} ${word}`;
       else lines.push(word);
     }
-    return lines.length > most ? [...lines.slice(0, most - 1), `${lines[most - 1]!.slice(0, room - 1)}…`] : lines;
+    return lines.length > most ? [...lines.slice(0, most - 1), shorten(lines.slice(most - 1).join(' '), room)] : lines;
   }
 }
 

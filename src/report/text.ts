@@ -191,7 +191,7 @@ class TextReport {
         'CHANGED',
         nearest.map((change) => `${say.clockText(change.time, cluster.gatheredAt)} ${say.changePhrase(change)}`),
       ),
-      ...this.list('EXPECTED', expectedLines(benign)),
+      ...this.list('EXPECTED', expectedLines(benign), this.budget.paragraph > 3 ? 2 : 1),
       ...this.list('NOT GATHERED', coverage.notGathered),
       ...this.list(
         'NOT READ',
@@ -224,6 +224,6 @@ function expectedLines(benign: Finding[]): string[] {
     .sort((a, b) => isOngoing(b) - isOngoing(a) || b.length - a.length)
     .map(([{ title, benignBecause = '' }, ...rest]) => {
       const more = rest.length > 0 ? ` (+${plural(rest.length, 'finding')})` : '';
-      return `${shorten(title, 60)}${more}. ${benignBecause}`;
+      return `${shorten(title, 100)}${more}. ${benignBecause}`;
     });
 }

@@ -62,14 +62,17 @@ export class Joins {
     if (owner) return owner.kind === 'Node' || owner.kind === 'ConfigMap' ? reference(target) : this.workloadOf(owner);
     if (resource && !resource.partial) return reference(target);
     const home = namespace ?? resource?.namespace;
+    const generator = GENERATED_POD_NAME.exec(name)?.[1] ?? '';
+    const possible = [
+      ...['DaemonSet', 'Job'].map((each) => entity(each, generator, home)),
+      entity('StatefulSet', name.replace(/-\d+$/, ''), home),
+    ];
+    const known = kind === 'Pod' ? possible.find((each) => this.store.get(each)) : undefined;
+    // A CronJob numbers its Jobs by the minute, which looks like a ReplicaSet's hash.
+    const job = kind === 'Pod' && /-[23]\d{7}$|-1[5-9]\d{8}$/.test(generator);
     const deployment = (kind === 'Pod' ? DEPLOYMENT_POD_NAME : REPLICA_SET_NAME).exec(name)?.[1];
-    if (deployment) return entity('Deployment', deployment, home);
-    const generator = STATIC_POD_NAME.test(name) ? undefined : GENERATED_POD_NAME.exec(name)?.[1];
-    const candidates = ['DaemonSet', 'Job', 'ReplicaSet'].map((each) => entity(each, generator ?? '', home));
-    const known = [...candidates, entity('StatefulSet', name.replace(/-\d+$/, ''), home)].find((each) =>
-      this.store.get(each),
-    );
-    return known ?? reference(target);
+    if (known ?? job) return known ?? entity('Job', generator, home);
+    return deployment ? entity('Deployment', deployment, home) : reference(target);
   }
 
   podsOf(target: Entity): Resource[] {

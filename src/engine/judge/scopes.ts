@@ -47,6 +47,14 @@ export class Scopes {
     return reach;
   }
 
+  // An add-on's own namespace holds little else, so there a Service whose pods cannot be told is served by its workloads.
+  private mayBeBackedByAny(target: Entity, namespace: string | undefined): boolean {
+    const known = this.cluster.get(target);
+    const selectorUnknown = !known || (known.partial && known.at('spec', 'selector') === undefined);
+    const isOwnNamespace = target.namespace === namespace && !/^(?:kube-system|default|)$/.test(namespace ?? '');
+    return target.kind === 'Service' && selectorUnknown && isOwnNamespace && this.cluster.podsOf(target).length === 0;
+  }
+
   private findReach(object: Entity): Entity[] {
     const { cluster } = this;
     const resource = cluster.get(object);
@@ -58,7 +66,8 @@ export class Scopes {
     const members = pods.length > 0 ? pods : [entity('Pod', object.name, namespace)];
     const backed = this.named.filter(
       (target) =>
-        sharesNamespace(target.namespace, namespace) && members.some((pod) => cluster.joins.backs(pod, target)),
+        sharesNamespace(target.namespace, namespace) &&
+        (members.some((pod) => cluster.joins.backs(pod, target)) || this.mayBeBackedByAny(target, namespace)),
     );
     const claims = pods
       .flatMap((pod) => cluster.get(pod)?.array('spec', 'volumes') ?? [])

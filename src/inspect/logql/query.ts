@@ -105,9 +105,6 @@ function logQueriesOf(root: Query['root']): LogQuery[] {
 
 async function explain(store: LogStore, matchers: Matcher[], isEmpty: boolean): Promise<string[]> {
   const notes: string[] = [];
-  if (store.files.some(({ origin }) => origin.layout === 'sosreport')) {
-    notes.push("Journal times without a zone are shown as written; in a sosreport that is the node's own time.");
-  }
   if (matchers.length === 0) return notes;
   const known = [...store.files.map(({ labels }) => labels), ...store.passedOver];
   if (matchers.some(({ label }) => label === 'invoker') && !known.some((labels) => labels.has('invoker'))) {

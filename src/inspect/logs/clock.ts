@@ -32,7 +32,10 @@ export class Clock {
   stamp(file: LogFile, raw: string, time: Time): Stamp {
     const [, ms, rest] = (raw.startsWith('{') ? EXPORTED_FRACTION.exec(raw) : null) ?? FRACTION.exec(raw) ?? [];
     return {
-      time: clockOf(time) === 'yearless' ? withYearOf(time, this.#referenceFor(file)) : time,
+      time:
+        clockOf(time) === 'yearless'
+          ? withYearOf(time, this.#referenceFor(file)) - (this.#store.facts.zones.get(file.inputName) ?? 0)
+          : time,
       nanos: rest && Number(ms) === time % 1000 ? Number(rest.padEnd(6, '0')) : 0,
     };
   }

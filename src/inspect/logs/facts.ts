@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { readAll } from '../../bundle/content.ts';
 import type { Entry } from '../../bundle/entry.ts';
 import { readDocuments, readObjects } from '../../formats/documents.ts';
+import { readHostDate } from '../../formats/host-date.ts';
 import { parseTime, toTime } from '../../formats/time.ts';
 import { messageOf } from '../../model/errors.ts';
 import { stringAt, valueAt, type Json } from '../../model/json.ts';
@@ -19,12 +20,14 @@ export function holdsPods({ content, plural, kind }: Origin): boolean {
 }
 
 export function describesBundle({ kind }: Origin): boolean {
-  return kind === 'GatherTimestamp' || kind === 'ProwJob';
+  return kind === 'GatherTimestamp' || kind === 'HostDate' || kind === 'ProwJob';
 }
 
 export class Facts {
   /** When the bundle was gathered, where it says so. */
   gatheredAt: Time | undefined;
+  /** The zone of a sosreport's journals, by input. */
+  readonly zones = new Map<string, number>();
   readonly #pods = new Map<string, { host?: string; app?: string }>();
   readonly #nodesByShortName = new Map<string, string>();
   /** `JOB/BUILD` by the folder that holds the run. */
@@ -39,6 +42,10 @@ export class Facts {
     } else if (entry.origin.kind === 'ProwJob') {
       const folder = `${input}/${entry.path}`.replace(/[^/]*$/, '');
       this.#addRun(folder, readDocuments(content, { limits, onProblem })[0]?.value);
+    } else if (entry.origin.kind === 'HostDate') {
+      const { zoneMs, time } = readHostDate(content.toString());
+      this.zones.set(input, zoneMs);
+      this.gatheredAt = latest([this.gatheredAt, time]);
     } else {
       this.gatheredAt = latest([this.gatheredAt, parseTime(content.toString())]);
     }

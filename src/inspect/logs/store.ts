@@ -30,7 +30,7 @@ export class LogFile {
   readonly place: Kept['place'];
   readonly searchFrom: number;
   readonly #facts: Facts;
-  readonly #inputName: string;
+  readonly inputName: string;
   #labels: Labels | undefined;
 
   constructor(store: LogStore, input: { name: string; index: number }, { path, origin }: Entry, kept: Kept) {
@@ -42,16 +42,13 @@ export class LogFile {
     this.place = kept.place;
     this.searchFrom = kept.searchFrom ?? 0;
     this.#facts = store.facts;
-    this.#inputName = input.name;
+    this.inputName = input.name;
   }
 
   /** Made on first use, which comes after the last entry: a pod may follow its logs, and most logs are never asked. */
   get labels(): Labels {
     const { path, origin } = this;
-    return (this.#labels ??= addLabels(
-      labelsOfPath(origin, path),
-      this.#facts.labelsOf(this.#inputName, path, origin),
-    ));
+    return (this.#labels ??= addLabels(labelsOfPath(origin, path), this.#facts.labelsOf(this.inputName, path, origin)));
   }
 }
 

@@ -16,6 +16,22 @@ describe('in a paste', () => {
     },
     { what: 'an error as the last word', lines: [INFO, ODD], found: ['anomaly/unknown-error'] },
     { what: 'an error that the program went on from', lines: [ODD, INFO, INFO, INFO], found: [] },
+    {
+      what: 'a compacted watch',
+      lines: [klog('E', 'watch chan error: mvcc: required revision has been compacted')],
+      found: [],
+    },
+    {
+      what: 'an error beside well nodes',
+      lines: [
+        '$ oc get nodes',
+        'NAME   STATUS   ROLES    AGE   VERSION',
+        'a      Ready    worker   9d    v1.29.6',
+        '$ cat a.log',
+        ODD,
+      ],
+      found: [],
+    },
     { what: 'a cancelled context', lines: [INFO, klog('E', 'stopping: context canceled')], found: [] },
   ])('$what gives $found', async ({ lines, found }) => {
     const report = await aPaste(...lines).analyze();

@@ -2,6 +2,8 @@ import { groupBy, type NonEmpty } from '../../model/collections.ts';
 import type { AnomalyDetector, Draft } from '../../model/diagnosis.ts';
 import { plural } from '../../model/words.ts';
 import { countOf } from '../common/episodes.ts';
+import { isUnwell } from '../common/pods.ts';
+import { whyRoutine } from './routine-errors.ts';
 import { gistOf, unknownErrors, writerOf, type ErrorLine } from './unknown-errors.ts';
 
 const MOST = 3;
@@ -16,7 +18,7 @@ export const unknownError: AnomalyDetector = {
   fix: "Search the program's source and issues for the message, or teach it to faultline with --rules.",
   details:
     'It counts as harm when it is in the last lines of a short paste, repeats until the end, or stands beside other ' +
-    'harm. An error that the program went on from is listed as benign.',
+    'harm. It is benign if it is a routine one, if the program went on, or if the nodes and pods shown are well.',
   find(cluster, findings) {
     if (
       !cluster.layouts.has('loose') ||
@@ -25,6 +27,8 @@ export const unknownError: AnomalyDetector = {
       return [];
     if (!cluster.recognised && findings.length === 0) return [];
     const hasHarm = findings.some(({ role }) => role !== 'benign');
+    const stated = [...cluster.all('Node'), ...cluster.all('Pod'), ...cluster.all('ClusterOperator')];
+    const showsHealth = !hasHarm && stated.length > 0 && !cluster.all('Pod').some(isUnwell);
     const errors = unknownErrors(cluster, findings).filter(({ source, fields }) => source.excerpt && !fields.fatal);
     const logOf = ({ source }: ErrorLine) =>
       cluster.logs.find(
@@ -38,7 +42,7 @@ export const unknownError: AnomalyDetector = {
       return reach > 0 && (log?.tail().slice(-reach) ?? []).some(({ line }) => line === last.last.evidence[0].line);
     };
     return [...groupBy(errors, ({ fields }) => fields.template).values()]
-      .map((alike) => ({ alike, lasts: isLastWord(alike) }))
+      .map((alike) => ({ alike, lasts: !showsHealth && !whyRoutine(alike[0].first.message) && isLastWord(alike) }))
       .sort((a, b) => Number(b.lasts) - Number(a.lasts) || countOf(b.alike) - countOf(a.alike))
       .slice(0, MOST)
       .map(({ alike, lasts }) => describe(alike, lasts, hasHarm));
@@ -48,13 +52,14 @@ export const unknownError: AnomalyDetector = {
 function describe(lines: NonEmpty<ErrorLine>, lasts: boolean, hasHarm: boolean): Draft {
   const [first] = lines;
   const count = countOf(lines);
+  const routine = whyRoutine(first.first.message);
+  const why = routine ?? (lasts || hasHarm ? undefined : 'Nothing in the input shows harm from it.');
   return {
     title: `Error in ${writerOf(first)}: ${gistOf(first, 110)}`,
-    explanation: `No diagnosis knows this message${count > 1 ? `, which appears ${plural(count, 'time')}` : ''}. It says: ${gistOf(first, 300)}`,
+    explanation: `${routine ? 'It' : 'No diagnosis knows it. It'} appears ${plural(count, 'time')}, and says: ${gistOf(first, 300)}`,
     confidence: lasts ? 'medium' : 'low',
     basis: lines,
-    harmless:
-      lasts || hasHarm ? undefined : { why: 'The program went on, and nothing in the input shows harm from it.' },
+    harmless: why ? { why } : undefined,
     next: [
       {
         command: 'faultline analyze MUST_GATHER_OR_WHOLE_LOG',

@@ -4,12 +4,13 @@ import type { Judged } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { errorLine } from '../../model/signal.ts';
 import { shorten } from '../../model/words.ts';
+import { whyRoutine } from './routine-errors.ts';
 
 export type ErrorLine = Observation<{ template: string; fatal: boolean; known: boolean }>;
 
-// What wrappers print after any failure, and what Go's libraries print in the ordinary course of things.
+// What wrappers print after any failure.
 const SAYS_NOTHING =
-  /Error executing test process|failed to execute wrapped command|^(?:error: )?exit (?:status|code) \d+\W*$|context canceled|the object has been modified|use of closed network connection|watch (?:of \S+ )?(?:ended|closed)|TLS handshake error from|Deprecat|^Error: unhealthy cluster$|^\W*$/i;
+  /Error executing test process|failed to execute wrapped command|^(?:error: )?exit (?:status|code) \d+\W*$|^Error: unhealthy cluster$|^\W*$/i;
 
 export function unknownErrors(cluster: Cluster, findings: readonly Judged[]): ErrorLine[] {
   const cited = new Set(
@@ -18,6 +19,8 @@ export function unknownErrors(cluster: Cluster, findings: readonly Judged[]): Er
   const used = new Set(findings.flatMap(({ basis }) => basis.map(({ first }) => first.message)));
   return cluster.observations(errorLine).filter(({ source, first, fields }) => {
     if (source.flake || source.hearsay || SAYS_NOTHING.test(first.message) || used.has(first.message)) return false;
+    // In a paste a routine error is kept, to be set aside with its reason.
+    if ((fields.fatal || !source.excerpt) && whyRoutine(first.message)) return false;
     // A known message in a paste that no diagnosis took up is still what the person came with.
     if (fields.known && !source.excerpt && !fields.fatal) return false;
     if (!source.excerpt && !fields.fatal) return true;

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { aPaste } from '../../../test/support/cluster.ts';
 import { causesIn, outcomeOf, podTable } from '../../../test/support/outcome.ts';
 
 const ID = 'apiserver/webhook-failing';
@@ -30,4 +31,17 @@ test.each([
   ['its empty Service', [call(NO_ENDPOINTS)]],
 ])('it is the only cause of %s', async (_, lines) => {
   expect(await causesIn(...lines)).toEqual([ID]);
+});
+
+test.each([
+  { namespace: 'policy', causes: ['workload/quota-exceeded'] },
+  { namespace: 'shop', causes: ['workload/quota-exceeded', 'apiserver/webhook-failing'] },
+])('a workload in $namespace that has no pods leaves the causes $causes', async ({ namespace, causes }) => {
+  const report = await aPaste(
+    'Error from server (InternalError): Internal error occurred: failed calling webhook "a.test": Post "https://hook.policy.svc:443/v": no endpoints available for service "hook"',
+    `$ kubectl -n ${namespace} get events`,
+    'LAST SEEN   TYPE      REASON         OBJECT                          MESSAGE',
+    '2m          Warning   FailedCreate   replicaset/manager-7c64f8d9b5   Error creating: pods "manager-7c64f8d9b5-x" is forbidden: exceeded quota: q, requested: pods=1, used: pods=2, limited: pods=2',
+  ).analyze();
+  expect(report.causes.toSorted()).toEqual(causes.toSorted());
 });

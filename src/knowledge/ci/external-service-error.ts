@@ -43,7 +43,7 @@ const serviceFailed = defineSignal<{ service: Service }>({
     'gateway server reported unexpected error',
   ],
   patterns: [
-    /(?<lease>failed to acquire lease for|failed to acquire lease: |Failed to acquire resource, current capacity)[^\\]{0,150}/,
+    /(?<lease>failed to acquire lease for|failed to acquire lease: resources not found|Failed to acquire resource, current capacity)[^\\]{0,150}/,
     /(?<release>unable to import \S+ release image)[^\\]{0,250}/,
     /(?<registry>received unexpected HTTP status: 5\d\d|toomanyrequests)[^"\\]{0,80}/,
     /(?<source>failed to clone|fatal: unable to access|RPC failed; HTTP 5)[^\\]{0,200}/,

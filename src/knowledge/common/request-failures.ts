@@ -50,6 +50,7 @@ export const requestFailure = defineSignal<RequestFailure>({
       address: '10.0.0.9',
       proxied: true,
     },
+    { line: 'failed to GET keys https://10.0.0.5:6443/keys: Tunnel or SSL Forbidden', host: '10.0.0.5', proxied: true },
     { line: 'Get "https://a.test/v2/": Forbidden', reason: 'forbidden', proxied: true },
     { line: 'Get "https://a.test:5000/v2/": net/http: TLS handshake timeout', reason: 'handshake-timeout', port: 5000 },
     { line: 'Post "https://hook.shop.svc:443/mutate?timeout=10s": context deadline exceeded', reason: 'timeout' },

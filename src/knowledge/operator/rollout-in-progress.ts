@@ -22,11 +22,16 @@ export const rolloutInProgress = defineDiagnosis({
   find: (cluster) => [
     ...cluster
       .derive(progressing)
-      .filter((progress) => progress.status === 'active' && !isStuck(progress))
+      .filter((progress) => progress.status === 'active' && !isStuck(progress) && isWell(progress.operator, cluster))
       .map(describeOperator),
     ...cluster.activities('rollout').flatMap((rollout) => describeWorkload(rollout, cluster)),
   ],
 });
+
+function isWell(name: string, cluster: Cluster): boolean {
+  const operator = cluster.get(entity('ClusterOperator', name));
+  return operator?.condition('Degraded')?.status !== 'True' && operator?.condition('Available')?.status !== 'False';
+}
 
 function describeOperator(progress: Progress): Draft {
   const { operator, idleMs, message, start, excerpt } = progress;

@@ -1,0 +1,38 @@
+// Messages that Kubernetes programs log as errors in the ordinary course of things, each with why it is harmless.
+const ROUTINE: [sign: RegExp, why: string][] = [
+  [
+    /required revision has been compacted|too old resource version|resourceVersion for the provided watch is too old/,
+    'A watch fell behind a compaction of etcd; its client lists again, as designed.',
+  ],
+  [
+    /watch (?:of \S+ )?(?:ended|closed)|very short watch|unable to decode an event from the watch stream/,
+    'A watch ended, and its client opens another.',
+  ],
+  [
+    /the object has been modified|Operation cannot be fulfilled on/,
+    'Two writers raced for one object; the loser tries again.',
+  ],
+  [
+    /TLS handshake error from|rejected connection.*EOF/,
+    'A health check opened a connection and closed it without speaking TLS.',
+  ],
+  [
+    /context canceled|use of closed network connection|broken pipe|http2: stream closed|client disconnected|transport is closing/,
+    'The other side hung up first, as clients do when they are done or stopping.',
+  ],
+  [
+    /could not find container|container \S+ not found|No such container|ID does not exist|RemoveStaleState/i,
+    'The kubelet asked about a container that had been removed already.',
+  ],
+  [
+    /invalid capacity 0 on image filesystem|garbage collection failed once|unable to find data in memory cache|failed to get summary stats/,
+    'The kubelet logs this until its first statistics are in.',
+  ],
+  [/client-side throttling|Throttling request took/, "The client's own rate limiter made it wait."],
+  [/deprecat/i, 'It only warns of a future removal.'],
+  [/^(?:Observed a panic: .*abort Handler|.*net\/http: abort Handler)/, 'Go uses this panic to end one request.'],
+];
+
+export function whyRoutine(message: string): string | undefined {
+  return ROUTINE.find(([sign]) => sign.test(message))?.[1];
+}
