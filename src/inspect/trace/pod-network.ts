@@ -60,7 +60,9 @@ function ovnSigns(lines: readonly Line[], facts: PodFacts, scheduled: Sign, clus
     if (line) return { ...lineSign(name, line), after, limitMs: LIMIT_MS };
     const logs = cluster.logs.filter(
       ({ source, node }) =>
-        writer.test(source.container ?? '') && (node === facts.node || source.container === 'ovnkube-master'),
+        !source.excerpt &&
+        writer.test(source.container ?? '') &&
+        (node === facts.node || source.container === 'ovnkube-master'),
     );
     const isCovered = covers(logs, after.findLast(({ time }) => time !== undefined)?.time ?? scheduled.time);
     // A pod that is gone may have been deleted before its turn, or have been on the host's network.

@@ -1,7 +1,7 @@
 // A pod from its creation until it is ready.
 import { containersOf, isFinished } from '../../knowledge/common/pods.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { byStart, elapsed, minutes, seconds } from '../../model/time.ts';
+import { byStart, elapsed, latest, minutes, seconds, type Time } from '../../model/time.ts';
 import { plural } from '../../model/words.ts';
 import { eventSign, failureBefore, isAfter, type PodFacts } from './pod-facts.ts';
 import { networkSigns } from './pod-network.ts';
@@ -9,8 +9,8 @@ import type { Sign } from './steps.ts';
 
 const PULL_FAILED = /^(?:Failed|InspectFailed|ErrImageNeverPull|BackOff): .*(?:pull|image)/i;
 const START_FAILED = /^Failed: (?!.*(?:pull|image))/i;
-// A pod keeps only the last time that it became ready. This long after its start, that was hardly the first.
-const READY_AGAIN_MS = minutes(10);
+// A pod keeps only its latest start and readiness. This long after the step before, they were hardly the first.
+const AGAIN_MS = minutes(10);
 
 export function podSigns(facts: PodFacts, cluster: Cluster): Sign[] {
   const { object, events, isStatic } = facts;
@@ -24,6 +24,10 @@ export function podSigns(facts: PodFacts, cluster: Cluster): Sign[] {
   const origin = isFirstRun && !isStatic ? scheduled : { ...scheduled, time: undefined };
   const network = networkSigns(facts, origin, started.time, cluster);
   const pulled: Sign = { ...pull(facts, started), after: [origin, ...network.slice(-1)], limitMs: minutes(2) };
+  if (isOfLaterRun(facts, pulled.after!, pulled.time ?? started.time)) {
+    pulled.after = [];
+    started.note = 'a later run; the first is no longer recorded';
+  }
   started.after = [...pulled.after!, pulled];
   // Without the time of the pull, the wait includes it.
   started.limitMs = pulled.time === undefined ? minutes(3) : seconds(30);
@@ -37,6 +41,13 @@ export function podSigns(facts: PodFacts, cluster: Cluster): Sign[] {
     started,
     ...outcome(facts, started),
   ]);
+}
+
+/** Events expire one by one, so those of the first run's containers can be gone while its network's are left. */
+function isOfLaterRun({ restarts, events }: PodFacts, before: readonly Sign[], time: Time | undefined): boolean {
+  const gap = elapsed(latest(before.map((each) => each.time)), time) ?? 0;
+  const wasPulling = events.some(({ reason, start }) => reason === 'Pulling' && (elapsed(start, time) ?? 0) > gap / 2);
+  return restarts > 0 && gap > AGAIN_MS && !wasPulling;
 }
 
 function scheduling({ object, events }: PodFacts): Sign {
@@ -104,7 +115,7 @@ function outcome({ object, events, restarts }: PodFacts, started: Sign): Sign[] 
   }
   const ready: Sign = { name, state: 'reached', time: condition.since, evidence };
   if (restarted) return [{ ...ready, note: `the latest time, after ${restarted}` }];
-  if ((elapsed(started.time, ready.time) ?? 0) > READY_AGAIN_MS) {
+  if ((elapsed(started.time, ready.time) ?? 0) > AGAIN_MS) {
     return [{ ...ready, note: 'the latest time; it may have been ready before' }];
   }
   return [{ ...ready, after: [started], limitMs: minutes(2) }];

@@ -82,7 +82,7 @@ export function stepsOf(signs: readonly Sign[]): TraceStep[] {
 function awaitedBy({ after = [], time }: Sign): Sign | undefined {
   const before = after.filter((each) => elapsed(each.time, time) !== undefined && !precedes(time, each.time));
   const last = latest(before.map((each) => each.time));
-  return before.findLast((each) => each.time === last);
+  return before.findLast((each) => !precedes(each.time, last));
 }
 
 function precedes(time: Time | undefined, other: Time | undefined): boolean {

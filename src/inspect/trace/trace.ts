@@ -31,6 +31,11 @@ function lifeOf(kind: TraceKind, name: string, namespace: string | undefined, cl
   const node = cluster.nodeNamed(name);
   if (kind === 'machine') {
     const machines = cluster.all('Machine');
+    if (machines.length === 0) {
+      throw new UsageError(
+        'the input has no Machines. Add the output of: oc -n openshift-machine-api get machines -o yaml',
+      );
+    }
     const ofNode = machines.find((machine) => cluster.nodeOf(machine) === node);
     return machineLife(ofNode ?? pick(kind, machines, name, namespace), cluster);
   }

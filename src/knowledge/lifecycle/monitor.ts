@@ -13,7 +13,14 @@ function alert({ keys, annotations, message }: MonitorInterval): Monitored | und
   const state = label('alertstate');
   if (!keys.alert || !state) return undefined;
   const level = state === 'firing' && /^(?:warning|critical)$/.test(label('severity') ?? '') ? 'warning' : 'info';
-  return { lane: 'alerts', kind: 'Alert', name: keys.alert, namespace: keys.namespace, state, level };
+  return {
+    lane: 'alerts',
+    kind: 'Alert',
+    name: keys.alert,
+    namespace: keys.namespace,
+    state: keys.pod ? `${state} for ${keys.pod}` : state,
+    level,
+  };
 }
 
 function disruption({ keys, annotations, message }: MonitorInterval): Monitored | undefined {
