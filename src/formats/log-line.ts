@@ -90,7 +90,8 @@ function peelJournal(line: LogLine, match: RegExpExecArray, hostGroup: number): 
 
 // Docker's json-file driver, `journalctl -o json` and `logcli -o jsonl` each wrap the line in an object.
 function peelJson(line: LogLine): void {
-  if (!/^\{ ?"(?:log|labels|line)":|"__REALTIME_TIMESTAMP" ?:/.test(line.body)) return;
+  if (!/^\{ ?(?:"timestamp": ?"[^"]*", ?(?="l[ai]))?"(?:log|labels|line)":|"__REALTIME_TIMESTAMP" ?:/.test(line.body))
+    return;
   let record: Record<string, unknown>;
   try {
     record = JSON.parse(line.body) as Record<string, unknown>;

@@ -52,6 +52,7 @@ function anExport(exporter: Exporter, filler: number) {
 const FORMS = [
   { form: 'small', input: anExport(plain, 0) },
   { form: 'large', input: anExport(plain, 3000) },
+  { form: 'reordered', input: anExport((labels, line) => ({ timestamp: '', line, labels }), 0) },
   { form: 'packed', input: anExport(packed, 0) },
   { form: 'large packed', input: anExport(packed, 3000) },
 ];

@@ -39,6 +39,11 @@ test('a restart has its time to each peer and to a leader, against the objective
   expect(status).toBe(0);
 });
 
+test('a log that has its newest line first gives the same restart', async () => {
+  const reversed = aPaste(...String(slowStart().files()['paste.txt']).trim().split('\n').reverse());
+  expect((await groupOf(reversed)).restarts).toMatchObject([{ leader: { seconds: 42 }, timeouts: 2 }]);
+});
+
 test("an OVSDB member's own timeouts are no outage of the cluster", async () => {
   const led = vlog('09:00:00', 'raft', 'server b2b2 is leader for term 4');
   const files = someFiles({

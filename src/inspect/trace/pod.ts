@@ -44,7 +44,14 @@ export function podSigns(facts: PodFacts, cluster: Cluster): Sign[] {
 }
 
 /** Events expire one by one, so those of the first run's containers can be gone while its network's are left. */
-function isOfLaterRun({ restarts, events }: PodFacts, before: readonly Sign[], time: Time | undefined): boolean {
+function isOfLaterRun(
+  { object, restarts, events }: PodFacts,
+  before: readonly Sign[],
+  time: Time | undefined,
+): boolean {
+  const counts = object ? containersOf(object).map((each) => each.restarts) : [];
+  // A status keeps a container's last two runs.
+  if (counts.length > 0 && Math.min(...counts) > 1 && !events.some(({ reason }) => reason === 'Started')) return true;
   const gap = elapsed(latest(before.map((each) => each.time)), time) ?? 0;
   const wasPulling = events.some(({ reason, start }) => reason === 'Pulling' && (elapsed(start, time) ?? 0) > gap / 2);
   return restarts > 0 && gap > AGAIN_MS && !wasPulling;

@@ -4,7 +4,7 @@ import { groupBy } from '../../model/collections.ts';
 import type { Entity } from '../../model/entity.ts';
 import type { Observation, Source } from '../../model/observation.ts';
 import type { Signal } from '../../model/signal.ts';
-import { overlap } from '../../model/time.ts';
+import { elapsed, overlap } from '../../model/time.ts';
 import { databaseIn, databaseOf, pastedStatuses, type Database } from './databases.ts';
 import {
   databaseStarting,
@@ -58,7 +58,7 @@ export function memberRuns(cluster: Cluster): MemberRun[] {
     [input, file, command, pod, container, node, label].join('|'),
   );
   const runs = [...byWriter.values()]
-    .flatMap((own) => cutIntoRuns(own.sort((a, b) => a.first.evidence[0].line - b.first.evidence[0].line)))
+    .flatMap((own) => cutIntoRuns(inWrittenOrder(own)))
     .filter(({ started, steps, failures }) => started ?? steps.length + failures.length > 0);
   const known = [...runs, ...cluster.derive(pastedStatuses).map((each) => ({ ...each, server: each.serverId }))];
   for (const run of runs) {
@@ -69,6 +69,13 @@ export function memberRuns(cluster: Cluster): MemberRun[] {
   const databases = new Set(runs.map(({ database }) => database).filter(Boolean));
   if (databases.size === 1) for (const run of runs) run.database ??= [...databases][0];
   return runs;
+}
+
+/** By line, since one file may hold several logs; but `logcli` and `journalctl -r` print the newest line first. */
+function inWrittenOrder(lines: readonly Observation[]): Observation[] {
+  const sorted = lines.toSorted((a, b) => a.first.evidence[0].line - b.first.evidence[0].line);
+  const gaps = sorted.slice(1).map((line, index) => elapsed(sorted[index]!.start, line.start) ?? 0);
+  return gaps.some((gap) => gap < 0) && gaps.every((gap) => gap <= 0) ? sorted.reverse() : sorted;
 }
 
 function cutIntoRuns(lines: readonly Observation[]): MemberRun[] {
