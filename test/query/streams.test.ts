@@ -186,3 +186,11 @@ describe.skipIf(lacksShared)('the Grafana links of upgrade-pod-creation (needs .
     }
   });
 });
+
+test("a sosreport's journal is moved from the node's zone to UTC", async () => {
+  const files = {
+    'sosreport-a/sos_commands/logs/journalctl_--no-pager_--boot': 'Mar 04 13:00:00 a kubelet[1]: tick\n',
+    'sosreport-a/sos_commands/date/date': 'Tue Mar  4 14:00:00 CET 2031\n',
+  };
+  expect(await timed('|= "tick"', files)).toEqual(['2031-03-04 12:00:00.000 tick']);
+});
