@@ -20,6 +20,8 @@ export interface LogLine {
   writer?: Writer;
   /** The line as the program wrote it: without the kubelet's, Docker's or the journal's wrapping. */
   body: string;
+  /** What `body` was unpacked from, where Promtail had packed it with its labels. */
+  packed?: string;
   /** Where the message begins in `body`, after the program's own time, level and source position. */
   messageStart: number;
 }
@@ -134,6 +136,7 @@ function unpack(line: LogLine): Json | undefined {
   if (!line.body.startsWith('{') || !line.body.includes('"_entry":')) return undefined;
   try {
     const packed = JSON.parse(line.body) as Json;
+    line.packed = line.body;
     line.body = stringAt(packed, '_entry')?.trimEnd() ?? line.body;
     return packed;
   } catch {

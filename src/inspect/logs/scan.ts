@@ -78,7 +78,7 @@ class EntryMaker {
     this.#seenUpTo = nextOffset;
     const { time, nanos } = this.#stamp;
     const labels = file.origin.pod ? file.labels : this.#streamOf(raw, parsed);
-    return { time, nanos, line: parsed.body, labels, level: parsed.level, file, offset };
+    return { time, nanos, line: parsed.packed ?? parsed.body, labels, level: parsed.level, file, offset };
   }
 
   // The lines of one stream share one object, by which a query remembers whether it selects them.
