@@ -1,5 +1,5 @@
 // An in-memory DuckDB, used only to read and write Parquet: a database file would lock other processes out.
-// It is driven through the bindings under @duckdb/node-api, whose own modules take longer to load than a search runs.
+// It is driven through its plain bindings, since the modules of @duckdb/node-api take longer to load than a search runs.
 import { createRequire } from 'node:module';
 import type * as Bindings from '@duckdb/node-bindings';
 import { messageOf, UsageError } from '../../../model/errors.ts';
@@ -28,10 +28,10 @@ export async function openDatabase(): Promise<Database> {
 
 function loadApi(): Api {
   try {
-    return createRequire(createRequire(import.meta.url).resolve('@duckdb/node-api'))('@duckdb/node-bindings') as Api;
+    return createRequire(import.meta.url)('@duckdb/node-bindings') as Api;
   } catch (error) {
     throw new UsageError(
-      `the embedded CI store needs the optional package @duckdb/node-api, which did not load (${messageOf(error).split('\n')[0]}). ` +
+      `the embedded CI store needs the optional package @duckdb/node-bindings, which did not load (${messageOf(error).split('\n')[0]}). ` +
         'Install faultline again without --omit=optional, or use --store clickhouse://….',
     );
   }
