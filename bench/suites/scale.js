@@ -21,18 +21,37 @@ function pod(index, crashing) {
     status: {
       phase: 'Running',
       conditions: [{ type: 'Ready', status: crashing ? 'False' : 'True', lastTransitionTime: before(3000) }],
-      containerStatuses: [{ name: 'main', ready: !crashing, restartCount: crashing ? 9 : 0, state, lastState: crashing ? { terminated } : {} }],
+      containerStatuses: [
+        {
+          name: 'main',
+          ready: !crashing,
+          restartCount: crashing ? 9 : 0,
+          state,
+          lastState: crashing ? { terminated } : {},
+        },
+      ],
     },
   };
 }
 
 function event(index) {
   const about = place(index % 500);
-  const probe = { reason: 'Unhealthy', type: 'Warning', message: 'Readiness probe failed: HTTP probe failed with statuscode: 503' };
+  const probe = {
+    reason: 'Unhealthy',
+    type: 'Warning',
+    message: 'Readiness probe failed: HTTP probe failed with statuscode: 503',
+  };
   const routine = { reason: 'Started', type: 'Normal', message: `Started container main-${index % 97}` };
   const time = before(4000 + (index % 5000));
   const metadata = { namespace: about.namespace, name: `event-${index}` };
-  return { kind: 'Event', metadata, involvedObject: { kind: 'Pod', ...about }, ...(index % 10 ? routine : probe), firstTimestamp: time, lastTimestamp: time };
+  return {
+    kind: 'Event',
+    metadata,
+    involvedObject: { kind: 'Pod', ...about },
+    ...(index % 10 ? routine : probe),
+    firstTimestamp: time,
+    lastTimestamp: time,
+  };
 }
 
 function log(lines) {
@@ -40,7 +59,9 @@ function log(lines) {
     index % 8
       ? `I0304 11:00:00.000000       1 sync.go:88] Synced object ${index} of the inventory with no change since the last pass`
       : `E0304 11:00:00.000000       1 watch.go:12] Get "https://10.0.0.9:8443/items?version=${index}": dial tcp 10.0.0.9:8443: connect: connection refused`;
-  return `${range(lines).map((index) => `${before(9000 - (index * 5000) / lines)} ${said(index)}`).join('\n')}\n`;
+  return `${range(lines)
+    .map((index) => `${before(9000 - (index * 5000) / lines)} ${said(index)}`)
+    .join('\n')}\n`;
 }
 
 function bundle({ pods = 500, events = 1000, findings = 0, logLines = 100 }) {
@@ -52,11 +73,19 @@ function bundle({ pods = 500, events = 1000, findings = 0, logLines = 100 }) {
     const lists = new Map();
     for (const item of [...range(pods).map((index) => pod(index, index < findings)), ...range(events).map(event)]) {
       const path = `namespaces/${item.metadata.namespace}/core/${item.kind.toLowerCase()}s.yaml`;
-      lists.set(path, lists.get(path) ?? []).get(path).push(item);
+      lists
+        .set(path, lists.get(path) ?? [])
+        .get(path)
+        .push(item);
     }
-    for (const [path, items] of lists) write(path, dump({ apiVersion: 'v1', items, kind: 'List' }, { noArrayIndent: true, noRefs: true, lineWidth: -1 }));
+    for (const [path, items] of lists)
+      write(
+        path,
+        dump({ apiVersion: 'v1', items, kind: 'List' }, { noArrayIndent: true, noRefs: true, lineWidth: -1 }),
+      );
     const text = log(logLines);
-    for (const { namespace, name } of range(20).map(place)) write(`namespaces/${namespace}/pods/${name}/main/main/logs/current.log`, text);
+    for (const { namespace, name } of range(20).map(place))
+      write(`namespaces/${namespace}/pods/${name}/main/main/logs/current.log`, text);
     write('timestamp', `${before(0)}\n`);
   });
 }
@@ -68,7 +97,10 @@ export default function* rows() {
     ['events (10,000 to 100,000)', (factor) => ({ events: 10_000 * factor })],
     ['failing pods (300 to 3,000)', (factor) => ({ pods: 3000, findings: 300 * factor })],
   ]) {
-    const [small, large] = measureInTurns([1, 10].map((factor) => faultline('analyze', bundle(sizeAt(factor)))), { runs: 1 });
+    const [small, large] = measureInTurns(
+      [1, 10].map((factor) => faultline('analyze', bundle(sizeAt(factor)))),
+      { runs: 1 },
+    );
     const [time, memory] = [large.cpu / small.cpu, large.peakMb / small.peakMb];
     yield {
       name: `\`analyze\` ten times the ${name}`,

@@ -5,6 +5,15 @@ export async function print(text: string | Uint8Array): Promise<void> {
   if (!process.stdout.write(text)) await new Promise((resume) => process.stdout.once('drain', resume));
 }
 
+export function printJson(value: unknown, replacer?: (key: string, value: unknown) => unknown): Promise<void> {
+  return print(`${JSON.stringify(value, replacer, 2)}\n`);
+}
+
+/** Prints a result as `--format` asks. The lines must be safe for a terminal already. */
+export function printAs<T>(format: string, value: T, asLines: (value: T) => string[]): Promise<void> {
+  return format === 'json' ? printJson(value) : print(`${asLines(value).join('\n')}\n`);
+}
+
 export function warn(message: string): void {
   process.stderr.write(`faultline: ${printable(message)}\n`);
 }

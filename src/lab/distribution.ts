@@ -1,3 +1,5 @@
+import { percentile } from '../model/collections.ts';
+
 export interface Distribution {
   /** Runs in which the thing measured never happened. The figures are those of the others. */
   never: number;
@@ -9,16 +11,12 @@ export interface Distribution {
 
 export function distributionOf(values: (number | null)[]): Distribution {
   const known = values.filter((value) => value !== null);
+  const at = (percent: number): number | null => percentile(known, percent) ?? null;
   return {
     never: values.length - known.length,
-    min: percentile(known, 0),
-    median: percentile(known, 50),
-    p90: percentile(known, 90),
-    max: percentile(known, 100),
+    min: at(0),
+    median: at(50),
+    p90: at(90),
+    max: at(100),
   };
-}
-
-/** By nearest rank, so the answer is always a value that was measured. */
-export function percentile(values: number[], rank: number): number | null {
-  return values.toSorted((a, b) => a - b)[Math.max(Math.ceil((values.length * rank) / 100) - 1, 0)] ?? null;
 }

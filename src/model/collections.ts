@@ -45,6 +45,11 @@ export function maxBy<T>(items: readonly T[], valueOf: (item: T) => number): T |
   return best;
 }
 
+/** By nearest rank, so the answer is always a value that was measured. */
+export function percentile(values: readonly number[], percent: number): number | undefined {
+  return values.toSorted((a, b) => a - b)[Math.max(Math.ceil((values.length * percent) / 100) - 1, 0)];
+}
+
 /** Orders by code unit, which unlike `localeCompare` is the same on every machine. */
 export function compareText(a: string, b: string): number {
   return a === b ? 0 : Number(a > b) * 2 - 1;

@@ -1,7 +1,7 @@
-import { RE2JS } from 're2js';
 import { readDocuments } from '../formats/documents.ts';
 import { messageOfLine, parseLogLine } from '../formats/log-line.ts';
 import { parseDuration } from '../formats/time.ts';
+import { compileUserRegex } from '../formats/user-regex.ts';
 import { messageOf, UsageError } from '../model/errors.ts';
 import { numberAt, type Path } from '../model/json.ts';
 import type { Pattern } from '../model/signal.ts';
@@ -86,7 +86,7 @@ function check(rule: Rule, ids: readonly string[], refuse: Refuse): CheckedRule 
 
 /** RE2 takes time in proportion to the text, whatever the pattern. */
 function linearPattern(source: string): Pattern {
-  const expression = RE2JS.compile(source);
+  const expression = compileUserRegex(source);
   const names = Object.keys(expression.namedGroups());
   return {
     exec(text) {

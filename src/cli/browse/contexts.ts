@@ -1,4 +1,4 @@
-import { alignRows } from '../../inspect/browse/print/table.ts';
+import { alignRows } from '../../formats/table.ts';
 import { requireContent, summarise } from '../../inspect/browse/reports/summary.ts';
 import type { Bundle } from '../../inspect/browse/store/bundle.ts';
 import {

@@ -3,7 +3,7 @@ import type { Store } from '../../fleet/store/store.ts';
 import { withTimeLimit } from '../../fleet/time-limit.ts';
 import { toIso } from '../../model/time.ts';
 import { printable } from '../../model/words.ts';
-import { print, usesColour } from '../output.ts';
+import { print, printJson, usesColour } from '../output.ts';
 
 export interface StoreFlags {
   store?: string;
@@ -36,7 +36,7 @@ export function show(flags: StoreFlags, result: object, lines: () => Line[]): Pr
   if (flags.format === 'json') {
     const withTimes = (key: string, value: unknown): unknown =>
       typeof value === 'number' && TIME_FIELD.test(key) ? toIso(value) : value;
-    return print(`${JSON.stringify({ schemaVersion: 1, ...result }, withTimes, 2)}\n`);
+    return printJson({ schemaVersion: 1, ...result }, withTimes);
   }
   const bold = (text: string): string => (usesColour() ? `\x1b[1m${text}\x1b[22m` : text);
   const written = lines().map((line) => (typeof line === 'string' ? printable(line) : bold(printable(line.heading))));

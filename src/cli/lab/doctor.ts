@@ -1,7 +1,9 @@
+import { alignedLines } from '../../formats/table.ts';
 import { checkUp, type Checkup } from '../../lab/doctor.ts';
 import { searchPath } from '../../lab/programs.ts';
 import { findScenario, SCENARIOS } from '../../lab/scenarios/index.ts';
-import { columns, printAs } from './output.ts';
+import { printable } from '../../model/words.ts';
+import { printAs } from '../output.ts';
 
 export async function showCheckup(names: string[], flags: { programs: string[]; format: string }): Promise<void> {
   const checkup = checkUp(names.length > 0 ? names.map(findScenario) : SCENARIOS, searchPath(flags.programs));
@@ -12,10 +14,11 @@ export async function showCheckup(names: string[], flags: { programs: string[]; 
 function checkupLines({ unsupported, scenarios, install }: Checkup): string[] {
   const whenInstalled = unsupported ? 'cannot run' : 'ready';
   return [
-    ...columns(
+    ...alignedLines(
       scenarios.map(({ name, missing }) => [name, missing.length > 0 ? `lacks ${missing.join(', ')}` : whenInstalled]),
+      2,
     ),
     ...(install ? ['', 'On Debian or Ubuntu:', `  ${install}`] : []),
-    ...(unsupported ? ['', `Unsupported: ${unsupported}`] : []),
+    ...(unsupported ? ['', `Unsupported: ${printable(unsupported)}`] : []),
   ];
 }

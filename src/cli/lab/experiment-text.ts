@@ -1,7 +1,9 @@
+import { alignedLines } from '../../formats/table.ts';
 import type { Experiment, Run } from '../../lab/experiment.ts';
 import type { Diagnosis } from '../../lab/judge.ts';
 import { plural } from '../../model/words.ts';
-import { columns } from './output.ts';
+
+const columns = (rows: string[][]): string[] => alignedLines(rows, 2);
 
 export function experimentLines(experiment: Experiment): string[] {
   const { scenario, fixed, runs } = experiment;

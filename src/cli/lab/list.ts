@@ -1,9 +1,10 @@
+import { alignedLines } from '../../formats/table.ts';
 import type { Scenario } from '../../lab/scenario.ts';
 import { SCENARIOS } from '../../lab/scenarios/index.ts';
-import { columns, printAs } from './output.ts';
+import { printAs } from '../output.ts';
 
 export function listScenarios({ format }: { format: string }): Promise<void> {
-  return printAs(format, SCENARIOS, (scenarios) => columns(scenarios.flatMap(rowsOf).slice(1)));
+  return printAs(format, SCENARIOS, (scenarios) => alignedLines(scenarios.flatMap(rowsOf).slice(1), 2));
 }
 
 function rowsOf({ name, summary, objective, fix, settings, choices }: Scenario): string[][] {

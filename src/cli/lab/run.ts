@@ -2,10 +2,9 @@ import { setMaxListeners } from 'node:events';
 import { constants } from 'node:os';
 import { runExperiment, type ExperimentOptions } from '../../lab/experiment.ts';
 import { findScenario } from '../../lab/scenarios/index.ts';
-import { warn } from '../output.ts';
+import { printAs, warn } from '../output.ts';
 import { startProgress } from '../progress.ts';
 import { experimentLines } from './experiment-text.ts';
-import { printAs } from './output.ts';
 
 export type RunFlags = Omit<ExperimentOptions, 'signal' | 'onStep'> & { format: string };
 

@@ -10,7 +10,7 @@ import type { Limits } from '../../model/limits.ts';
 import { plural } from '../../model/words.ts';
 import { Screen } from '../../report/text-layout.ts';
 import { withScanProgress } from '../analyze/scan-progress.ts';
-import { print, terminalWidth, usesColour, warn } from '../output.ts';
+import { printAs, terminalWidth, usesColour, warn } from '../output.ts';
 import { tuneForShortRun } from '../tuning.ts';
 import { raftText } from './raft-text.ts';
 import { timelineText } from './timeline-text.ts';
@@ -75,5 +75,5 @@ async function answer<T extends Result>(
   const untold = result.problems.length - MOST_PROBLEMS;
   if (untold > 0) warn(`${plural(untold, 'more problem')}; --format json lists them all`);
   const screen = new Screen(terminalWidth(), usesColour());
-  await print(`${format === 'json' ? JSON.stringify(result, null, 2) : render(result, screen).join('\n')}\n`);
+  await printAs(format, result, () => render(result, screen));
 }

@@ -1,5 +1,5 @@
 // The pieces that the text of `timeline`, `trace` and `raft` is made of.
-import { alignRows } from '../../inspect/browse/print/table.ts';
+import { alignedLines } from '../../formats/table.ts';
 import { timeOf, type Stamp } from '../../inspect/timeline/stamp.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import { clockOf, formatDuration, formatTime } from '../../model/time.ts';
@@ -35,12 +35,12 @@ export function showCitation(evidence: Evidence | null, most = 60): string {
 }
 
 export function table(screen: Screen, header: string[], rows: readonly Row[], indent = ''): string[] {
-  const [title = '', ...lines] = alignRows([header, ...rows.map(({ cells }) => cells)]).split('\n');
+  const [title = '', ...lines] = alignedLines([header, ...rows.map(({ cells }) => cells)]);
   const body = rows.flatMap(({ style, below = [] }, index) => [
-    screen.paint(lines[index]!.trimEnd(), style),
+    screen.paint(lines[index]!, style),
     ...below
       .flatMap((text) => screen.wrap(text ?? '', 4 + indent.length, 3))
       .map((line) => `    ${screen.paint(line, 'dim')}`),
   ]);
-  return [screen.paint(title.trimEnd(), 'dim'), ...body].map((line) => indent + line);
+  return [screen.paint(title, 'dim'), ...body].map((line) => indent + line);
 }

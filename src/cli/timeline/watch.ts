@@ -1,7 +1,7 @@
 import { watchRaft, type Change, type Watch } from '../../inspect/raft/watch.ts';
 import { UsageError } from '../../model/errors.ts';
 import { plural, printable } from '../../model/words.ts';
-import { print } from '../output.ts';
+import { print, printAs } from '../output.ts';
 import { showSeconds } from './show.ts';
 
 export interface WatchFlags {
@@ -27,7 +27,7 @@ export async function runWatch(command: string[], flags: WatchFlags): Promise<vo
     onChange: format === 'text' ? showChange : undefined,
   });
   if (!watch.met) process.exitCode = 1;
-  await print(`${format === 'json' ? JSON.stringify(watch, null, 2) : watchVerdict(watch)}\n`);
+  await printAs(format, watch, () => [watchVerdict(watch)]);
 }
 
 function watchVerdict({ convergedSeconds, objectiveSeconds, met, polls }: Watch): string {

@@ -1,8 +1,8 @@
 // Users' patterns are RE2's, here and in the stores, so matching takes time in proportion to the text.
-import { RE2JS } from 're2js';
+import { compileUserRegex, requiredLiterals, type UserRegex } from '../../formats/user-regex.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
 import { formatCount, shorten } from '../../model/words.ts';
-import type { LineQuery, Literals } from '../store/store.ts';
+import type { LineQuery } from '../store/store.ts';
 
 const MOST_CHARACTERS = 2000;
 /** A query can be stopped only between texts, so what one text may cost is bounded too. */
@@ -11,13 +11,13 @@ const MOST_INSTRUCTIONS = 2500;
 export type Pattern = Pick<LineQuery, 'regex' | 'matchesWhole' | 'literals'>;
 
 /** `what` names the option in the error. */
-export function compileRegex(source: string, what: string): RE2JS {
+export function compileRegex(source: string, what: string): UserRegex {
   const refuse = (reason: string): UsageError =>
     new UsageError(`${what} is an invalid regular expression: ${shorten(reason, 200)}`);
   if (source.length > MOST_CHARACTERS) throw refuse(`it is longer than ${formatCount(MOST_CHARACTERS)} characters`);
-  let compiled: RE2JS;
+  let compiled: UserRegex;
   try {
-    compiled = RE2JS.compile(source);
+    compiled = compileUserRegex(source);
   } catch (error) {
     throw refuse(messageOf(error).replace('error parsing regexp: ', ''));
   }
@@ -32,26 +32,9 @@ export function compilePattern(source: string): Pattern {
   // A group rather than leading flags, which older ClickHouse servers overlook.
   const regex = `(?${/\p{Lu}/u.test(letters) ? '' : 'i'}m:${source})`;
   if (source.includes(String.raw`\Q`)) compileRegex(regex, 'search');
-  const caseSensitive = source.startsWith('(?i)') ? RE2JS.compile(source.slice(4)) : compiled;
   return {
     regex,
     matchesWhole: !/\\[Az]|\(\?[a-zA-Z]*-/.test(source),
-    literals: literalsOf(caseSensitive.re2().prefilter as Prefilter | null),
+    literals: requiredLiterals(compiled).literals,
   };
-}
-
-/** What re2js works out of a pattern for its own use. */
-interface Prefilter {
-  type: number;
-  str: string;
-  subs: Prefilter[];
-}
-
-const [EXACT, AND, OR] = [1, 2, 3];
-
-function literalsOf(filter: Prefilter | null): Literals {
-  if (filter?.type === EXACT) return filter.str;
-  if (filter?.type === AND) return { all: filter.subs.map(literalsOf) };
-  if (filter?.type === OR) return { any: filter.subs.map(literalsOf) };
-  return { all: [] };
 }

@@ -1,4 +1,5 @@
 // What every store does. Stores filter, count and match text; all statistics are computed above them.
+import type { Literals } from '../../formats/user-regex.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Time } from '../../model/time.ts';
 import type { Bug, BugRecord, Outcome, Run, RunId, RunRecord } from '../run.ts';
@@ -49,14 +50,12 @@ export interface TraitCount {
   harmless: number;
 }
 
-/** Text that every matching line holds, in any case. `{ all: [] }` demands nothing. */
-export type Literals = string | { all: Literals[] } | { any: Literals[] };
-
 export interface LineQuery {
   /** In RE2's syntax, with its flags inside. */
   regex: string;
   /** Whether a text that matches in one line is sure to match as a whole, which is far quicker to test. */
   matchesWhole: boolean;
+  /** What every matching line holds, in any case. */
   literals: Literals;
   /** Matching lines per text. */
   maxMatches: number;

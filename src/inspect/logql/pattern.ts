@@ -1,5 +1,6 @@
 // The two parsers that take a description of the line: `pattern`, which the `|>` filter shares, and `regexp`.
-import { compileRegex, mostSelective, type TextTest } from './regex.ts';
+import { compileUserRegex } from '../../formats/user-regex.ts';
+import { mostSelective, type TextTest } from './regex.ts';
 import { addExtracted } from './row.ts';
 import type { Stage } from './syntax.ts';
 
@@ -63,7 +64,7 @@ export function patternTest(text: string): TextTest {
 }
 
 export function regexpStage(source: string): Stage {
-  const regex = compileRegex(source);
+  const regex = compileUserRegex(source);
   const groups = Object.entries(regex.namedGroups());
   if (groups.length === 0) throw new Error('expected at least one named group, such as (?P<status>\\d+)');
   return {

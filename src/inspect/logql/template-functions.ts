@@ -1,6 +1,5 @@
 // The functions of `line_format` and `label_format`. A piped value arrives as the last argument.
-import type { RE2JS } from 're2js';
-import { compileRegex } from './regex.ts';
+import { compileUserRegex, type UserRegex } from '../../formats/user-regex.ts';
 
 export type Value = string | number | boolean;
 
@@ -64,10 +63,10 @@ function trimSuffix(suffix: Value, value: Value): string {
   return text.endsWith(String(suffix)) ? text.slice(0, text.length - String(suffix).length) : text;
 }
 
-let lastRegex: RE2JS | undefined;
+let lastRegex: UserRegex | undefined;
 
 function regexReplaceAll(source: Value, text: Value, replacement: Value): string {
-  if (lastRegex?.pattern() !== source) lastRegex = compileRegex(String(source));
+  if (lastRegex?.pattern() !== source) lastRegex = compileUserRegex(String(source));
   const match = lastRegex.matcher(String(text));
   const group = (name: string): string => match.group(/^\d+$/.test(name) ? Number(name) : name) ?? '';
   let result = '';

@@ -1,9 +1,8 @@
 // How long each step took over all pods, and which pods were slowest.
 import { readCluster, type AnalyzeOptions } from '../../engine/analyze.ts';
-import { distinct, maxBy, sumBy } from '../../model/collections.ts';
+import { distinct, maxBy, percentile, sumBy } from '../../model/collections.ts';
 import type { Entity } from '../../model/entity.ts';
 import { resultOf, unknownName, type Result } from '../timeline/result.ts';
-import { rankOf } from './percentile.ts';
 import { factsOf, knownPods } from './pod-facts.ts';
 import { podSigns } from './pod.ts';
 import { stepsOf, type TraceStep } from './steps.ts';
@@ -94,7 +93,7 @@ function statisticsOf(name: string, measured: readonly TraceStep[]): StepStatist
   const own = measured.filter((step) => step.name === name);
   if (own.length === 0) return [];
   const delays = own.map(({ delaySeconds }) => delaySeconds ?? 0);
-  const at = (percent: number): number => rankOf(delays, percent) ?? 0;
+  const at = (percent: number): number => percentile(delays, percent) ?? 0;
   const late = own.filter((step) => step.late).length;
   return [
     { name, pods: own.length, late, p50Seconds: at(50), p90Seconds: at(90), p99Seconds: at(99), maxSeconds: at(100) },

@@ -1,10 +1,10 @@
 // A Machine from its creation to a Ready node. What is late depends on the platform, so its siblings are the measure.
 import { stagesOf, type Stage } from '../../knowledge/machine/stages.ts';
 import type { Cluster } from '../../model/cluster.ts';
+import { percentile } from '../../model/collections.ts';
 import { entity } from '../../model/entity.ts';
 import type { Resource } from '../../model/resource.ts';
 import { elapsed, hours, minutes } from '../../model/time.ts';
-import { rankOf } from './percentile.ts';
 import { stepsOf, type Life, type Sign } from './steps.ts';
 
 const MOST_SIBLINGS = 3;
@@ -68,6 +68,6 @@ function limitOf({ name, after = [] }: Sign, siblings: readonly Sign[][]): numbe
   const timeIn = (signs: Sign[], stage: string | undefined): number | undefined =>
     signs.find((each) => each.name === stage)?.time;
   const delays = siblings.flatMap((signs) => elapsed(timeIn(signs, from), timeIn(signs, name)) ?? []);
-  const usual = rankOf(delays, 50);
+  const usual = percentile(delays, 50);
   return usual === undefined ? LIMIT_WITHOUT_SIBLINGS_MS : Math.max(2 * usual, Math.max(usual, 0) + minutes(2));
 }

@@ -1,5 +1,4 @@
-import { maxBy } from '../../model/collections.ts';
-import { percentile } from '../distribution.ts';
+import { maxBy, percentile } from '../../model/collections.ts';
 import type { EtcdMember } from './etcd-cluster.ts';
 import { call } from './http.ts';
 import { stopwatch } from './wait.ts';

@@ -1,7 +1,7 @@
 // A Bloom filter of the 7-character pieces of a batch's text, so that a search opens only batches that may match.
 // Case is ignored. Pieces with digits are left out: ids and times would fill the filter and tell nothing.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import type { Literals } from '../store.ts';
+import type { Literals } from '../../../formats/user-regex.ts';
 
 const GRAM_LENGTH = 7;
 const LARGEST_BYTES = 2 ** 20;

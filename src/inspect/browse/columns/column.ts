@@ -1,8 +1,8 @@
+import { alignRows, type Cell } from '../../../formats/table.ts';
 import type { JsonObject, Path } from '../../../model/json.ts';
 import type { Time } from '../../../model/time.ts';
 import { countAt, joinOrNone, nameOf, NONE, objectsAt, textAt, timeAt } from '../fields.ts';
 import { ageOf } from '../print/age.ts';
-import { alignRows, type Cell } from '../print/table.ts';
 
 export interface Column {
   /** As an API server names it; `oc` prints it in capitals. */

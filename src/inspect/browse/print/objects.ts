@@ -1,4 +1,5 @@
 // The output formats of `get`.
+import { alignRows } from '../../../formats/table.ts';
 import { UsageError } from '../../../model/errors.ts';
 import type { Json, JsonObject } from '../../../model/json.ts';
 import { printable } from '../../../model/words.ts';
@@ -11,7 +12,6 @@ import type { Bundle } from '../store/bundle.ts';
 import { goText } from '../templates/go-functions.ts';
 import { compileField, compileJsonPath, findJsonPath } from '../templates/jsonpath.ts';
 import { serialise } from './serialise.ts';
-import { alignRows } from './table.ts';
 
 export interface PrintOptions {
   /** As `oc`'s `-o`: `wide`, `name`, `json`, `yaml`, `jsonpath=…`, `custom-columns=…`, `go-template=…`. */

@@ -1,8 +1,8 @@
+import { alignRows, type Cell } from '../../../formats/table.ts';
 import { compareText } from '../../../model/collections.ts';
 import { printable } from '../../../model/words.ts';
 import type { Answer } from '../answer.ts';
 import { apiVersionOf, resourceId } from '../kinds/resource.ts';
-import { alignRows, type Cell } from '../print/table.ts';
 import type { Bundle } from '../store/bundle.ts';
 import type { ListingOptions } from './listing.ts';
 

@@ -1,10 +1,10 @@
+import { boxRows, type Cell } from '../../../formats/table.ts';
 import { UsageError } from '../../../model/errors.ts';
 import { valueAt, type Json, type JsonObject } from '../../../model/json.ts';
 import type { DocumentKind } from '../../../model/origin.ts';
 import { printable } from '../../../model/words.ts';
 import type { Answer } from '../answer.ts';
 import { countAt, objectsAt, textAt, textsAt } from '../fields.ts';
-import { boxRows, type Cell } from '../print/table.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { readText, readValue } from '../store/file-content.ts';
 

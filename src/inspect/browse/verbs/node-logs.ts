@@ -1,9 +1,9 @@
+import { alignRows } from '../../../formats/table.ts';
 import { distinct } from '../../../model/collections.ts';
 import { UsageError } from '../../../model/errors.ts';
 import type { Answer, LongAnswer } from '../answer.ts';
 import { nameOf } from '../fields.ts';
 import { asChunks, keepWhere, linesOf, narrowLines, type LineOptions, type Lines } from '../logs/lines.ts';
-import { alignRows } from '../print/table.ts';
 import type { Bundle } from '../store/bundle.ts';
 import type { StoredFile } from '../store/source.ts';
 

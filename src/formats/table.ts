@@ -1,15 +1,14 @@
-import { printable } from '../../../model/words.ts';
+import { printable } from '../model/words.ts';
 
 export type Cell = string | number | boolean | null;
 
 const MIN_WIDTH = 6;
-const GAP = 3;
 const NOT_PLAIN = /[^ -~]/;
 
 /** Aligns rows as `oc get` does. The first row is the header, if there is one. */
-export function alignRows(rows: readonly (readonly Cell[])[]): string {
+export function alignRows(rows: readonly (readonly Cell[])[], gap = 3): string {
   const texts = rows.map((row) => row.map(cellText));
-  const widths = columnWidths(texts).map((width) => Math.max(width + GAP, MIN_WIDTH));
+  const widths = columnWidths(texts).map((width) => Math.max(width + gap, MIN_WIDTH));
   const blanks = ' '.repeat(Math.max(0, ...widths.slice(0, -1)));
   const pieces: string[] = [];
   for (const row of texts) {
@@ -20,6 +19,14 @@ export function alignRows(rows: readonly (readonly Cell[])[]): string {
     pieces.push(row[last]!, '\n');
   }
   return pieces.join('');
+}
+
+/** The aligned rows one by one, without trailing blanks. */
+export function alignedLines(rows: readonly (readonly Cell[])[], gap?: number): string[] {
+  return alignRows(rows, gap)
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => line.trimEnd());
 }
 
 /** A table with borders, as `etcdctl -w table` draws it. */
