@@ -1,3 +1,14 @@
 import type { Command } from 'commander';
+import type { McpFlags } from '../mcp/run.ts';
+import { limitOption, withExamples } from '../options.ts';
 
-export function addMcpCommand(_program: Command): void {}
+export function addMcpCommand(program: Command): void {
+  const command = program
+    .command('mcp')
+    .description('give an AI assistant read-only tools for these paths, over MCP on standard input and output')
+    .argument('[path...]', 'the bundles, logs or folders that it may read')
+    .option('--store <store>', 'a CI store to search as well: a folder or clickhouse://HOST:PORT/DATABASE')
+    .addOption(limitOption())
+    .action(async (paths: string[], flags: McpFlags) => (await import('../mcp/run.ts')).runMcp(paths, flags));
+  withExamples(command, 'faultline mcp must-gather/', 'faultline mcp ~/support-cases --store ~/ci-runs');
+}

@@ -1,0 +1,59 @@
+// Credentials are removed before a query sees a line. Afterwards would be too late: `| json` or `| regexp` can lift a value
+// out of the words that mark it as one.
+import { LogReader } from '../../inspect/logs/reader.ts';
+import { LogFile, requireLogs, withLogs, type LogStore, type OpenOptions } from '../../inspect/logs/store.ts';
+import { applyEdits } from '../../redact/edits.ts';
+import { findEdits } from '../../redact/search.ts';
+
+export interface SafeLogs {
+  /** For their names and labels only. */
+  files: LogFile[];
+  /** A store of just these files, with the same line numbers and no credentials. */
+  storeOf(files: LogFile[]): LogStore;
+  close(): void;
+}
+
+type Kept = Pick<LogFile, 'place' | 'size'>;
+
+export function openSafeLogs(inputs: string[], options: OpenOptions): Promise<SafeLogs> {
+  return new Promise((opened, failed) => {
+    const keepOpen = (store: LogStore): Promise<void> => {
+      requireLogs(store, inputs);
+      return new Promise((close) => opened({ files: store.files, storeOf: safeStores(store, inputs), close }));
+    };
+    withLogs(inputs, options, keepOpen).catch(failed);
+  });
+}
+
+function safeStores(store: LogStore, inputs: string[]): SafeLogs['storeOf'] {
+  const reader = new LogReader(store);
+  const checked = new Map<LogFile, Kept>();
+  return (files) => {
+    const chosen = new Set(files);
+    const passedOver = store.files.filter((file) => !chosen.has(file)).map(({ labels }) => labels);
+    const safe: LogStore = { ...store, files: [], passedOver };
+    for (const file of files) {
+      if (!checked.has(file)) checked.set(file, holdsCredential(file, reader) ? safeCopy(file, reader, store) : file);
+      const input = { name: inputs[file.input]!, index: file.input };
+      const entry = { path: file.path, origin: file.origin, read: () => Promise.resolve(0) };
+      safe.files.push(new LogFile(safe, input, entry, checked.get(file)!));
+    }
+    return safe;
+  };
+}
+
+// Latin-1 gives the other bytes back unchanged.
+function holdsCredential(file: LogFile, reader: LogReader): boolean {
+  for (const { bytes } of reader.chunks(file)) if (findEdits(bytes.toString('latin1')).length > 0) return true;
+  return false;
+}
+
+function safeCopy(file: LogFile, reader: LogReader, { spool }: LogStore): Kept {
+  const place = spool.size;
+  for (const { bytes } of reader.chunks(file)) {
+    const text = bytes.toString('latin1');
+    // A line that was cut for its length has lost its line feed.
+    spool.append(Buffer.from(applyEdits(text, findEdits(text)) + (text.endsWith('\n') ? '' : '\n'), 'latin1'));
+  }
+  return { place, size: spool.size - place };
+}
