@@ -120,7 +120,7 @@ test('without DuckDB, ci says what is missing and the rest works', async () => {
   const command = (...args: string[]) =>
     run(process.execPath, [join(copy, 'dist/faultline.js'), ...args], { env: { NODE_PATH: '' } });
   const { status, stderr } = await command('ci', 'ingest', fleet, '--store', tempFolder());
-  expect([status, stderr]).toEqual([2, expect.stringContaining('needs the optional package @duckdb/node-api')]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('needs the optional package @duckdb/node-bindings')]);
   expect((await command('analyze', fleet)).status).toBe(0);
 });
 
