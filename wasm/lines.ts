@@ -26,9 +26,26 @@ export function indexOf(byte: u32, start: usize, end: usize): usize {
   return end;
 }
 
-/** Where the program's own text starts, after the kubelet's or the journal's prefix. */
+/** Where the program's own text starts, after the prefixes of grep and of the kubelet or the journal. */
 export function bodyOf(start: usize, end: usize): usize {
   if (end - start < 20) return start;
+  const body = afterStamp(start, end);
+  if (body !== start) return body;
+  const line = afterGrep(start, end);
+  return end - line < 20 ? line : afterStamp(line, end);
+}
+
+// `path:12:` or `path:`, where the path has a dot and no space.
+function afterGrep(start: usize, end: usize): usize {
+  const colon = indexOf(COLON, start, min<usize>(start + 300, end));
+  if (byteAt(colon) !== COLON || byteAt(colon + 1) === SPACE || indexOf(SPACE, start, colon) < colon) return start;
+  if (indexOf(46, start, colon) === colon) return start;
+  let at = colon + 1;
+  while (at < end && isDigit(at)) at++;
+  return min<usize>(byteAt(at) === COLON ? at + 1 : colon + 1, end);
+}
+
+function afterStamp(start: usize, end: usize): usize {
   if (byteAt(start + 10) === 84 && byteAt(start + 4) === 45) {
     const space = indexOf(SPACE, start + 19, end);
     const isCri = byteAt(space + 1) === 115 && byteAt(space + 7) === SPACE && byteAt(space + 9) === SPACE;

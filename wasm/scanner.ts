@@ -1,6 +1,17 @@
 // The inner loop of the scan, in AssemblyScript; src/engine/scan/line-scanner.ts is its other half. It marks the lines
 // that hold an anchor or an error, and folds their repeats, so that JavaScript decodes about one line in thirty.
-import { bodyOf, clockNear, ERROR, indexOf, NO_ERROR, repeatHash, secondsAt, severityAt, templateHash } from './lines';
+import {
+  bodyOf,
+  clockNear,
+  ERROR,
+  FATAL,
+  indexOf,
+  NO_ERROR,
+  repeatHash,
+  secondsAt,
+  severityAt,
+  templateHash,
+} from './lines';
 import { addAnchor, findAnchors } from './prefilter';
 
 export { findAnchors };
@@ -19,6 +30,7 @@ const RUN_BYTES = ANCHORS + MOST_ANCHORS * 4;
 const MARKS_ERROR = -2;
 const NEVER_FOLDS = -1;
 const MOST_TEMPLATES = 300;
+const MOST_FATAL_TEMPLATES = 90;
 const TABLE_SIZE = 1 << 13;
 const MOST_PROBES = 8;
 
@@ -70,8 +82,11 @@ export function scan(text: usize, textEnd: usize, hits: usize, runs: usize): usi
 
     let earlier: usize = 0;
     if (anchors === 0) {
-      earlier = runToJoin(templateHash(body, end), 0, 0, templates < MOST_TEMPLATES ? run : 0);
-      if (earlier === 0 && templates++ >= MOST_TEMPLATES) continue;
+      // Fatal lines have room of their own, since the one that matters comes last.
+      const hasRoom = templates < (severity === FATAL ? MOST_TEMPLATES + MOST_FATAL_TEMPLATES : MOST_TEMPLATES);
+      earlier = runToJoin(templateHash(body, end), 0, 0, hasRoom ? run : 0);
+      if (earlier === 0 && !hasRoom) continue;
+      if (earlier === 0) templates++;
     } else if (quietSeconds !== NEVER_FOLDS) {
       const clock = clockNear(start, end);
       if (clock !== 0) earlier = runToJoin(repeatHash(start, clock, body, end), secondsAt(clock), quietSeconds, run);

@@ -7,4 +7,6 @@ import { setFlagsFromString } from 'node:v8';
 export function tuneForShortRun(): void {
   setFlagsFromString('--interrupt-budget=1000000');
   setFlagsFromString('--no-turbo-inlining');
+  // Most of what is parsed is kept, so the young generation had better reach its full size at once.
+  setFlagsFromString('--semi-space-growth-factor=32');
 }

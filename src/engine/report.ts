@@ -6,7 +6,7 @@ import type { Change, ClusterSummary, Finding, Report, ReportInterval } from '..
 import { elapsed, formatTime, hours, minutes, toIso } from '../model/time.ts';
 import { cutBeforeCredential } from '../redact/credentials.ts';
 import type { JoinedCluster } from './cluster/cluster.ts';
-import { filterFindings, inScope, inTime, type Filter } from './filter.ts';
+import { checkFilter, filterFindings, inScope, inTime, type Filter } from './filter.ts';
 import { verdictOf } from './judge/rank.ts';
 import { intervalsOf } from './timeline.ts';
 
@@ -25,6 +25,7 @@ export function buildReport(
   inputs: string[],
   options: ReportOptions,
 ): Report {
+  checkFilter(options, judged, cluster);
   const findings = filterFindings(judged, options, cluster);
   const keys = new Map(findings.map((finding, index) => [finding, `f${index + 1}`]));
   const harmful = findings.filter(({ role }) => role !== 'benign');
@@ -47,8 +48,13 @@ export function buildReport(
       bytes: cluster.harvest.bytes,
       problems: [...problems].sort(([a], [b]) => compareText(a, b)).map(([, problem]) => problem),
       notGathered: distinct(harmful.flatMap(({ missing = [] }) => missing)),
+      ...(findings.length < judged.length && { filteredOut: countHarmful(judged) - harmful.length }),
     },
   };
+}
+
+function countHarmful(findings: readonly Judged[]): number {
+  return findings.filter(({ role }) => role !== 'benign').length;
 }
 
 function toFinding(finding: Judged, keys: ReadonlyMap<Judged, string>): Finding {
@@ -73,10 +79,10 @@ function toFinding(finding: Judged, keys: ReadonlyMap<Judged, string>): Finding 
     causedBy: finding.causes.map((cause) => keys.get(cause)!).sort((a, b) => a.length - b.length || compareText(a, b)),
     measurements: Object.fromEntries(measured),
     evidence: finding.evidence.map(safeEvidence).filter(({ text }) => text),
-    next: (finding.next ?? []).map(({ command, why }) => ({ command: safe(command), why })),
+    next: (finding.next ?? []).map(({ command, why }) => ({ command: safe(command), why: safe(why) })),
     ...(role !== 'benign' && finding.fix && { fix: finding.fix }),
     ...(benignBecause && { benignBecause }),
-    ...(knownBugs?.length && { knownBugs }),
+    ...(knownBugs?.length && { knownBugs: knownBugs.map((bug) => ({ ...bug, title: safe(bug.title) })) }),
   };
 }
 
@@ -85,9 +91,9 @@ function safe(text: string): string {
   return cut === text ? text : `${cut}…`;
 }
 
-export function safeEvidence({ input, file, line, text, context }: Evidence): Evidence {
+export function safeEvidence({ input, file, line, text, matchAt, context }: Evidence): Evidence {
   const around = context && { context: { before: context.before.map(safe), after: context.after.map(safe) } };
-  return { input, file, line, text: cutBeforeCredential(text).trimEnd(), ...around };
+  return { input, file, line, text: cutBeforeCredential(text).trimEnd(), ...(matchAt && { matchAt }), ...around };
 }
 
 function summarise(cluster: JoinedCluster): ClusterSummary {

@@ -100,6 +100,8 @@ export interface Coverage {
   problems: Problem[];
   /** Sources that would bear on the findings and are not in the input. */
   notGathered: string[];
+  /** How many findings that are not benign a filter left out. */
+  filteredOut?: number;
 }
 
 export interface Report {

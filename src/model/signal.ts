@@ -29,6 +29,8 @@ export interface Signal<F extends Fields = Fields> {
   quietMs?: number;
   /** A numeric field: the sighting where it is greatest is kept. */
   peak?: string;
+  /** Its patterns may depend on long numbers or URL queries, so lines that differ only there are no repeats. */
+  exact?: boolean;
   /** For routine lines that matter only once something else is wrong: they are matched when first asked for. */
   onDemand?: boolean;
   /** A line per wording, with fields that it must give. A test checks them all. */

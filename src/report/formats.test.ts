@@ -85,3 +85,9 @@ test('JUnit keeps text as text', () => {
   const [, only] = readJunit(renderJunit(hostile), { onProblem: expect.fail });
   expect(only?.output[0]?.text).toContain(HOSTILE.replace('\x1b', String.raw`\x1b`));
 });
+
+test('a long citation is shown around its match', () => {
+  const text = `${'prefix '.repeat(30)}the disk is on fire ${'suffix '.repeat(30)}`.trim();
+  const evidence = [{ input: 0, file: 'a.log', line: 1, text, matchAt: text.indexOf('the disk') }];
+  expect(renderText(reportOf([finding('f1', { evidence })]))).toMatch(/ …[a-z ]{1,21}the disk is on fire[a-z ]+…\n/);
+});

@@ -71,7 +71,7 @@ function findingBlocks(finding: Finding, report: Report, all: boolean): string[]
     fenced(finding.evidence.slice(0, all ? undefined : MOST_EVIDENCE).flatMap(cite), 'text'),
     tree.length > 0 ? `What followed:\n\n${tree.join('\n')}` : '',
     role === 'cause' && fix ? `**Usual fix:** ${escape(fix)}` : '',
-    ...knownBugs.map((bug) => `${escape(say.bugPhrase(bug))}: <${encodeURI(bug.url)}>`),
+    ...knownBugs.map((bug) => `${escape(say.bugPhrase(bug))}: <${new URL(bug.url).href}>`),
   ];
 }
 

@@ -43,21 +43,36 @@ function joined(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join(SEPARATOR);
 }
 
-export function verdictLine({ verdict, findings }: Report): string {
+export function verdictLine(report: Report): string {
+  const { problems, filteredOut } = report.coverage;
+  const unread = problems.length > 0 && report.verdict !== 'fault' ? ' Part of the input could not be read.' : '';
+  const outside = filteredOut ? ` Outside the filter: ${plural(filteredOut, 'finding')} of harm.` : '';
+  return verdictSentence(report) + unread + outside;
+}
+
+function verdictSentence({ verdict, findings, coverage }: Report): string {
   const roots = rootsOf(findings);
   const causes = roots.filter(({ role, status }) => role === 'cause' && status !== 'recovered');
   switch (verdict) {
     case 'fault':
-      return causes.length > 1 ? `Fault: ${causes.length} independent causes.` : 'Fault found.';
+      if (causes.length < 2) return 'Fault found.';
+      return `Fault: ${causes.length} ${shareSymptoms(causes, findings) ? 'possible' : 'independent'} causes.`;
     case 'inconclusive':
       return 'Inconclusive: there is harm, and the input does not show its cause.';
     case 'recovered':
       return `Healthy now; ${plural(roots.length, 'earlier episode')}.`;
     case 'healthy':
-      return 'Healthy: nothing in the input points at a fault.';
+      return coverage.problems.length > 0 || coverage.filteredOut
+        ? 'No fault in what was looked at.'
+        : 'Healthy: nothing in the input points at a fault.';
     default:
       return 'No evidence: nothing in the input was recognised as coming from a cluster.';
   }
+}
+
+function shareSymptoms(causes: readonly Finding[], findings: readonly Finding[]): boolean {
+  const keys = new Set(causes.map(({ key }) => key));
+  return findings.some(({ causedBy }) => causedBy.filter((key) => keys.has(key)).length > 1);
 }
 
 /** The findings that are not benign and that nothing explains, in rank order. */

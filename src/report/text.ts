@@ -3,7 +3,8 @@ import type { Evidence } from '../model/evidence.ts';
 import type { Finding, Report, Role, Verdict } from '../model/report.ts';
 import { plural, shorten } from '../model/words.ts';
 import * as say from './phrases.ts';
-import { hanging, Screen, shortenPath, squeeze, type Style } from './text-layout.ts';
+import { excerptOf } from './excerpt.ts';
+import { hanging, Screen, shortenPath, type Style } from './text-layout.ts';
 
 export interface TextOptions {
   /** Every finding in full, instead of one screen. */
@@ -39,7 +40,6 @@ const BUDGETS: Budget[] = [
   { blocks: 1, evidence: 2, branches: 5, steps: 2, listed: 3, paragraph: 3 },
   { blocks: 1, evidence: 1, branches: 3, steps: 1, listed: 1, paragraph: 2 },
 ];
-const STAMPS = /^(?:\d{4}-\S+Z )?(?:\d{4}-\S+Z\|\d+\||[IWEF]\d{4} [\d:.]+ +\d+ \S+\] )?/;
 const INDENT = 9;
 const FOOTER_INDENT = 14;
 const ROLE_STYLE: Record<Role, Style> = { cause: 'red', anomaly: 'magenta', symptom: 'yellow', benign: 'green' };
@@ -84,7 +84,7 @@ class TextReport {
     const sections = [
       [
         ...header.map((line) => screen.paint(line)),
-        screen.paint(say.verdictLine(report), VERDICT_STYLE[report.verdict]),
+        ...screen.wrap(say.verdictLine(report), 0).map((line) => screen.paint(line, VERDICT_STYLE[report.verdict])),
       ],
       ...detailed.map((finding) => this.block(finding)),
       this.showsAll ? [] : this.labelled('NEXT', 'cyan', this.steps(say.nextSteps(report.findings)), INDENT),
@@ -144,19 +144,22 @@ class TextReport {
     const sameFile = previous?.file === evidence.file && previous.input === evidence.input && !this.showsAll;
     const whole = say.locationOf(evidence, this.report);
     const location = this.showsAll ? whole : shortenPath(sameFile ? `:${evidence.line}` : whole, room);
-    // The message matters more than the stamps before it, which --all shows.
-    const text = this.showsAll ? evidence.text : evidence.text.replace(STAMPS, '') || evidence.text;
-    if (location.length + 2 + text.length <= room || sameFile) {
-      return [`${screen.paint(location, 'cyan')}  ${screen.paint(squeeze(text, room - location.length - 2))}`];
+    const shown = (most: number): string => screen.paint(this.showsAll ? evidence.text : excerptOf(evidence, most));
+    if (location.length + 2 + evidence.text.length <= room || sameFile) {
+      return [`${screen.paint(location, 'cyan')}  ${shown(room - location.length - 2)}`];
     }
-    return [screen.paint(location, 'cyan'), `  ${screen.paint(this.showsAll ? text : squeeze(text, room - 2))}`];
+    return [screen.paint(location, 'cyan'), `  ${shown(room - 2)}`];
   }
 
   private tree(root: Finding): string[] {
     const { screen } = this;
     const branches = say.consequences(root, this.report.findings, !this.showsAll);
     const lines = branches.slice(0, this.budget.branches).map(({ finding, depth, alike }) => {
-      const when = say.whenPhrase(finding, this.report.cluster);
+      // Only a container's last log is kept, so a sign in it can be later than what it led to.
+      const isLate = branches.some(
+        ({ finding: next }) => next.causedBy.includes(finding.key) && (next.start ?? '~') < (finding.start ?? ''),
+      );
+      const when = say.whenPhrase(finding, this.report.cluster).replace(/^since/, isLate ? 'seen at' : 'since');
       const stem = `${'   '.repeat(depth)}└─ `;
       const more = alike.length > 0 ? ` (and ${alike.length} more)` : '';
       const room = screen.width - INDENT - stem.length - when.length;
@@ -224,6 +227,6 @@ function expectedLines(benign: Finding[]): string[] {
     .sort((a, b) => isOngoing(b) - isOngoing(a) || b.length - a.length)
     .map(([{ title, benignBecause = '' }, ...rest]) => {
       const more = rest.length > 0 ? ` (+${plural(rest.length, 'finding')})` : '';
-      return `${shorten(title, 100)}${more}. ${benignBecause}`;
+      return `${title}${more}. ${benignBecause}`;
     });
 }

@@ -78,3 +78,16 @@ test.each([
 ])('changing %s to %s is refused, naming the line', async (from, to, message) => {
   await expect(aPaste('x').analyze(rules(RULE.replace(from, to)))).rejects.toThrow(message);
 });
+
+test('a pattern sees every line, even one that differs from the last only in a long number', async () => {
+  const coded = RULE.replace('(?P<product>\\S+)', '(?P<product>widgets|50013)');
+  const cluster = aCluster().log('a/b', '11:59', 'licence has expired for 40000', 'licence has expired for 50013');
+  expect((await cluster.analyze(rules(coded))).only('acme/licence-expired').title).toContain('50013');
+});
+
+test('a credential that a pattern captures reaches no part of the report', async () => {
+  const report = await aPaste(
+    'E0304 10:00:00.000000 1 a.go:1] licence has expired for password=Hunter2Secret99',
+  ).analyze(rules(RULE));
+  expect(JSON.stringify(report.only('acme/licence-expired'))).not.toContain('Hunter2');
+});

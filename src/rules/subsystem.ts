@@ -18,6 +18,7 @@ function diagnosisOf(rule: CheckedRule): Diagnosis {
     id: `rule:${id}`,
     anchors: [message],
     patterns: compiled && [compiled],
+    exact: compiled !== undefined,
     samples: rule.samples.map((line) => ({ line })),
   });
   return {

@@ -100,12 +100,35 @@ describe('bad input', () => {
       args: () => [tempFolder({ core: Buffer.alloc(5000) })],
       says: /nothing could be read/,
     },
+    {
+      what: 'a mistyped node',
+      args: () => [SAMPLE, '--node', 'wroker-1'],
+      says: /no node wroker-1\. Near it: worker-1/,
+    },
+    {
+      what: 'an output inside an input',
+      args: () => [SAMPLE, '--output', join(SAMPLE, 'report.txt')],
+      says: /inside one/,
+    },
     { what: 'a bad time', args: () => [SAMPLE, '--since', 'noon'], says: /--since/ },
     { what: 'an output that is an input', args: () => ['LICENSE', '--output', './LICENSE'], says: /is an input/ },
   ])('$what is one line and exit 2', async ({ args, says }) => {
     const { status, stdout, stderr } = await faultline(['analyze', ...args()]);
     expect({ status, stdout, lines: stderr.trimEnd().split('\n').length }).toEqual({ status: 2, stdout: '', lines: 1 });
     expect(stderr).toMatch(says);
+  });
+
+  test('a report on part of the input, or through a filter, does not say that the cluster is healthy', async () => {
+    const cut = tempFolder({
+      'a.log': 'I0304 10:00:00.000000       1 main.go:1] synced\n',
+      'cut.log.gz': gzipSync(DROPS).subarray(0, 20),
+    });
+    expect((await faultline(['analyze', cut])).stdout).toContain(
+      'No fault in what was looked at. Part of the input could not be read.',
+    );
+    expect((await faultline(['analyze', SAMPLE, '--node', 'worker-0'])).stdout).toMatch(
+      /looked at\. Outside the filter: \d+ findings of harm/,
+    );
   });
 
   test('unrelated text is no evidence', async () => {

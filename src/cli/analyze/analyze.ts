@@ -1,5 +1,5 @@
-import { realpathSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, realpathSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { analyze } from '../../engine/analyze.ts';
 import type { Filter } from '../../engine/filter.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
@@ -28,7 +28,7 @@ export interface AnalyzeFlags extends Filter {
 export async function runAnalyze(inputs: string[], flags: AnalyzeFlags): Promise<void> {
   const { since, until, node, namespace, workers, output, redact, redactMap } = flags;
   if (since !== undefined && until !== undefined && since > until) throw new UsageError('--since is after --until.');
-  if (output) refuseToOverwrite(inputs, output);
+  if (output) refuseToOverwrite([...inputs, ...(flags.rules ?? [])], output);
   if (output && redactMap && resolve(output) === resolve(redactMap)) {
     throw new UsageError('--output and --redact-map name the same file.');
   }
@@ -68,15 +68,10 @@ async function render(report: Report, { format, all, failOn, output }: AnalyzeFl
   }
 }
 
+// A report that is written into an input would also be read as evidence the next time.
 function refuseToOverwrite(inputs: string[], output: string): void {
-  const realPath = (path: string): string => {
-    try {
-      return realpathSync(path);
-    } catch {
-      return path;
-    }
-  };
-  if (inputs.some((input) => input !== '-' && realPath(input) === realPath(output))) {
-    throw new UsageError(`${output} is an input; give --output another file.`);
-  }
+  const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
+  const target = existsSync(output) ? realPath(output) : join(realPath(dirname(output)), basename(output));
+  const input = inputs.find((each) => each !== '-' && `${target}${sep}`.startsWith(join(realPath(each), sep)));
+  if (input) throw new UsageError(`${output} is an input, or inside one (${input}); give --output another place.`);
 }

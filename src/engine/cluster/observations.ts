@@ -18,7 +18,12 @@ export function placeEpisodes(found: readonly FoundEpisode[], cluster: Cluster, 
   const observations = found.map((each) => place(each, cluster, calendar)).sort(inFixedOrder);
   // A bundle repeats itself: a kubelet's line is in two journals, a log in its rotated part and its retry.
   const seen = new Set<string>();
+  const witnessed = new Set(
+    observations.flatMap(({ source, first }) => (source.excerpt && !source.hearsay ? [first.matched] : [])),
+  );
   return observations.filter(({ start, first, source, subject, count }) => {
+    // A person who quotes a line that is there anyway adds nothing to it.
+    if (source.hearsay && witnessed.has(first.matched)) return false;
     if (start === undefined || source.excerpt) return true;
     const identity = `${start}|${count}|${source.medium}|${subject?.name}|${source.container}|${first.message}`;
     return seen.size < seen.add(identity).size;

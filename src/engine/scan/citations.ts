@@ -11,7 +11,9 @@ export const CONTEXT_LINES = 3;
 
 /** Cites a line, or as much of it as fits around the `length` characters at `position`. */
 export function citeLine({ input, file }: Place, { line, text }: Line, position = 0, length = 0): Evidence {
-  return { input, file, line, text: detached(windowAround(text, position, length, MAX_EVIDENCE_LENGTH).trim()) };
+  const shown = detached(windowAround(text, position, length, MAX_EVIDENCE_LENGTH).trim());
+  const matchAt = position > 0 ? shown.indexOf(text.slice(position, position + Math.min(length, 40))) : 0;
+  return { input, file, line, text: shown, ...(matchAt > 0 && { matchAt }) };
 }
 
 /** Cites those of a value's physical lines on which `wanted` stands, though they may be folded and escaped. */

@@ -109,7 +109,7 @@ export class LineScanner {
   // Room for the worst case costs nothing, since pages that are never written are never allocated.
   private makeRoom(length: number): void {
     if (length <= this.capacity) return;
-    this.capacity = Math.max(length, this.capacity * 4);
+    this.capacity = Math.max(length, this.capacity * 2);
     this.text = this.reserve(this.capacity + PADDING);
     this.hits = this.reserve(this.capacity * 2 + PADDING);
     this.runs = this.reserve((Math.ceil(this.capacity / MIN_ANCHOR_LENGTH) + SPARE_RUNS) * RUN_WORDS * 4);

@@ -58,7 +58,8 @@ class ChunkScan {
       if (run.severity === undefined || (known && run.severity !== 'fatal')) continue;
       const template = templates.get(run.template);
       if (template) template.count += run.count;
-      else if (templates.size < MAX_TEMPLATES) templates.set(run.template, { ...run, known });
+      else if (templates.size < MAX_TEMPLATES || run.severity === 'fatal')
+        templates.set(run.template, { ...run, known });
       if (template && run.last.line > template.last.line) template.last = run.last;
     }
     const errors = [...templates.values()].map((template) => this.errorTemplate(template));

@@ -18,7 +18,12 @@ const TAIL_BYTES = 3000;
 const SHORT_LOG_BYTES = 64 * 1024;
 
 /** Reads a log in chunks that end at line ends. The cuts depend on the file alone, so results do not vary with threads. */
-export async function scanLogFile(entry: Pick<Entry, 'read'>, source: Source, scan: ScanContext): Promise<void> {
+export async function scanLogFile(
+  entry: Pick<Entry, 'read'>,
+  source: Source,
+  scan: ScanContext,
+  linesBefore = 0,
+): Promise<void> {
   const { pool, harvest, limits } = scan;
   let log: LogAssembly | undefined;
   let carried: Uint8Array = new Uint8Array();
@@ -33,7 +38,7 @@ export async function scanLogFile(entry: Pick<Entry, 'read'>, source: Source, sc
     if (!log && hasByteOrderMark(space.subarray(0, filled)))
       return scanLogFile(await withoutMark(entry, space.subarray(0, filled), limits), source, scan);
     scan.addBytes(read);
-    if (!log) harvest.logs.push((log = new LogAssembly(source, scan)));
+    if (!log) harvest.logs.push((log = new LogAssembly(source, scan, linesBefore)));
 
     if (insideLongLine) {
       const rest = space.subarray(0, filled).indexOf(NEWLINE) + 1;
@@ -43,11 +48,8 @@ export async function scanLogFile(entry: Pick<Entry, 'read'>, source: Source, sc
     let length = ended || filled === 0 ? filled : space.lastIndexOf(NEWLINE, filled - 1) + 1;
     carried = Uint8Array.prototype.slice.call(space, length, filled);
     if (length === 0 && filled === space.length) {
-      [length, carried, insideLongLine] = [limits.lineBytes, new Uint8Array(), true];
-      scan.problem(
-        source,
-        `a line is longer than ${limits.lineBytes} bytes; only its start was read (--limit lineBytes)`,
-      );
+      [length, carried, insideLongLine] = [Math.min(limits.lineBytes, filled), new Uint8Array(), true];
+      scan.problem(source, `a line is longer than ${length} bytes; only its start was read (--limit lineBytes)`);
     }
     if (length === 0) continue;
     const keepsTail = source.previous || source.excerpt || (log.isEmpty && length <= SHORT_LOG_BYTES);
@@ -85,7 +87,6 @@ class LogAssembly implements ScannedLog {
   readonly episodes: Episode[] = [];
   readonly errors: ErrorTemplate[] = [];
   readonly waiting: WrittenLine[] = [];
-  lines = 0;
   start: number | undefined;
   end: number | undefined;
   private tailText = '';
@@ -97,6 +98,7 @@ class LogAssembly implements ScannedLog {
   constructor(
     readonly source: Source,
     private readonly scan: ScanContext,
+    public lines: number,
   ) {}
 
   get isEmpty(): boolean {

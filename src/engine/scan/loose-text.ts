@@ -12,18 +12,23 @@ import { contextIn } from './citations.ts';
 import type { ScanContext } from './context.ts';
 import { scanJunit } from './junit-file.ts';
 import { rewound, scanLogFile } from './log-file.ts';
+import { takeLongLogs } from './long-logs.ts';
 import { scanStatements } from './statements.ts';
 import { writerOfPath } from './writers.ts';
 
-// Past the first size, text that starts like a plain log takes the fast path; past the second, all but documents do.
+// Text takes the fast path for logs past the first size if it starts like one and shows no command's output, past the
+// second if it shows none, and past the third unless it is a document.
 const SMALL_BYTES = 256 * 1024;
-const PASTE_BYTES = 4 * 1024 * 1024;
+const PLAIN_BYTES = 4 * 1024 * 1024;
+const PASTE_BYTES = 32 * 1024 * 1024;
+const COMMAND_OUTPUT = ['$ oc ', '$ kubectl ', '# oc ', '# kubectl ', '\nNAME', '\nName: ', '\napiVersion: '];
 const SAMPLE_BYTES = 8192;
 const TAIL_LINES = 30;
+const NOTHING_MORE = { read: (): Promise<number> => Promise.resolve(0) };
 const CLUSTER_LOG =
   /(?:^|\s)[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} |\|\d{5}\|\w+[^|]*\|[A-Z]{3,4}\||"caller":"(?:etcd|raft|mvcc)|\| (?:etcd\w+|raft\w*|mvcc): | (?:kubelet|crio|containerd|hyperkube|kubenswrapper|ignition)\[\d+\]: /m;
 const STARTS_DOCUMENT =
-  /^(?:\ufeff)?(?:---\s*)?(?:[{[]\s*\n|\{"(?:apiVersion|kind|items|metadata)"|apiVersion: |kind: |items:)/;
+  /^(?:\ufeff)?(?:.*[$#] (?:oc|kubectl) .*\r?\n)?(?:---\s*)?(?:[{[]\s*\n|\{"(?:apiVersion|kind|items|metadata)"|apiVersion: |kind: |items:)/;
 
 export async function scanLooseText(entry: Entry, source: Source, scan: ScanContext): Promise<void> {
   let head = await readHead(entry, SMALL_BYTES);
@@ -35,14 +40,14 @@ export async function scanLooseText(entry: Entry, source: Source, scan: ScanCont
   scan.harvest.sawClusterLog ||= CLUSTER_LOG.test(sample);
 
   if (head.length === SMALL_BYTES) {
-    if (!whole && isPlainLog(sample)) return scanLogFile(rewound(entry, head), source, scan);
     const rest = whole ? await readAll(entry, scan.limits.documentBytes) : await readHead(entry, PASTE_BYTES);
     head = Buffer.concat([head, rest]);
-    if (!whole && rest.length === PASTE_BYTES) return scanLogFile(rewound(entry, head), source, scan);
+    if (!whole && (rest.length === PASTE_BYTES || isOnlyLog(head, sample)))
+      return scanLogFile(rewound(entry, head), source, scan);
   }
+  if (!isJunit) return scanPaste(decodeText(head), source, scan);
   scan.addBytes(head.length);
-  if (isJunit) scanJunit(head, source, scan);
-  else scanPaste(decodeText(head), source, scan);
+  scanJunit(head, source, scan);
 }
 
 async function readHead(entry: Entry, bytes: number): Promise<Buffer> {
@@ -51,13 +56,16 @@ async function readHead(entry: Entry, bytes: number): Promise<Buffer> {
   return buffer.subarray(0, await entry.read(buffer));
 }
 
-function isPlainLog(sample: string): boolean {
+function isOnlyLog(content: Buffer, sample: string): boolean {
   const lines = sample.split('\n').slice(0, -1);
-  return lines.filter((line) => parseLogLine(line).time !== undefined).length > lines.length * 0.9;
+  const isStamped = lines.filter((line) => parseLogLine(line).time !== undefined).length > lines.length * 0.9;
+  return (isStamped || content.length > PLAIN_BYTES) && !COMMAND_OUTPUT.some((sign) => content.includes(sign));
 }
 
-function scanPaste(text: string, source: Source, scan: ScanContext): void {
+async function scanPaste(whole: string, source: Source, scan: ScanContext): Promise<void> {
   const { harvest } = scan;
+  const { rest: text, logs } = whole.length > SMALL_BYTES ? takeLongLogs(whole) : { rest: whole, logs: [] };
+  scan.addBytes(Buffer.byteLength(text));
   const contextOf = scan.keepsContext ? contextIn(() => text) : undefined;
   const { statements, objects } = readPaste(text, {
     writerOfPath,
@@ -65,6 +73,12 @@ function scanPaste(text: string, source: Source, scan: ScanContext): void {
   });
   for (const located of objects) harvest.values.push({ located, source, contextOf });
   harvest.sawClusterLog ||= statements.some((statement) => CLUSTER_LOG.test(statement.text));
+
+  const writers = new Map(logs.length > 0 ? statements.map((each) => [each.lines[0]!.line, each]) : []);
+  for (const log of logs) {
+    const { writer, command } = writers.get(log.after) ?? {};
+    await scanLogFile(rewound(NOTHING_MORE, Buffer.from(log.text)), { ...source, ...writer, command }, scan, log.after);
+  }
 
   const { episodes, lines, timed } = scanStatements(statements, source, scan.matcher, contextOf);
   if (lines.length > 0) harvest.pastes.push(lines);

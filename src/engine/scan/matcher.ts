@@ -61,7 +61,7 @@ export class Matcher {
 
 // The scanner folds lines that differ in long numbers, which a peak may be, and it counts in whole seconds.
 function foldSeconds(signals: readonly Signal[]): Anchor['folds'] {
-  if (signals.some(({ keep, peak }) => keep === 'each' || peak !== undefined)) return 'never';
+  if (signals.some(({ keep, peak, exact }) => exact || keep === 'each' || peak !== undefined)) return 'never';
   const quietMs = Math.min(DEFAULT_QUIET_MS, ...signals.map(({ quietMs = DEFAULT_QUIET_MS }) => quietMs));
   return quietMs < 1000 ? 'never' : Math.floor(quietMs / 1000) - 1;
 }

@@ -122,3 +122,43 @@ describe('years', () => {
     expect(report.findings[0]).toMatchObject({ start: null, startText: 'Mar 04 10:00:01' });
   });
 });
+
+describe('large loose text', () => {
+  const filler = (count: number, prefix = '') =>
+    Array.from({ length: count }, () => `${prefix}I0304 10:00:00.000000       1 a.go:1] ${'fine '.repeat(20)}`).join(
+      '\n',
+    );
+  const FATAL = 'F0304 10:00:01.000000       1 a.go:1] the flux capacitor is missing';
+
+  test('keeps the tables after a long log, and whose log it is', async () => {
+    const log = `${filler(3000)}\nE0304 10:00:01.000000       1 a.go:1] ${refused('10.0.0.1:6443')}`;
+    const table = [
+      '$ oc get nodes',
+      'NAME   STATUS     ROLES    AGE   VERSION',
+      'a      NotReady   worker   9d    v1.29.6',
+    ];
+    const cluster = await aPaste('$ oc -n shop logs web-0', log, ...table).cluster();
+    expect(cluster.all('Node').map((node) => node.cite().line)).toEqual([3005]);
+    expect(cluster.observations(requestFailure)).toMatchObject([
+      { pod: { name: 'web-0' }, first: { evidence: [{ line: 3002 }] } },
+    ]);
+  });
+
+  test.each([
+    { form: "behind grep's prefix", lines: [filler(32_000, 'pods/a.log:12:'), `pods/a.log:13:${FATAL}`] },
+    {
+      form: 'after hundreds of other errors',
+      lines: [
+        filler(3000),
+        ...Array.from(
+          { length: 400 },
+          (_, index) =>
+            `E0304 10:00:00.000000       1 a.go:1] no ${'x'.repeat(index % 20)}y ${'z'.repeat(index / 20)}y`,
+        ),
+        FATAL,
+      ],
+    },
+  ])('shows a fatal line $form', async ({ lines }) => {
+    expect((await aPaste(...lines).analyze()).only('anomaly/fatal-line').title).toContain('flux capacitor');
+  });
+});

@@ -37,6 +37,8 @@ export interface ScanOptions {
 }
 
 const MIN_CHUNK_BYTES = 2 * 1024 * 1024;
+// The scanner reserves many times a chunk's size in its 32-bit memory.
+const MAX_CHUNK_BYTES = 32 * 1024 * 1024;
 
 /** Reads every input once. */
 export async function scanInputs(
@@ -47,7 +49,7 @@ export async function scanInputs(
   const { limits = DEFAULT_LIMITS, workers } = options;
   const harvest = new Harvest();
   const matcher = matcherFor(knowledge.signals);
-  const chunkBytes = Math.max(MIN_CHUNK_BYTES, Math.ceil(limits.lineBytes / 8) * 16);
+  const chunkBytes = Math.min(Math.max(MIN_CHUNK_BYTES, Math.ceil(limits.lineBytes / 8) * 16), MAX_CHUNK_BYTES);
   const pool = new ScanPool({ matcher, rules: knowledge.rules, chunkBytes, workers });
   const wanted = new WantedResources(knowledge);
   const progress: ScanProgress = { input: '', files: 0, bytes: 0 };

@@ -1,5 +1,6 @@
 import { groupBy, type NonEmpty } from '../../model/collections.ts';
 import type { AnomalyDetector, Draft } from '../../model/diagnosis.ts';
+import { elapsed } from '../../model/time.ts';
 import { plural } from '../../model/words.ts';
 import { countOf } from '../common/episodes.ts';
 import { isUnwell } from '../common/pods.ts';
@@ -38,6 +39,8 @@ export const unknownError: AnomalyDetector = {
     const isLastWord = (alike: NonEmpty<ErrorLine>): boolean => {
       const last = alike.at(-1)!;
       const log = logOf(last);
+      // A long log keeps only the first line of a template, and the time of its last.
+      if (countOf(alike) >= REPEATS && elapsed(last.end, log?.end) === 0) return true;
       const reach = countOf(alike) >= REPEATS ? 5 : Number((log?.lines ?? 0) <= SHORT_PASTE_LINES) * 2;
       return reach > 0 && (log?.tail().slice(-reach) ?? []).some(({ line }) => line === last.last.evidence[0].line);
     };

@@ -36,7 +36,12 @@ export const stepFailed = defineSignal({
 
 export function isCiRun(cluster: Cluster): boolean {
   const reports = cluster.observations(jobReported).length + cluster.observations(stepFailed).length;
-  return cluster.layouts.has('prow') || cluster.tests.length > 0 || reports > 0;
+  const hasRecord = cluster.all('ProwJob').length + cluster.all('ProwFinished').length > 0;
+  return (
+    hasRecord ||
+    cluster.tests.length + reports > 0 ||
+    cluster.logs.some(({ source }) => source.file.endsWith('build-log.txt'))
+  );
 }
 
 /** A case that stands for a CI step or a phase of it, which fails whenever anything inside it does. */

@@ -1,0 +1,23 @@
+// The paste reader weighs every line, which is slow. The long logs in a large scrollback do not need it.
+
+export interface LongLog {
+  /** The line just before it, which stays in the text and tells whose log it is. */
+  after: number;
+  text: string;
+}
+
+const STAMPED = /^(?:\d{4}[-/]\d\d[-/]\d\d|[IWEF]\d{4} |[A-Z][a-z]{2} [ \d]\d \d|\{"(?:level|ts|time)"|time=|ts=)/;
+const MIN_LINES = 500;
+
+/** Takes long runs of log lines out of `text`, leaving empty lines so that the others keep their numbers. */
+export function takeLongLogs(text: string): { rest: string; logs: LongLog[] } {
+  const lines = text.split('\n');
+  const logs: LongLog[] = [];
+  for (let start = 0, end = 0; start < lines.length; start = end + 1) {
+    for (end = start; end < lines.length && STAMPED.test(lines[end]!);) end++;
+    if (end - start < MIN_LINES) continue;
+    logs.push({ after: start + 1, text: lines.slice(start + 1, end).join('\n') });
+    lines.fill('', start + 1, end);
+  }
+  return { rest: logs.length > 0 ? lines.join('\n') : text, logs };
+}
