@@ -38,6 +38,8 @@ export function opensMessage(text: string): boolean {
 }
 
 export function isComment(text: string): boolean {
+  // OpenShift's deployer and builder mark their own messages with an arrow.
+  if (/^--> +(?:Failed[A-Z]\w+|[Ee]rror): /.test(text)) return false;
   return ANNOTATION.test(text) || /^#{3,}/.test(text);
 }
 

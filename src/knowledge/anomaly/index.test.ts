@@ -32,6 +32,16 @@ describe('in a paste', () => {
       ],
       found: [],
     },
+    {
+      what: 'a failed command beside well pods',
+      lines: [
+        'NAME     READY   STATUS    RESTARTS   AGE',
+        'cart-0   1/1     Running   0          2d',
+        '$ helm upgrade cart .',
+        'Error: UPGRADE FAILED: another operation is in progress',
+      ],
+      found: ['anomaly/unknown-error'],
+    },
     { what: 'a cancelled context', lines: [INFO, klog('E', 'stopping: context canceled')], found: [] },
   ])('$what gives $found', async ({ lines, found }) => {
     const report = await aPaste(...lines).analyze();

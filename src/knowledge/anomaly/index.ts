@@ -3,5 +3,10 @@ import { fatalLine } from './fatal-line.ts';
 import { newError } from './new-error.ts';
 import { simultaneousExits } from './simultaneous-exits.ts';
 import { unknownError } from './unknown-error.ts';
+import { unknownWarning } from './unknown-warning.ts';
+import { unwellObject } from './unwell-object.ts';
 
-export const anomaly: Subsystem = { diagnoses: [], anomalies: [fatalLine, newError, unknownError, simultaneousExits] };
+export const anomaly: Subsystem = {
+  diagnoses: [],
+  anomalies: [fatalLine, newError, unknownError, unknownWarning, unwellObject, simultaneousExits],
+};

@@ -21,7 +21,7 @@ const ROUTINE: [sign: RegExp, why: string][] = [
     'The other side hung up first, as clients do when they are done or stopping.',
   ],
   [
-    /could not find container|container \S+ not found|No such container|ID does not exist|RemoveStaleState/i,
+    /could not find container|container \S+ not found|try to find container|No such container|ID does not exist|RemoveStaleState/i,
     'The kubelet asked about a container that had been removed already.',
   ],
   [

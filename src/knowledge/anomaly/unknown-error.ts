@@ -4,6 +4,7 @@ import { elapsed } from '../../model/time.ts';
 import { plural } from '../../model/words.ts';
 import { countOf } from '../common/episodes.ts';
 import { isUnwell } from '../common/pods.ts';
+import { hasFirmCause, isPaste } from './context.ts';
 import { whyRoutine } from './routine-errors.ts';
 import { gistOf, unknownErrors, writerOf, type ErrorLine } from './unknown-errors.ts';
 
@@ -21,11 +22,7 @@ export const unknownError: AnomalyDetector = {
     'It counts as harm when it is in the last lines of a short paste, repeats until the end, or stands beside other ' +
     'harm. It is benign if it is a routine one, if the program went on, or if the nodes and pods shown are well.',
   find(cluster, findings) {
-    if (
-      !cluster.layouts.has('loose') ||
-      findings.some(({ role, confidence }) => role === 'cause' && confidence === 'high')
-    )
-      return [];
+    if (!isPaste(cluster) || hasFirmCause(findings)) return [];
     if (!cluster.recognised && findings.length === 0) return [];
     const hasHarm = findings.some(({ role }) => role !== 'benign');
     const stated = [...cluster.all('Node'), ...cluster.all('Pod'), ...cluster.all('ClusterOperator')];
@@ -45,12 +42,20 @@ export const unknownError: AnomalyDetector = {
       return reach > 0 && (log?.tail().slice(-reach) ?? []).some(({ line }) => line === last.last.evidence[0].line);
     };
     return [...groupBy(errors, ({ fields }) => fields.template).values()]
-      .map((alike) => ({ alike, lasts: !showsHealth && !whyRoutine(alike[0].first.message) && isLastWord(alike) }))
+      .map((alike) => ({
+        alike,
+        lasts: (!showsHealth || endsCommand(alike[0])) && !whyRoutine(alike[0].first.message) && isLastWord(alike),
+      }))
       .sort((a, b) => Number(b.lasts) - Number(a.lasts) || countOf(b.alike) - countOf(a.alike))
       .slice(0, MOST)
       .map(({ alike, lasts }) => describe(alike, lasts, hasHarm));
   },
 };
+
+/** A command that fails is harm in itself, however well the pods are. */
+function endsCommand({ first }: ErrorLine): boolean {
+  return first.time === undefined && /^[Ee]rror(?: from server| execution phase)?\b/.test(first.message);
+}
 
 function describe(lines: NonEmpty<ErrorLine>, lasts: boolean, hasHarm: boolean): Draft {
   const [first] = lines;

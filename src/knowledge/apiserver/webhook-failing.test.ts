@@ -45,3 +45,12 @@ test.each([
   ).analyze();
   expect(report.causes.toSorted()).toEqual(causes.toSorted());
 });
+
+test('the second line that the API server logs of a call that fails open is harmless too', async () => {
+  const call = 'failed calling webhook "a.test": Post "https://h.s.svc:443/": service "h" not found';
+  const report = await aPaste(
+    `W0304 10:00:00.000000       1 dispatcher.go:170] Failed calling webhook, failing open a.test: ${call}`,
+    `E0304 10:00:00.000100       1 dispatcher.go:174] ${call}`,
+  ).analyze();
+  expect(report.only(ID).role).toBe('benign');
+});

@@ -26,7 +26,7 @@ const FORMS: [variant: string, sign: RegExp, meaning: string][] = [
   ['error', /(?:)/, 'It answers with an error.'],
 ];
 
-type Call = { webhook: string; variant: string; service?: string; failsOpen: boolean };
+type Call = { webhook: string; variant: string; service?: string; failsOpen: boolean; blocks: boolean };
 
 const callFailed = defineSignal<Call>({
   id: 'apiserver/webhook-call-failed',
@@ -40,6 +40,7 @@ const callFailed = defineSignal<Call>({
     variant: FORMS.find(([, sign]) => sign.test(tail.replace(/\?timeout=\w+/, '')))![0],
     service: requestedHost(tail),
     failsOpen: message.includes('failing open'),
+    blocks: /failing closed|Internal error occurred/.test(message),
   }),
   samples: [
     {
@@ -92,6 +93,12 @@ export const webhookFailing = defineDiagnosis({
     ),
 });
 
+// The API server logs each such call twice, and says `failing open` only the first time.
+function failsOpen(seen: readonly Observation<Call>[]): boolean {
+  const open = new Set(seen.filter(({ fields }) => fields.failsOpen).map(({ fields }) => fields.webhook));
+  return seen.every(({ fields }) => fields.failsOpen || (open.has(fields.webhook) && !fields.blocks));
+}
+
 function describeCalls(seen: NonEmpty<Observation<Call>>, cluster: Cluster): Draft {
   const [variant, , meaning] = FORMS.find(([name]) => seen.some(({ fields }) => fields.variant === name))!;
   const webhooks = distinct(seen.map(({ fields }) => fields.webhook));
@@ -104,7 +111,7 @@ function describeCalls(seen: NonEmpty<Observation<Call>>, cluster: Cluster): Dra
     basis: seen,
     entities: [service, ...webhooks.map((name) => entity('Webhook', name))],
     related: service && podsBehind(service, cluster),
-    harmless: seen.every(({ fields }) => fields.failsOpen)
+    harmless: failsOpen(seen)
       ? { why: 'It fails open, so requests go through without it.', unless: 'explained' }
       : asNoise(seen, cluster),
     next: [

@@ -149,6 +149,7 @@ function describeClaim(unbound: Unbound, cluster: Cluster): Draft[] {
   const said = /^(?:provisioning-failed|mismatch|no-class)$/.test(variant ?? '')
     ? shorten(telling.at(-1)!.last.matched, 260)
     : undefined;
+  const unsure = variant || stalled.length > 0 ? 'medium' : 'low';
   const schedulerSaid = stalled[0] && `The scheduler says: ${stalled[0].latest.fields.reason}.`;
   return [
     {
@@ -161,7 +162,7 @@ function describeClaim(unbound: Unbound, cluster: Cluster): Draft[] {
         ]
           .filter(Boolean)
           .join(' ') || 'The input does not show why.',
-      confidence: isExplained && variant !== 'no-provisioner' ? 'high' : 'medium',
+      confidence: isExplained && variant !== 'no-provisioner' ? 'high' : unsure,
       variant: isExplained || stalled.length === 0 ? variant : undefined,
       basis: [...seen, ...stalled.map(({ latest }) => latest)],
       status,
@@ -206,6 +207,6 @@ function expected(
   const onlyWaits = !variant || variant === 'no-consumer';
   if ((onlyWaits || variant === 'no-provisioner') && isYoung) return { why: 'Provisioning takes a minute or two.' };
   return onlyWaits && !holdsUpPod
-    ? { why: 'No pod is shown to be held up by it.', unless: variant ? undefined : 'harm' }
+    ? { why: 'No pod is shown to be held up by it.', unless: variant ? undefined : 'linked' }
     : undefined;
 }

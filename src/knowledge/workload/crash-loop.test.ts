@@ -63,3 +63,34 @@ test.each([
     .analyze();
   expect(report.only(ID)).toMatchObject({ role, variant: 'installer' });
 });
+
+test('failed pods of one name in a table are the attempts of a Job', async () => {
+  const attempt = (suffix: string) => `seed-${suffix}   0/1   Error   0   4m`;
+  const lines = [HEADER, attempt('b7x2q'), attempt('k9w4z'), '$ kubectl logs seed-k9w4z', 'Error: no such table'];
+  const report = await aPaste(...lines).analyze();
+  expect(report.only(ID).evidence[0]!.text).toBe('Error: no such table');
+});
+
+test('pods that are gone are not counted among those that keep exiting', async () => {
+  const ownerReferences = [{ kind: 'ReplicaSet', name: 'cart-6d5c7b8f9', controller: true }];
+  const report = await aCluster()
+    .nodes('a')
+    .crashingPod('shop/cart-6d5c7b8f9-b7x2q', 'a', '11:50')
+    .object({
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { namespace: 'shop', name: 'cart-6d5c7b8f9-b7x2q', ownerReferences },
+    })
+    .event('Pod/shop/cart-6d5c7b8f9-k9w4z', '11:55', 'BackOff', 'Back-off restarting failed container')
+    .analyze();
+  expect(report.only(ID).title).toContain('of shop/cart-6d5c7b8f9-b7x2q keeps');
+});
+
+test('a young rollout whose new pod is in a crash loop is not expected', async () => {
+  const rows = [
+    'cart-6d5c7b8f9-b7x2q   1/1   Running   0   9d',
+    'cart-7f5c7b8d4-k9w4z   0/1   CrashLoopBackOff   3   1m',
+  ];
+  const report = await aPaste(HEADER, ...rows).analyze();
+  expect(report.findings.map(({ id }) => id)).toEqual([ID]);
+});

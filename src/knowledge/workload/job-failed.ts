@@ -37,8 +37,8 @@ function describeJob(job: Resource, failed: Condition, cluster: Cluster): Draft 
     explanation: `${failed.message || 'It has given up'}.${words ? ` Its last words: ${shorten(words.text, 220)}` : ''}`,
     confidence: 'low',
     variant: failed.reason === 'DeadlineExceeded' ? 'deadline' : 'retries',
-    // A Job fails once; whether the trouble goes on is for its cause to tell.
-    status: isOver ? 'recovered' : undefined,
+    // A Job fails once; whether the trouble goes on is for its cause to tell. With no pod left, it is history.
+    status: isOver || (!pod && !job.source.excerpt) ? 'recovered' : undefined,
     start: failed.since,
     end: failed.since,
     excerpt: job.source.excerpt,

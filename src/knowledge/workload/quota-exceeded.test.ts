@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { aPaste } from '../../../test/support/cluster.ts';
 import { pastedEvents } from '../../../test/support/pods.ts';
 
 const ID = 'workload/quota-exceeded';
@@ -25,4 +26,14 @@ test('is harmless once the pod is created', async () => {
 
 test('a quota that has not been counted yet is not exceeded', async () => {
   expect((await pastedEvents(rejected('status unknown for quota: team')).analyze()).all(ID)).toEqual([]);
+});
+
+test("a rejection in a finished deployer's log still stands", async () => {
+  const report = await aPaste(
+    'NAME            READY   STATUS   RESTARTS   AGE',
+    'cart-2-deploy   0/1     Error    0          20m',
+    '$ oc logs cart-2-deploy',
+    '-->  FailedCreate: cart-2 Error creating: pods "cart-2-" is forbidden: failed quota: team: must specify cpu',
+  ).analyze();
+  expect(report.causes).toEqual([ID]);
 });

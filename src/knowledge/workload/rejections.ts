@@ -12,7 +12,13 @@ export function rejectionsOf<F extends Fields>(cluster: Cluster, signal: Signal<
   // A controller's log repeats its events, and does not name their object in any standard way.
   const isNamed = (each: Observation): boolean => each.source.about !== undefined && isDirect(each);
   const named = reports.filter(isNamed);
-  return stallsOf(cluster, named.some(victimOf) ? named : reports, CONFIGURING);
+  return stallsOf(cluster, named.some(victimOf) ? named : reports.map(withoutWriter), CONFIGURING);
+}
+
+// A pod that logs a rejection, as a deployer or an operator does, is not the one that was rejected.
+function withoutWriter<F extends Fields>(report: Observation<F>): Observation<F> {
+  const { medium, about } = report.source;
+  return medium === 'log' && !about ? { ...report, pod: undefined, subject: undefined } : report;
 }
 
 export function rejectionDraft(trouble: Trouble): Partial<Draft> {

@@ -4,6 +4,7 @@ import { groupBy } from '../../model/collections.ts';
 import { entityKey } from '../../model/entity.ts';
 import { elapsed, minutes } from '../../model/time.ts';
 import { allContainers, isFinished, type Container, type Exit } from '../common/pods.ts';
+import { lastWordsOf } from './last-words.ts';
 
 // The kubelet forgets a container's failures once it has run for this long.
 export const STABLE_AFTER_MS = minutes(10);
@@ -37,6 +38,21 @@ function isLooping(container: Container, cluster: Cluster): boolean {
 
 /** The failed containers of Jobs that have tried more than once, each time in a new pod, and never succeeded. */
 export function retriedJobContainers(cluster: Cluster): Container[] {
+  return [...ofKnownJobs(cluster), ...ofListedJobs(cluster)];
+}
+
+// A table names no owners, but only a Job makes pod after pod from one name and leaves them failed.
+function ofListedJobs(cluster: Cluster): Container[] {
+  const listed = cluster
+    .derive(allContainers)
+    .filter(({ pod }) => pod.partial && /-[a-z\d]{5}$/.test(pod.name) && cluster.workloadOf(pod).kind === 'Pod');
+  return [...groupBy(listed, ({ pod }) => `${pod.namespace}/${pod.name.slice(0, -6)}`).values()]
+    .filter((attempts) => new Set(attempts.map(({ pod }) => pod)).size > 1)
+    .filter((attempts) => attempts.every(({ pod, exit }) => isFinished(pod) && exit?.reason === 'Error'))
+    .map((attempts) => attempts.find((each) => lastWordsOf(each.pod, each, cluster)) ?? attempts[0]);
+}
+
+function ofKnownJobs(cluster: Cluster): Container[] {
   const failed = cluster
     .derive(allContainers)
     .filter(({ pod, exit }) => pod.string('status', 'phase') === 'Failed' && !pod.string('status', 'reason') && exit)

@@ -7,7 +7,7 @@ import type { Activity } from '../../model/interval.ts';
 import type { ClusterEvent, Resource } from '../../model/resource.ts';
 import { earliest, latest, minutes, type Span } from '../../model/time.ts';
 import { incidents } from '../common/episodes.ts';
-import { isFinished, isUnwell } from '../common/pods.ts';
+import { containersOf, isFinished, isUnwell } from '../common/pods.ts';
 
 // A Deployment's default progress deadline.
 const USUAL_MS = minutes(10);
@@ -61,13 +61,21 @@ function runningRollout(workload: Entity, cluster: Cluster): Activity | undefine
   const newest = generations.sort((a, b) => (startOf(a) ?? 0) - (startOf(b) ?? 0)).at(-1);
   const saysSo = /^(?:ReplicaSetUpdated|NewReplicaSetCreated|FoundNewReplicaSet)$/.test(progressing?.reason ?? '');
   const isReplacing = generations.length > 1 || saysSo || (resource !== undefined && hasOutdatedPods(resource));
-  if (!isReplacing) return undefined;
+  if (!isReplacing || (newest && newest.every(cannotRun))) return undefined;
   // A DaemonSet or StatefulSet goes pod by pod, so its time runs from the latest replacement.
   const waiting = workload.kind === 'Deployment' ? [] : pods.filter(isUnwell);
   const start = startOf(waiting) ?? (newest && startOf(newest)) ?? progressing?.since;
   const evidence = (saysSo ? progressing?.cite() : undefined) ?? newest?.[0].cite() ?? resource?.cite();
   if (!evidence || (start === undefined && !saysSo)) return undefined;
   return toActivity(workload, { start }, [evidence]);
+}
+
+/** New pods in these states have failed, however young the rollout is. */
+function cannotRun(pod: Resource): boolean {
+  return containersOf(pod).some(
+    ({ waitingReason, restarts }) =>
+      (waitingReason === 'CrashLoopBackOff' && restarts >= 2) || waitingReason === 'InvalidImageName',
+  );
 }
 
 function generationOf(pod: Resource, { kind }: Entity): unknown {

@@ -9,11 +9,12 @@ import { draftOf, isOver, whoOf } from './troubles.ts';
 
 const sandboxError = defineSignal({
   id: 'workload/sandbox-error',
-  anchors: ['create pod sandbox'],
-  patterns: [/Failed (?:to )?create pod sandbox.{0,2000}/],
+  anchors: ['create pod sandbox', 'with CreatePodSandboxError'],
+  patterns: [/Failed (?:to )?create pod sandbox.{0,2000}/, /with CreatePodSandboxError: .{0,2000}/],
   samples: [
     { line: 'Failed to create pod sandbox: rpc error: code = Unknown desc = no runtime for "kata" is configured' },
     { line: 'Failed create pod sandbox.' },
+    { line: 'failed to "CreatePodSandbox" for "cart-0_shop(0a1b)" with CreatePodSandboxError: "no such runtime"' },
   ],
 });
 

@@ -32,8 +32,7 @@ test("the kubelet's refusal is no missing configuration", async () => {
   expect(report.causes).toEqual([ID]);
 });
 
-test('a warning is no denial', async () => {
-  expect(
-    (await aPaste('Warning: would violate PodSecurity "restricted:latest": runAsNonRoot != true').analyze()).all(ID),
-  ).toEqual([]);
+test('a pasted warning is explained as harmless', async () => {
+  const report = await aPaste('Warning: would violate PodSecurity "restricted:latest": privileged').analyze();
+  expect([report.verdict, report.only(ID).role]).toEqual(['healthy', 'benign']);
 });

@@ -46,6 +46,14 @@ const denied = defineSignal({
   ],
 });
 
+const warned = defineSignal({
+  id: 'workload/policy-warning',
+  anchors: ['would violate PodSecurity'],
+  patterns: [/would violate PodSecurity "[^"]{1,40}"/],
+  onDemand: true,
+  samples: [{ line: 'Warning: would violate PodSecurity "restricted:latest": runAsNonRoot != true' }],
+});
+
 const POLICIES: Record<string, [variant: string, title: string]> = {
   scc: ['scc', 'No security context constraint admits'],
   admission: ['pod-security', 'Pod Security admission rejects'],
@@ -61,11 +69,30 @@ export const securityPolicyDenied = defineDiagnosis({
   details:
     '"would violate PodSecurity" is only a warning. Providers that are "not usable by user or serviceaccount" are ' +
     'clutter: the field errors say what was refused. It is harmless once the pods have been created.',
-  signals: [denied],
+  signals: [denied, warned],
   canBeRoot: true,
   explains: LOST_SERVICE,
-  find: (cluster) => rejectionsOf(cluster, denied).map((trouble) => describeDenial(trouble, cluster)),
+  find: (cluster) => [
+    ...rejectionsOf(cluster, denied).map((trouble) => describeDenial(trouble, cluster)),
+    ...describeWarnings(cluster),
+  ],
 });
+
+// Bundles are full of these; only a person who pastes one is asking about it.
+function describeWarnings(cluster: Cluster): Draft[] {
+  const basis = cluster.layouts.has('loose') ? cluster.observations(warned).filter(({ source }) => source.excerpt) : [];
+  if (basis.length === 0) return [];
+  return [
+    {
+      title: 'Pod Security admission warns about a pod template',
+      explanation: 'The template does not meet the level at which its namespace warns or audits.',
+      confidence: 'high',
+      variant: 'warning',
+      basis,
+      harmless: { why: '"Would violate" only warns; the object was accepted.' },
+    },
+  ];
+}
 
 function describeDenial(trouble: Trouble<Groups>, cluster: Cluster): Draft {
   const { policy = 'non-root', detail = '' } = trouble.seen.at(-1)?.last.fields ?? {};

@@ -110,7 +110,11 @@ function toTrouble<F extends Fields, S extends PodSign>(
   shown: S[],
   cluster: Cluster,
 ): Trouble<F, S> {
-  const named = [...shown.map(({ pod }) => pod), ...distinct(seen.map(({ pod }) => pod))];
+  // Events outlive their pods, and those that are gone are no part of a present trouble.
+  const mentioned = distinct(seen.map(({ pod }) => pod)).filter(
+    (pod) => shown.length === 0 || podState(pod, cluster) !== 'gone',
+  );
+  const named = [...shown.map(({ pod }) => pod), ...mentioned];
   const pods = uniqueEntities(
     named.map(({ name, namespace }) => entity('Pod', name, namespace ?? workload?.namespace)),
   );

@@ -1,0 +1,34 @@
+// What the other findings of a paste leave for an anomaly to add.
+import type { Cluster } from '../../model/cluster.ts';
+import type { Judged } from '../../model/diagnosis.ts';
+import type { Evidence } from '../../model/evidence.ts';
+
+export function hasFirmCause(findings: readonly Judged[]): boolean {
+  return findings.some(({ role, confidence }) => role === 'cause' && confidence === 'high');
+}
+
+export function showsHarm(findings: readonly Judged[]): boolean {
+  return findings.some(({ role, status }) => role !== 'benign' && status !== 'recovered');
+}
+
+const PLANNED_WORK = /^(?:node\/planned-reboot|upgrade\/in-progress|operator\/(?:rollout-in|degraded-during))/;
+
+/** While nodes reboot or pods are replaced, unready pods and warnings are to be expected. */
+export function showsPlannedWork(findings: readonly Judged[]): boolean {
+  return findings.some(({ id, role }) => role === 'benign' && PLANNED_WORK.test(id));
+}
+
+/** Tells whether some finding already rests on a line. */
+export function accountedFor(findings: readonly Judged[]): (evidence: Evidence) => boolean {
+  const keyOf = ({ input, file, line }: Evidence): string => `${input}/${file}:${line}`;
+  const lines = findings.flatMap(({ evidence, basis }) => [
+    ...evidence,
+    ...basis.flatMap(({ first, last }) => [...first.evidence, ...last.evidence]),
+  ]);
+  const keys = new Set(lines.map(keyOf));
+  return (evidence) => keys.has(keyOf(evidence));
+}
+
+export function isPaste(cluster: Cluster): boolean {
+  return cluster.layouts.has('loose');
+}

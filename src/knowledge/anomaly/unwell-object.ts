@@ -1,0 +1,122 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { AnomalyDetector, Draft } from '../../model/diagnosis.ts';
+import { qualifiedName } from '../../model/entity.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import type { Resource } from '../../model/resource.ts';
+import { hours, minutes } from '../../model/time.ts';
+import { plural, shorten } from '../../model/words.ts';
+import { describe, podLogs } from '../common/commands.ts';
+import { containersOf, isUnwell, podState } from '../common/pods.ts';
+import { hasFirmCause, isPaste, showsHarm, showsPlannedWork } from './context.ts';
+
+const MOST = 3;
+const USUAL_START_MS = minutes(5);
+const STARTING = /^(?:ContainerCreating|PodInitializing)$/;
+// These stay behind, or are unready on purpose, in healthy clusters.
+const LEFT_OVER = /^(?:installer|revision-pruner)-\d|-guard-|-debug\b/;
+const WORKLOADS = ['Deployment', 'StatefulSet', 'ReplicationController'];
+const ADD_ON_KINDS = (
+  'Certificate CertificateRequest Issuer ClusterIssuer HelmRelease HelmRepository Kustomization GitRepository ' +
+  'ExternalSecret SecretStore ClusterSecretStore SealedSecret ScaledObject Kafka KafkaTopic VirtualMachine ' +
+  'VirtualMachineInstance DataVolume NodeClaim NodePool InferenceService Revision Gateway Prometheus'
+).split(' ');
+
+interface Complaint {
+  object: Resource;
+  /** Completes a sentence that starts with the object's name. */
+  state: string;
+  message?: string;
+  evidence: Evidence;
+}
+
+export const unwellObject: AnomalyDetector = {
+  id: 'anomaly/unwell-object',
+  summary: 'A paste shows a pod, workload or custom resource that is not well, and nothing in it says why.',
+  component: 'Unknown',
+  fix: "Read the object's events and its pods' logs, and analyse them together with this input.",
+  details:
+    'Objects under five minutes old, failed pods that are old or were replaced, and anything during planned work ' +
+    'are left out. Where another finding shows harm, only an object with a message of its own is added.',
+  find(cluster, findings) {
+    if (!isPaste(cluster) || hasFirmCause(findings) || showsPlannedWork(findings)) return [];
+    const named = new Set(findings.flatMap(({ entities }) => entities.map(({ name }) => name)));
+    const hasHarm = showsHarm(findings);
+    const complaints = [
+      ...ADD_ON_KINDS.flatMap((kind) => cluster.all(kind)).flatMap((object) => failingCondition(object) ?? []),
+      ...cluster.all('Pod').flatMap((pod) => podComplaint(pod, cluster) ?? []),
+      ...WORKLOADS.flatMap((kind) => cluster.all(kind)).flatMap((each) => missingReplicas(each, cluster) ?? []),
+    ].filter(({ object, message }) => object.source.excerpt && !named.has(object.name) && (message || !hasHarm));
+    return complaints.slice(0, MOST).map((each) => describeComplaint(each, complaints.length, cluster));
+  },
+};
+
+function failingCondition(object: Resource): Complaint | undefined {
+  const failing = object.conditions.find(
+    ({ type, status, message }) =>
+      message && (status === 'False' ? /^(?:Ready|Available|Synced)$/ : /^(?:Degraded|Failed|Stalled)$/).test(type),
+  );
+  if (!failing || failing.status === 'Unknown') return undefined;
+  return { object, state: `is ${failing.type}=${failing.status}`, message: failing.message, evidence: failing.cite() };
+}
+
+function podComplaint(pod: Resource, cluster: Cluster): Complaint | undefined {
+  if (LEFT_OVER.test(pod.name) || pod.at('metadata', 'deletionTimestamp')) return undefined;
+  const phase = pod.string('status', 'phase');
+  const age = cluster.age(pod.createdAt);
+  const containers = containersOf(pod);
+  const failure = containers.find(({ exit }) => exit && exit.code !== 0)?.exit?.reason;
+  const waiting = containers.find(({ waitingReason }) => waitingReason)?.waitingReason;
+  const complaint = (state: string): Complaint => {
+    const message = pod.string('status', 'message');
+    return { object: pod, state, message, evidence: pod.cite('status', message ? 'message' : 'phase') };
+  };
+  if (phase === 'Failed') {
+    const reason = pod.string('status', 'reason') ?? failure;
+    return isPast(pod, cluster) ? undefined : complaint(`has failed${reason ? ` (${reason})` : ''}`);
+  }
+  if (!isUnwell(pod)) return undefined;
+  const mayBeStarting = !failure && (!waiting || STARTING.test(waiting));
+  if (mayBeStarting && (age ?? 0) <= USUAL_START_MS) return undefined;
+  return complaint(
+    phase === 'Running' && !waiting ? 'is not ready' : `does not start (${waiting ?? failure ?? phase})`,
+  );
+}
+
+/** Whether a failed pod is a leftover: others of its family work, or it is old and other pods do. */
+function isPast(pod: Resource, cluster: Cluster): boolean {
+  const familyOf = ({ name }: Resource): string => name.replace(/(?:-[a-z\d]*\d[a-z\d]*)*-[a-z\d]{5,6}$/, '');
+  const working = cluster
+    .all('Pod')
+    .filter((each) => podState(each, cluster) === 'well' || each.string('status', 'phase') === 'Succeeded');
+  const age = cluster.age(pod.createdAt) ?? 0;
+  const isSuccessor = (each: Resource): boolean =>
+    familyOf(each) === familyOf(pod) && (cluster.age(each.createdAt) ?? 0) <= age;
+  return working.some(isSuccessor) || (working.length > 0 && age > hours(24));
+}
+
+function missingReplicas(workload: Resource, cluster: Cluster): Complaint | undefined {
+  const wanted = workload.number('spec', 'replicas') ?? 0;
+  const ready = workload.number('status', 'readyReplicas') ?? workload.number('status', 'availableReplicas');
+  if (wanted === 0 || ready !== 0 || cluster.podsOf(workload).length > 0) return undefined;
+  if ((cluster.age(workload.createdAt) ?? 0) <= USUAL_START_MS) return undefined;
+  return { object: workload, state: `has no ready pod, and wants ${wanted}`, evidence: workload.cite() };
+}
+
+function describeComplaint({ object, state, message, evidence }: Complaint, total: number, cluster: Cluster): Draft {
+  const hasRun = object.kind === 'Pod' && object.string('status', 'phase') !== 'Pending';
+  const others = total > MOST ? ` It is one of ${plural(total, 'object')} that are not well.` : '';
+  return {
+    title: `${object.kind} ${qualifiedName(object)} ${state}`,
+    explanation: `${message ? `No diagnosis knows its message: ${shorten(message, 300)}` : 'The input does not say why.'}${others}`,
+    confidence: message ? 'medium' : 'low',
+    status: 'active',
+    excerpt: true,
+    entities: [object],
+    evidence: [evidence],
+    missing: message ? undefined : [`the events of ${qualifiedName(object)}`],
+    next: [
+      { command: describe(cluster, object.kind, object), why: 'shows its conditions and events' },
+      ...(hasRun ? [{ command: podLogs(cluster, object), why: 'shows what its container says' }] : []),
+    ],
+  };
+}
