@@ -91,9 +91,10 @@ function safe(text: string): string {
   return cut === text ? text : `${cut}…`;
 }
 
-export function safeEvidence({ input, file, line, text, matchAt, context }: Evidence): Evidence {
+export function safeEvidence({ input, file, line, text, match, context }: Evidence): Evidence {
   const around = context && { context: { before: context.before.map(safe), after: context.after.map(safe) } };
-  return { input, file, line, text: cutBeforeCredential(text).trimEnd(), ...(matchAt && { matchAt }), ...around };
+  const shown = cutBeforeCredential(text).trimEnd();
+  return { input, file, line, text: shown, ...(match && match[1] <= shown.length && { match }), ...around };
 }
 
 function summarise(cluster: JoinedCluster): ClusterSummary {

@@ -31,6 +31,8 @@ export interface Cluster {
   observations<F extends Fields>(signal: Signal<F>): Observation<F>[];
   /** Objects of a kind, or documents of a DocumentKind. The kind's plural must be in some subsystem's `reads`. */
   all(kind: string): Resource[];
+  /** Those of every kind. */
+  everything: readonly Resource[];
   get(entity: Entity): Resource | undefined;
   /** Whether a bundle holds the whole list of a resource (`machines`), so that what it lacks does not exist. */
   hasList(plural: string, namespace?: string): boolean;

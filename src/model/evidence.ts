@@ -5,8 +5,8 @@ export interface Evidence {
   file: string;
   line: number;
   text: string;
-  /** Where in `text` the message that matched begins; left out if that is its start. */
-  matchAt?: number;
+  /** Where in `text` the known message starts and ends, if one matched. */
+  match?: [start: number, end: number];
   /** The lines around it, where the analysis was asked to keep them. */
   context?: { before: string[]; after: string[] };
 }

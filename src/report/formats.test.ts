@@ -88,6 +88,6 @@ test('JUnit keeps text as text', () => {
 
 test('a long citation is shown around its match', () => {
   const text = `${'prefix '.repeat(30)}the disk is on fire ${'suffix '.repeat(30)}`.trim();
-  const evidence = [{ input: 0, file: 'a.log', line: 1, text, matchAt: text.indexOf('the disk') }];
-  expect(renderText(reportOf([finding('f1', { evidence })]))).toMatch(/ …[a-z ]{1,21}the disk is on fire[a-z ]+…\n/);
+  const evidence = [{ input: 0, file: 'a.log', line: 1, text, match: [210, 229] as [number, number] }];
+  expect(renderText(reportOf([finding('f1', { evidence })]))).toMatch(/ …(?:prefix )+the disk is on fire[a-z ]+…\n/);
 });

@@ -40,6 +40,7 @@ const BUDGETS: Budget[] = [
   { blocks: 1, evidence: 2, branches: 5, steps: 2, listed: 3, paragraph: 3 },
   { blocks: 1, evidence: 1, branches: 3, steps: 1, listed: 1, paragraph: 2 },
 ];
+const MANY = 10;
 const INDENT = 9;
 const FOOTER_INDENT = 14;
 const ROLE_STYLE: Record<Role, Style> = { cause: 'red', anomaly: 'magenta', symptom: 'yellow', benign: 'green' };
@@ -186,6 +187,7 @@ class TextReport {
       return `${finding.role === 'cause' ? '' : `${finding.role}: `}${finding.title}${when ? ` (${when})` : ''}`;
     };
     const benign = this.showsAll ? [] : findings.filter(({ role }) => role === 'benign');
+    const linesEach = this.budget.paragraph > 3 ? 2 : 1;
     const nearest = changes.slice(-this.budget.listed);
     return [
       ...this.list('ALSO', others.filter(({ status }) => status !== 'recovered').map(titled)),
@@ -194,7 +196,7 @@ class TextReport {
         'CHANGED',
         nearest.map((change) => `${say.clockText(change.time, cluster.gatheredAt)} ${say.changePhrase(change)}`),
       ),
-      ...this.list('EXPECTED', expectedLines(benign), this.budget.paragraph > 3 ? 2 : 1),
+      ...this.list('EXPECTED', expectedLines(benign, (this.screen.width - FOOTER_INDENT - 12) * linesEach), linesEach),
       ...this.list('NOT GATHERED', coverage.notGathered),
       ...this.list(
         'NOT READ',
@@ -219,14 +221,18 @@ class TextReport {
   }
 }
 
-/** What is going on now first, then a line for each reason that covers several findings. */
-function expectedLines(benign: Finding[]): string[] {
+/** A line for each reason, those that cover much or are going on now first. The title gives way, so that the reason is never cut. */
+function expectedLines(benign: Finding[], room: number): string[] {
   const byReason = [...groupBy(benign, ({ benignBecause }) => benignBecause).values()];
   const isOngoing = (group: Finding[]): number => Number(group.some(({ status }) => status === 'active'));
   return byReason
-    .sort((a, b) => isOngoing(b) - isOngoing(a) || b.length - a.length)
+    .sort(
+      (a, b) =>
+        Number(b.length >= MANY) - Number(a.length >= MANY) || isOngoing(b) - isOngoing(a) || b.length - a.length,
+    )
     .map(([{ title, benignBecause = '' }, ...rest]) => {
-      const more = rest.length > 0 ? ` (+${plural(rest.length, 'finding')})` : '';
-      return `${title}${more}. ${benignBecause}`;
+      const count = rest.length > 0 ? `${rest.length + 1} findings, such as: ` : '';
+      const short = shorten(title, Math.max(room - count.length - benignBecause.length, 40));
+      return `${count}${short === title ? `${title}.` : short.replace(/\s\S*$/, ' …')} ${benignBecause}`;
     });
 }

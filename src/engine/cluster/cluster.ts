@@ -90,6 +90,10 @@ export class JoinedCluster implements Cluster {
     return this.store.all(kind);
   }
 
+  get everything(): Resource[] {
+    return this.store.everything;
+  }
+
   get(target: Entity): Resource | undefined {
     return this.store.get(target);
   }

@@ -83,7 +83,7 @@ function isNamedIn({ id, entities, harmless }: Candidate, { messages = [] }: Can
 const TELLING = /\b(?:error|fail|panic|timed out|unexpected|expected|missing|not found|refused)/i;
 // Lines that every failure has, or that only introduce the next.
 const FRAMING =
-  /(?:Unexpected error|occurred|to fail|Expected):?$|^\s*<\*|Error running |exit (?:status|with code) \d|entrypoint|wrapped command|^\W*$|Std(?:Out|Err)>/;
+  /(?:Unexpected error|occurred|to fail|Expected|^failed during \w+):?$|^\s*<\*|Error running |exit (?:status|with code) \d|entrypoint|wrapped command|^\W*$|Std(?:Out|Err)>/;
 
 function tellingLines(output: readonly PastedLine[]): PastedLine[] {
   const lines = output.filter(({ text }) => !FRAMING.test(text));
