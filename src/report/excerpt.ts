@@ -15,7 +15,9 @@ export function excerptOf(
   const spare = most - 2 - (to - from);
   // With no match to go by, or a long one, the end of an error chain is its reason.
   if (text.length - stamps <= most || from === text.length - 1) return squeeze(decoded(text.slice(stamps)), most);
-  if (spare < 0) return squeeze(decoded(text.slice(from, to)), most);
+  // A match may start and end inside a word.
+  const words = text.slice(text.lastIndexOf(' ', from) + 1, text.indexOf(' ', to) >>> 0);
+  if (spare < 0) return squeeze(decoded(words), most);
   const earliest = Math.max(stamps, Math.min(from - Math.floor(spare / 3), text.length - most + 1));
   const start = earliest === stamps ? stamps : Math.min(text.indexOf(' ', earliest) + 1 || from, from);
   return shorten(`${start > stamps ? '…' : ''}${decoded(text.slice(start))}`, most);

@@ -41,6 +41,8 @@ const BUDGETS: Budget[] = [
   { blocks: 1, evidence: 1, branches: 3, steps: 1, listed: 1, paragraph: 2 },
 ];
 const MANY = 10;
+// Long names wrap early, and leave the rest of their line empty.
+const SHARE_FILLED = 0.75;
 const INDENT = 9;
 const FOOTER_INDENT = 14;
 const ROLE_STYLE: Record<Role, Style> = { cause: 'red', anomaly: 'magenta', symptom: 'yellow', benign: 'green' };
@@ -196,7 +198,11 @@ class TextReport {
         'CHANGED',
         nearest.map((change) => `${say.clockText(change.time, cluster.gatheredAt)} ${say.changePhrase(change)}`),
       ),
-      ...this.list('EXPECTED', expectedLines(benign, (this.screen.width - FOOTER_INDENT - 12) * linesEach), linesEach),
+      ...this.list(
+        'EXPECTED',
+        expectedLines(benign, Math.floor((this.screen.width - FOOTER_INDENT) * linesEach * SHARE_FILLED)),
+        linesEach,
+      ),
       ...this.list('NOT GATHERED', coverage.notGathered),
       ...this.list(
         'NOT READ',
