@@ -35,6 +35,12 @@ describe('contexts', () => {
     expect((await user.run('projects')).stdout).toBe('* shop\n  tools\n');
   });
 
+  test('`use` says when there are only logs', async () => {
+    const logsOnly = tempFolder({ 'log-bundle-1/bootstrap/journals/bootkube.log': 'Mar 04 11:59:00 b sh[7]: hi\n' });
+    expect((await newUser().run('use', logsOnly)).stderr).toContain('holds no Kubernetes objects');
+    expect((await newUser().run('use', folder)).stderr).toBe('');
+  });
+
   test('--bundle and FAULTLINE_BUNDLE need no saved state, and write none', async () => {
     const { env } = newUser();
     expect((await faultline(['get', 'po', '-nshop', '-oname', '--bundle', folder], { env })).stdout).toBe(SHOP_PODS);

@@ -127,3 +127,20 @@ test("a sosreport and an installer's bundle give their journals", async () => {
   const installer = await open({ 'log-bundle-1/bootstrap/journals/bootkube.log': line('bootkube.sh') });
   expect(await whole(nodeLogs(installer.bundle, 'bootkube'))).toBe(line('bootkube.sh'));
 });
+
+test("an Insights archive's ConfigMaps are put together from their keys", async () => {
+  const { bundle } = await open({
+    'config/id': 'x',
+    'config/configmaps/openshift-config/limits/cpu': '2',
+    'config/configmaps/openshift-config/limits/memory': '1Gi',
+  });
+  const { text: json } = await get(bundle, ['cm/limits'], { namespace: 'openshift-config', output: 'json' });
+  expect(JSON.parse(json)).toMatchObject({ kind: 'ConfigMap', data: { cpu: '2', memory: '1Gi' } });
+});
+
+test('a name that is in another namespace is pointed to', async () => {
+  const { bundle } = await open(GATHER);
+  expect((await get(bundle, ['pod/web-a'], { namespace: 'default' })).errors).toEqual([
+    'Error from server (NotFound): pods "web-a" not found. It is in shop; give -n.',
+  ]);
+});

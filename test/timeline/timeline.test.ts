@@ -119,3 +119,18 @@ test('terminal escapes in the input stay text', async () => {
   expect(stdout).toContain('TESTS');
   expect(stdout).not.toMatch(/[\x07\x1b]/);
 });
+
+test('a long label is broken between words', async () => {
+  const name = Array.from({ length: 12 }, (_, index) => `phrase${index}`).join(' ');
+  const input = `Mar 04 10:03:00.000 - 31s   E e2e-test/"${name}" e2e test finished As "Failed"\n`;
+  const { stdout } = await faultline(['timeline', '--kind', 'tests', '-'], { input });
+  expect(stdout.match(/phrase\w*/g)?.join(' ')).toBe(name);
+});
+
+test('rows that look the same are counted, unless each is asked for', async () => {
+  const inputs = onDisk(troubled().crashingPod('bar/web-1', 'master-2', '11:30'));
+  const rowsWith = async (...flags: string[]) =>
+    (await faultline(['timeline', ...inputs, ...flags])).stdout.match(/web-1 CrashLoopBackOff.*?(?= {2})/g);
+  expect(await rowsWith()).toEqual(['web-1 CrashLoopBackOff (×2)']);
+  expect(await rowsWith('--cite')).toHaveLength(2);
+});

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { trace } from '../../src/inspect/trace/trace.ts';
-import { aCluster, at, condition, type TestCluster } from '../support/cluster.ts';
+import { faultline } from '../support/cli.ts';
+import { aCluster, aPaste, at, condition, type TestCluster } from '../support/cluster.ts';
 import { onDisk, outline } from './support.ts';
 
 function withMachine(cluster: TestCluster, name: string, joined?: string) {
@@ -42,6 +43,32 @@ test('a machine without a node stands beside those that joined', async () => {
   expect(siblings.map(({ name }) => name)).toEqual(['a', 'b', 'slow']);
   expect(node).toBeNull();
   await expect(trace('node', 'lost', machines())).rejects.toThrow('Try: trace machine lost');
+});
+
+const failedPull = (host: string) =>
+  [
+    `Mar 04 10:02:00 ${host} systemd[1]: Starting Machine Config Daemon Pull...`,
+    `Mar 04 10:03:00 ${host} sh[7]: Error: Error initializing source docker://quay.io/a/ocp-v4.0-art-dev@sha256:1f: error pinging docker registry quay.io: Get "https://quay.io/v2/": dial tcp 192.0.2.1:443: i/o timeout\n`,
+  ].join('\n');
+
+test('a host that only its journal names is traced, and nothing of its Machine is called missing', async () => {
+  const inputs = onDisk(aPaste(failedPull('pool-a-b7k2x')));
+  const { steps, entity } = await trace('machine', 'pool-a-b7k2x', inputs);
+  expect(entity).toMatchObject({ kind: 'Host', name: 'pool-a-b7k2x' });
+  expect(outline(steps)).toEqual(['first-boot pull failed']);
+  await expect(trace('machine', 'pool-a-b7k2', inputs)).rejects.toThrow('Did you mean pool-a-b7k2x?');
+  await expect(trace('machine', 'x', onDisk(aCluster().node('a')))).rejects.toThrow('no Machines and no journal');
+});
+
+test("the host of the only waiting Machine gives that Machine's trace", async () => {
+  const cluster = withMachine(aCluster(), 'lost').file('host.log', failedPull('ip-10-0-9-9'));
+  expect((await trace('machine', 'ip-10-0-9-9', onDisk(cluster))).entity.name).toBe('lost');
+});
+
+test('siblings stand side by side without the start that their names share', async () => {
+  const cluster = withMachine(withMachine(aCluster(), 'demo-x1-worker-a-one', '10:05'), 'demo-x1-worker-b-two');
+  const { stdout } = await faultline(['trace', 'machine', 'demo-x1-worker-b-two', ...onDisk(cluster)]);
+  expect(stdout).toMatch(/^STEP +…-b-two +…-a-one$/m);
 });
 
 const rebooting = () =>

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { traceAllPods } from '../../src/inspect/trace/all-pods.ts';
 import { trace } from '../../src/inspect/trace/trace.ts';
+import { faultline } from '../support/cli.ts';
 import { aCluster, aPaste, at, condition, type TestCluster, type TestInput } from '../support/cluster.ts';
 import { anOvnCluster, ovnkubeOn } from '../support/raft.ts';
 import {
@@ -159,4 +160,11 @@ test('all pods give percentiles per step, the slowest and the stuck', async () =
     ['p9', 21],
   ]);
   expect(stuck.map(({ pod }) => pod.name)).toEqual(['web-1']);
+});
+
+test('the text has one row for a step that keeps failing, and one line for all that are not recorded', async () => {
+  const { stdout } = await faultline(['trace', 'pod', 'checkout-5f6d7c8b9d-t8nrw', 'samples/must-gather']);
+  expect(stdout.match(/^.{11}ready .*/gm)).toEqual([expect.stringContaining('MISSING')]);
+  expect(stdout).toMatch(/failed at 11:25:40 \(.*events\.yaml:\d+\): BackOff/);
+  expect(stdout.match(/.*not recorded, but.*/g)).toEqual([expect.stringMatching(/^scheduled, CNI ADD, /)]);
 });

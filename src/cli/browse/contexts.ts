@@ -1,5 +1,6 @@
 import { alignRows } from '../../formats/table.ts';
 import { requireContent, summarise } from '../../inspect/browse/reports/summary.ts';
+import { namespaceAdvice } from '../../inspect/browse/select/objects.ts';
 import type { Bundle } from '../../inspect/browse/store/bundle.ts';
 import {
   contextCalled,
@@ -11,7 +12,7 @@ import {
 import { absoluteInput } from '../../inspect/browse/store/open.ts';
 import { forgetUnpacked } from '../../inspect/browse/store/unpack-cache.ts';
 import { UsageError } from '../../model/errors.ts';
-import { nearest, printable } from '../../model/words.ts';
+import { printable } from '../../model/words.ts';
 import { print, warn } from '../output.ts';
 import type { BundleFlags } from './flags/shared.ts';
 import { openInputs, openSession, userFolders } from './session.ts';
@@ -37,6 +38,8 @@ export async function use(inputs: string[], { id, namespace, limit }: UseFlags):
       Project: context.project || bundle.defaultNamespace(),
     }),
   );
+  if (bundle.sources.every((source) => source.resources().length === 0))
+    warn('warning: it holds no Kubernetes objects. `analyze`, `timeline` and `query` read its logs.');
   if (process.env.FAULTLINE_BUNDLE)
     warn('warning: FAULTLINE_BUNDLE is set, and is read in place of this bundle until it is unset.');
 }
@@ -78,10 +81,7 @@ export async function project(name: string | undefined, flags: BundleFlags & { s
 
 function requireNamespace(bundle: Bundle, name: string): void {
   if (bundle.namespaces().includes(name)) return;
-  const guesses = nearest(name, bundle.namespaces());
-  throw new UsageError(
-    `namespace ${name} was not gathered. ${guesses.length > 0 ? `Did you mean ${guesses.join(', ')}?` : '`projects` lists those that were.'}`,
-  );
+  throw new UsageError(`namespace ${name} was not gathered. ${namespaceAdvice(bundle, name)}`);
 }
 
 export async function projects(flags: BundleFlags & { short?: boolean }): Promise<void> {

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Answer, LongAnswer } from '../../inspect/browse/answer.ts';
 import type { Bundle } from '../../inspect/browse/store/bundle.ts';
 import { contextCalled, loadContexts, type Context } from '../../inspect/browse/store/contexts.ts';
@@ -14,6 +13,7 @@ import type { BundleFlags } from './flags/shared.ts';
 // Loaded with the session: each further module that `get` waited for would cost it a millisecond or two.
 export { events } from '../../inspect/browse/verbs/events.ts';
 export { get } from '../../inspect/browse/verbs/get.ts';
+export { tuneForShortRun } from '../tuning.ts';
 
 export interface Session {
   bundle: Bundle;
@@ -50,11 +50,6 @@ export async function openSession(flags: BundleFlags, onProblem = warnOf): Promi
   const inputs = named ? [named] : (context?.inputs ?? []);
   const namespace = flags.namespace || process.env.FAULTLINE_NAMESPACE || context?.project || undefined;
   return { bundle: await openInputs(inputs, flags.limit, onProblem), inputs, namespace, context };
-}
-
-/** Inlining costs V8 a fifth of the CPU time of a run this short, and the run ends before it could repay that. */
-export function tuneForShortRun(): void {
-  setFlagsFromString('--no-turbo-inlining');
 }
 
 export async function show({ text, notes = [], errors = [] }: Answer | LongAnswer): Promise<void> {

@@ -24,7 +24,7 @@ function addTimeline(program: Command): void {
     .option('--since <time>', 'leave out what was over before this time', timeArgument)
     .option('--until <time>', 'leave out what began after this time', timeArgument)
     .option('--node <name>', 'only this node and what runs on it')
-    .option('--namespace <name>', 'only what is in this namespace')
+    .option('-n, --namespace <name>', 'only what is in this namespace')
     .option(
       '--kind <kinds>',
       'only these lanes or kinds of object, such as etcd,nodes or ClusterOperator',

@@ -32,7 +32,7 @@ export async function query(text: string, inputs: string[], flags: QueryFlags): 
       limits: flags.limit,
       numbersLines: flags.cite || isJson,
       readsPods: isJson,
-      onProblem: ({ file, reason }) => warnOnce(`${file}: ${reason}`),
+      onProblem: ({ file, reason }) => warnOnce(`warning: ${file}: ${reason}`),
       onProgress: (done, total) => progress.update('reading', done, total),
     },
     async (result) => {

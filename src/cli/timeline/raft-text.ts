@@ -2,7 +2,7 @@ import type { Leaderless, Objective, RaftGroup, Restart } from '../../inspect/ra
 import type { RaftHistory } from '../../inspect/raft/raft.ts';
 import { listOf, plural } from '../../model/words.ts';
 import type { Screen } from '../../report/text-layout.ts';
-import { showCitation, showSeconds, showTime, table, type Row } from './show.ts';
+import { showCitation, showSeconds, showTime, section, type Row } from './show.ts';
 
 const MARKS: Record<Objective, string> = { met: 'met', missed: 'MISSED', open: 'unknown' };
 const SCOPES: Record<Leaderless['scope'], string> = {
@@ -23,8 +23,8 @@ export function raftText({ groups, objectiveSeconds }: RaftHistory, screen: Scre
 }
 
 function groupText({ name, members, terms, leaderless, restarts, statuses }: RaftGroup, screen: Screen): string[] {
-  const section = (header: string[], rows: Row[]): string[] =>
-    rows.length > 0 ? ['', ...table(screen, header, rows, '  ')] : [];
+  const part = (header: string[], rows: Row[]): string[] => section(screen, header, rows, '  ');
+  const hasHistory = terms.length + leaderless.length + restarts.length + statuses.length > 0;
   const memberRows = members.map((each) => ({ cells: [each.name ?? '', each.id ?? '', each.address ?? ''] }));
   const termRows = terms.map(({ term, leader, start, evidence }) => ({
     cells: [String(term), leader ?? 'unknown', showTime(start), showCitation(evidence, MOST_PATH)],
@@ -41,14 +41,17 @@ function groupText({ name, members, terms, leaderless, restarts, statuses }: Raf
   }));
   return [
     screen.paint(name, 'bold'),
-    ...section(['MEMBER', 'ID', 'ADDRESS'], memberRows),
-    ...section(['TERM', 'LEADER', 'FIRST SEEN', 'SOURCE'], termRows),
-    ...section(['LEADERLESS', 'FOR', 'OBJECTIVE', 'WHO', 'SOURCE'], leaderless.map(leaderlessRow)),
-    ...section(
+    ...part(['MEMBER', 'ID', 'ADDRESS'], memberRows),
+    ...part(['TERM', 'LEADER', 'FIRST SEEN', 'SOURCE'], termRows),
+    ...part(['LEADERLESS', 'FOR', 'OBJECTIVE', 'WHO', 'SOURCE'], leaderless.map(leaderlessRow)),
+    ...part(
       ['STARTED', 'MEMBER', 'FIRST PEER', 'LEADER', 'LAST PEER', 'OBJECTIVE', 'SOURCE'],
       restarts.map(restartRow),
     ),
-    ...section(['STATUS OF', 'ROLE', 'TERM', 'LEADER', 'NOT CONNECTED', 'SOURCE'], statusRows),
+    ...part(['STATUS OF', 'ROLE', 'TERM', 'LEADER', 'NOT CONNECTED', 'SOURCE'], statusRows),
+    ...(hasHistory
+      ? []
+      : ['', '  The input shows no election or restart, so it cannot tell whether there was a leader.']),
   ];
 }
 

@@ -71,9 +71,10 @@ async function answer<T extends Result>(
   const result = await withScanProgress((onProgress) =>
     work({ since, until, node, namespace, limits: limit, onProgress }),
   );
-  for (const { file, reason } of result.problems.slice(0, MOST_PROBLEMS)) warn(file ? `${file}: ${reason}` : reason);
+  for (const { file, reason } of result.problems.slice(0, MOST_PROBLEMS))
+    warn(`warning: ${file ? `${file}: ` : ''}${reason}`);
   const untold = result.problems.length - MOST_PROBLEMS;
-  if (untold > 0) warn(`${plural(untold, 'more problem')}; --format json lists them all`);
+  if (untold > 0) warn(`warning: ${plural(untold, 'more problem')}; --format json lists them all`);
   const screen = new Screen(terminalWidth(), usesColour());
   await printAs(format, result, () => render(result, screen));
 }

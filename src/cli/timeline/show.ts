@@ -44,3 +44,8 @@ export function table(screen: Screen, header: string[], rows: readonly Row[], in
   ]);
   return [screen.paint(title, 'dim'), ...body].map((line) => indent + line);
 }
+
+/** A table after a blank line, or nothing where it has no rows. */
+export function section(screen: Screen, header: string[], rows: readonly Row[], indent = ''): string[] {
+  return rows.length > 0 ? ['', ...table(screen, header, rows, indent)] : [];
+}

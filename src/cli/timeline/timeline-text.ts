@@ -27,6 +27,8 @@ interface Axis {
 }
 
 const MOST_PER_LANE = 12;
+const MOST_LABEL_LINES = 3;
+const HANGING_INDENT = '  ';
 const LOOKS: Record<Level, { fill: string; style: Style; weight: number }> = {
   error: { fill: '█', style: 'red', weight: 3 },
   warning: { fill: '▓', style: 'yellow', weight: 2 },
@@ -59,8 +61,9 @@ function labelOf({ lane, entity: { name, namespace }, state }: TimelineInterval)
 }
 
 function chart(bars: readonly Bar[], now: Time | undefined, view: TimelineView, screen: Screen): string[] {
+  const rows = view.all || view.cite ? bars : withoutRepeats(bars);
   const lanes = ['findings', ...LANES]
-    .map((lane) => ({ lane, own: bars.filter((bar) => bar.lane === lane) }))
+    .map((lane) => ({ lane, own: rows.filter((bar) => bar.lane === lane) }))
     .filter(({ own }) => own.length > 0)
     .map(({ lane, own }) => ({ lane, total: own.length, shown: view.all ? own : gravest(own) }));
   const drawn = lanes.flatMap(({ shown }) => shown);
@@ -71,11 +74,14 @@ function chart(bars: readonly Bar[], now: Time | undefined, view: TimelineView, 
   const labelWidth = Math.min(longestLabel, Math.max(Math.floor((screen.width - whenWidth) * 0.62), 16));
   const axis = axisOf(drawn, now, view, Math.max(screen.width - labelWidth - whenWidth - 7, 10));
   const rowOf = (bar: Bar): string[] => {
-    const label = screen.paint(squeeze(bar.label, labelWidth).padEnd(labelWidth));
-    const row = `  ${label}  ${whenOf(bar).padEnd(whenWidth)}  │${screen.paint(draw(bar, axis), LOOKS[bar.level].style)}`;
-    return view.cite && bar.evidence
-      ? [row, `      ${screen.paint(showCitation(bar.evidence, Infinity), 'dim')}`]
-      : [row];
+    const [label = '', ...more] = labelLines(bar.label, labelWidth, screen);
+    const cells = (text: string, when: string): string =>
+      `  ${screen.paint(text).padEnd(labelWidth)}  ${when.padEnd(whenWidth)}  │`;
+    return [
+      cells(label, whenOf(bar)) + screen.paint(draw(bar, axis), LOOKS[bar.level].style),
+      ...more.map((line) => cells(HANGING_INDENT + line, '')),
+      ...(view.cite && bar.evidence ? [`      ${screen.paint(showCitation(bar.evidence, Infinity), 'dim')}`] : []),
+    ];
   };
   const zone = clockOf(axis.to) === 'relative' ? '' : ' UTC';
   const to = axis.to === ago(0) ? 'the time of the paste' : `${formatTime(axis.to, true)}${zone}`;
@@ -91,6 +97,24 @@ function chart(bars: readonly Bar[], now: Time | undefined, view: TimelineView, 
   ];
 }
 
+/** Broken between words. Only a name that is wider than the column, or the end of a very long label, is cut. */
+function labelLines(label: string, width: number, screen: Screen): string[] {
+  if (label.length <= width) return [label];
+  const room = width - HANGING_INDENT.length;
+  const lines = screen.wrap(label, screen.width - room).map((line) => squeeze(line, room));
+  if (lines.length <= MOST_LABEL_LINES) return lines;
+  const kept = lines.slice(0, MOST_LABEL_LINES);
+  return kept.with(-1, kept.at(-1)!.replace(/(?: \S*|..)$/, ' …'));
+}
+
+/** Rows that would look the same, such as one alert firing for six targets, become one. */
+function withoutRepeats(bars: readonly Bar[]): Bar[] {
+  const alike = groupBy(bars, ({ label, start, end }) => `${start} ${end} ${label}`);
+  return [...alike.values()].map(([bar, ...repeats]) =>
+    repeats.length > 0 ? { ...bar!, label: `${bar!.label} (×${repeats.length + 1})` } : bar!,
+  );
+}
+
 /** The most severe, then the longest, in their own order. */
 function gravest(bars: readonly Bar[]): Bar[] {
   const length = ({ seconds }: Bar): number => seconds ?? Number.MAX_SAFE_INTEGER;
@@ -103,7 +127,8 @@ function describeStretch({ start, end, seconds }: Stretch, withDate: boolean): s
   const from = showTime(start, withDate);
   if (end === null) return `${from} on`;
   if (!seconds) return from;
-  return `${from}–${showTime(end, false)} ${formatDuration(seconds * 1000)}`;
+  const to = seconds < 1 ? '' : `–${showTime(end, false)}`;
+  return `${from}${to} ${formatDuration(seconds * 1000)}`;
 }
 
 function axisOf(bars: readonly Bar[], now: Time | undefined, { since, until }: TimelineView, columns: number): Axis {

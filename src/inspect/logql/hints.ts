@@ -1,5 +1,6 @@
 import { distinct } from '../../model/collections.ts';
 import { listOf, nearest } from '../../model/words.ts';
+import { didYouMean } from '../did-you-mean.ts';
 import { POD_LABELS, type Labels } from '../logs/labels.ts';
 import type { Matcher } from './syntax.ts';
 
@@ -14,13 +15,9 @@ export function hintsFor(selector: Matcher[], streams: Labels[]): string[] {
         label,
         [...names, ...POD_LABELS].filter((name) => name !== label),
       );
-      return `No log has the label ${label}. ${suggest(meant) ?? `The labels are ${listOf(names, 12)}.`}`;
+      return `No log has the label ${label}. ${didYouMean(meant) ?? `The labels are ${listOf(names, 12)}.`}`;
     }
     const meant = nearest(value, values, 2).map((each) => JSON.stringify(each));
-    return `No log has ${label}${operator}${JSON.stringify(value)}. ${suggest(meant) ?? `Its values are ${listOf(values, 5)}.`}`;
+    return `No log has ${label}${operator}${JSON.stringify(value)}. ${didYouMean(meant) ?? `Its values are ${listOf(values, 5)}.`}`;
   });
-}
-
-function suggest(candidates: string[]): string | undefined {
-  return candidates.length > 0 ? `Did you mean ${candidates.join(' or ')}?` : undefined;
 }

@@ -4,7 +4,7 @@ import { UsageError } from '../../model/errors.ts';
 import { parseQuery } from './parse.ts';
 
 test.each([
-  ['', 'column 1: expected a selector such as {namespace="default"}, or a function'],
+  ['', 'column 1: expected a selector such as {namespace="default"}, a filter such as |= "text", or a function'],
   ['{pod}', 'column 5: expected =, !=, =~ or !~, found }'],
   ['{pod=web}', 'column 6: expected a string in double quotes or backticks, found web'],
   ['{pod="a"', 'column 9: expected "," or "}", found the end of the query'],

@@ -73,7 +73,7 @@ function readTerm(scanner: Scanner): MetricQuery {
   if (aggregation) return readAggregation(scanner, aggregation);
   scanner.refuse(...UNSUPPORTED_FUNCTIONS);
   if (scanner.peek(/\{/y)) scanner.fail('expected count_over_time(…) or rate(…) around this selector');
-  const expected = 'a selector such as {namespace="default"}, or a function such as count_over_time';
+  const expected = 'a selector such as {namespace="default"}, a filter such as |= "text", or a function such as rate';
   return scanner.failExpecting(expected, [...RANGE_FUNCTIONS, ...AGGREGATIONS]);
 }
 

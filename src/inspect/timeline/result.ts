@@ -5,6 +5,7 @@ import { UsageError } from '../../model/errors.ts';
 import type { Evidence, Problem } from '../../model/evidence.ts';
 import { listOf, nearest } from '../../model/words.ts';
 import { cutBeforeCredential } from '../../redact/credentials.ts';
+import { didYouMean } from '../did-you-mean.ts';
 
 export interface Result {
   schemaVersion: 1;
@@ -23,8 +24,7 @@ export function citation(evidence: Evidence | undefined): Evidence | null {
 }
 
 export function unknownName(noun: string, name: string, known: readonly string[]): UsageError {
-  const near = nearest(name, known);
   const others = known.length > 0 ? `It has ${listOf(known, 5)}.` : 'It names none.';
-  const hint = near.length > 0 ? `Did you mean ${near.join(' or ')}?` : others;
+  const hint = didYouMean(nearest(name, known)) ?? others;
   return new UsageError(`the input has no ${noun} ${name}. ${hint}`);
 }

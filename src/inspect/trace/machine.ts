@@ -30,6 +30,17 @@ export function machineLife(machine: Resource, cluster: Cluster): Life {
   };
 }
 
+/** Of one of `firstBootHosts`. The stages that only a Machine records are unknown, not missing. */
+export function hostLife(host: Resource, cluster: Cluster): Life {
+  const stages = stagesOf(host, cluster).map((stage): Stage => {
+    const { name, state } = stage;
+    const needsMachine = name === 'created' || name === 'provisioned' || (name === 'node' && state === 'missed');
+    return needsMachine ? { name, state: 'unknown', note: 'its Machine is not in the input' } : stage;
+  });
+  const steps = stepsOf(signsOf(stages).map((sign) => ({ ...sign, limitMs: LIMIT_WITHOUT_SIBLINGS_MS })));
+  return { entity: entity('Host', host.name), node: null, steps, alongside: [], siblings: [] };
+}
+
 function signsOf(stages: readonly Stage[]): Sign[] {
   const signs: Sign[] = [];
   const registered = stages.find(({ name }) => name === 'node')?.time;

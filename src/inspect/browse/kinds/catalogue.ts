@@ -2,6 +2,7 @@ import { compareText, distinct, groupBy } from '../../../model/collections.ts';
 import { UsageError } from '../../../model/errors.ts';
 import { valueAt, type JsonObject } from '../../../model/json.ts';
 import { nearest } from '../../../model/words.ts';
+import { didYouMean } from '../../did-you-mean.ts';
 import { namespaceOf, objectsAt, textAt, textsAt } from '../fields.ts';
 import type { Query, StoredResource } from '../store/source.ts';
 import { BUILT_IN, builtIn } from './built-in.ts';
@@ -48,8 +49,7 @@ export class Catalogue {
         .flatMap((each) => [each.plural, ...each.shortNames, resourceId(each)])
         .filter((each) => each.includes('.') === name.includes('.')),
     );
-    const advice =
-      guesses.length > 0 ? `Did you mean ${guesses.join(', ')}?` : '`api-resources` lists those that it has.';
+    const advice = didYouMean(guesses) ?? '`api-resources` lists those that it has.';
     throw new UsageError(`the bundle doesn't have a resource type "${name}". ${advice}`);
   }
 

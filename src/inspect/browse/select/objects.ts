@@ -3,7 +3,8 @@ import { distinct } from '../../../model/collections.ts';
 import { UsageError } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
 import { listOf, nearest } from '../../../model/words.ts';
-import { nameOf } from '../fields.ts';
+import { didYouMean } from '../../did-you-mean.ts';
+import { nameOf, namespaceOf } from '../fields.ts';
 import { resourceId, type Resource } from '../kinds/resource.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { fieldFilter } from './field-selector.ts';
@@ -73,7 +74,7 @@ export function selectObjects(
       const others = bundle.list(resource, query);
       gathered = others.gathered;
       if (reading.byPrefix) items = others.items.filter((item) => nameOf(item).startsWith(name));
-      if (items.length === 0) errors.push(notFound(resource, name, gathered ? others.items : undefined));
+      if (items.length === 0) errors.push(notFound(bundle, resource, name, gathered ? others.items : undefined));
     }
     if (!gathered) ungathered.push(request);
     addTo(
@@ -123,10 +124,13 @@ function parsePair(bundle: Bundle, word: string): Request[] {
 }
 
 /** `others` is undefined where the kind was not gathered. */
-function notFound(resource: Resource, name: string, others: JsonObject[] | undefined): string {
-  const guesses = nearest(name, others?.map(nameOf) ?? []);
-  const advice = guesses.length > 0 ? `. Did you mean ${guesses.join(', ')}?` : '';
-  return `Error from server (NotFound): ${resourceId(resource)} "${name}" not found${others ? advice : ' in the bundle'}`;
+function notFound(bundle: Bundle, resource: Resource, name: string, others: JsonObject[] | undefined): string {
+  const error = `Error from server (NotFound): ${resourceId(resource)} "${name}" not found`;
+  const elsewhere = resource.namespaced ? bundle.list(resource, { name }).items.map(namespaceOf) : [];
+  if (elsewhere.length > 0) return `${error}. It is in ${listOf(elsewhere)}; give -n.`;
+  if (!others) return `${error} in the bundle`;
+  const advice = didYouMean(nearest(name, others.map(nameOf)));
+  return advice ? `${error}. ${advice}` : error;
 }
 
 function notGathered(bundle: Bundle, requests: Request[], namespace: string | undefined): string[] {
@@ -137,8 +141,7 @@ function notGathered(bundle: Bundle, requests: Request[], namespace: string | un
     resources.every(({ namespaced }) => namespaced) &&
     !bundle.namespaces().includes(namespace)
   ) {
-    const guesses = nearest(namespace, bundle.namespaces());
-    const advice = guesses.length > 0 ? `Did you mean ${guesses.join(', ')}?` : '`projects` lists those that were.';
+    const advice = namespaceAdvice(bundle, namespace);
     return [`Namespace ${namespace} was not gathered, so the bundle cannot tell what is in it. ${advice}`];
   }
   const namesakes = resources
@@ -152,4 +155,9 @@ export function notGatheredNote(resources: Resource[], namespace: string | undef
   const where =
     namespace !== undefined && resources.every(({ namespaced }) => namespaced) ? ` in namespace ${namespace}` : '';
   return `${listOf(resources.map(resourceId))} were not gathered${where}, so the bundle cannot tell whether any exist.`;
+}
+
+/** What to try in place of a namespace that was not gathered. */
+export function namespaceAdvice(bundle: Bundle, namespace: string): string {
+  return didYouMean(nearest(namespace, bundle.namespaces())) ?? '`projects` lists those that were.';
 }

@@ -13,6 +13,7 @@ import { nameOf, namespaceOf, textAt } from '../fields.ts';
 import { BUILT_IN } from '../kinds/built-in.ts';
 import { splitApiVersion, type Resource } from '../kinds/resource.ts';
 import { lastTimestamp, objectsInFile, readWhole, type FileObjects } from './documents.ts';
+import { configMapsOf, isConfigMapKey } from './insights-config-maps.ts';
 import type { Listing, Query, Source, SourceOptions, StoredFile, StoredResource } from './source.ts';
 
 interface IndexedFile extends StoredFile {
@@ -31,7 +32,7 @@ export async function indexSource(input: string, options: SourceOptions): Promis
       origin: mayHoldObjects ? { ...origin, content: 'objects' } : origin,
       ...placeOf(entry, input),
     };
-    const isParsed = file.origin.content === 'objects' || origin.kind === 'GatherTimestamp';
+    const isParsed = file.origin.content === 'objects' || origin.kind === 'GatherTimestamp' || isConfigMapKey(file);
     if (isParsed && !entry.diskPath) file.content = await readPacked(entry, options);
     files.push(file);
   }
@@ -80,7 +81,7 @@ class IndexedSource implements Source {
     const loose = this.unsorted().filter(
       (object) => object.kind === resource.kind && groupOf(object) === resource.group,
     );
-    const items = [...parsed.flatMap((each) => each.items), ...loose];
+    const items = [...parsed.flatMap((each) => each.items), ...loose, ...this.splitConfigMaps(resource)];
     // A file without a namespace in its path may still be one namespace's, as in a cluster-info dump.
     const covers = ({ origin }: IndexedFile): boolean =>
       namespace === undefined || !!origin.namespace || this.namespaces().includes(namespace);
@@ -100,7 +101,8 @@ class IndexedSource implements Source {
       kind: textAt(object, 'kind'),
       namespaced: !!namespaceOf(object),
     }));
-    return [...byPath, ...byContent];
+    const split = this.all.some(isConfigMapKey) ? [{ group: '', plural: 'configmaps', namespaced: true }] : [];
+    return [...byPath, ...byContent, ...split];
   }
 
   namespaces(): string[] {
@@ -124,6 +126,11 @@ class IndexedSource implements Source {
   gatheredAt(): Time | undefined {
     const stamps = this.all.filter(({ origin }) => origin.kind === 'GatherTimestamp');
     return latest(stamps.map((file) => lastTimestamp(this.contentOf(file))));
+  }
+
+  private splitConfigMaps({ group, kind }: Resource): JsonObject[] {
+    if (group !== '' || kind !== 'ConfigMap') return [];
+    return configMapsOf(this.all.filter(isConfigMapKey), (file) => this.contentOf(file)?.toString() ?? '');
   }
 
   /** The objects of the files whose paths do not tell what they hold. */
