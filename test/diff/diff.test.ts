@@ -54,6 +54,18 @@ describe('two logs', () => {
     expect(parting?.bad).toBeUndefined();
   });
 
+  test("part at the error, not at another program's warning from long before", async () => {
+    const idle = Array<string>(90).fill(BOOT[1]!);
+    const bad = journal('elm', ['kernel: cannot map the second card', ...idle, ...BAD]);
+    expect((await compare(journal('ash', GOOD), bad)).parting?.bad?.message).toContain('registry did not answer');
+  });
+
+  test('keep their order where only some lines tell the year', async () => {
+    const dated = 'fetch: time="2025-03-04T10:00:03Z" level=error msg="first failure"';
+    const { onlyBad } = await compare(journal('ash', BOOT), journal('elm', [...BOOT, dated, 'fetch: Error: second']));
+    expect(onlyBad.map(({ line }) => line)).toEqual([4, 5]);
+  });
+
   test('do not part because the start of one was rotated away', async () => {
     const { parting, neverInBad } = await compare(journal('ash', GOOD), journal('elm', GOOD.slice(2)));
     expect(parting).toBeNull();

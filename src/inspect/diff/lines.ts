@@ -10,6 +10,7 @@ type Pair = { good: Step; bad: Step };
 
 const OFTEN = { least: 10, factor: 5, shareFactor: 2 };
 const ROTATION_GAP_MS = minutes(10);
+const LEAD_MS = minutes(1);
 const LATE = { leastMs: seconds(10), factor: 2, startUpMs: minutes(10) };
 
 export interface Circumstances {
@@ -74,9 +75,12 @@ function weightOf({ program, first, cited, lasts }: Step, good: Programs, isNois
 
 /** The line to look for the parting around. */
 function leadOf(onlyBad: Step[], weigh: (step: Step) => number, isNoisy: boolean): Step | undefined {
-  if (isNoisy) return onlyBad[0];
-  const troubles = onlyBad.filter((step) => weigh(step) > 0);
-  return troubles.sort(inOrder)[0] ?? onlyBad[0];
+  const [worst] = onlyBad;
+  if (isNoisy || !worst) return worst;
+  // Another program's warning from well before, such as the kernel's about other hardware, did not lead to it.
+  const mayLeadToIt = ({ program, time }: Step): boolean =>
+    program === worst.program || (elapsed(time, worst.time) ?? 0) <= LEAD_MS;
+  return onlyBad.filter((step) => weigh(step) > 0 && mayLeadToIt(step)).sort(inOrder)[0] ?? worst;
 }
 
 /** First the step at the parting and those after it. What went wrong only on the good side is no step at all. */

@@ -67,9 +67,11 @@ function lastShared(step: Step, own: Programs, other: Programs): { own: Step; tw
   const earlier = stepsOf(own)
     .filter((each) => !each.first.continues && inOrder(each, step) < 0 && twinOf(each, other))
     .sort(inOrder);
+  const isInSameLog = ({ first }: Step): boolean => first.log === step.first.log;
+  const isJustBefore = ({ time }: Step): boolean => (elapsed(time, step.time) ?? 0) <= SAME_EPISODE_MS;
   const last =
-    earlier.findLast(({ program }) => program === step.program) ??
-    earlier.findLast(({ first }) => first.log === step.first.log);
+    earlier.findLast((each) => each.program === step.program && (isInSameLog(each) || isJustBefore(each))) ??
+    earlier.findLast(isInSameLog);
   return last && { own: last, twin: twinOf(last, other)! };
 }
 

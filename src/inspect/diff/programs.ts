@@ -30,7 +30,8 @@ const RECENT_MS = minutes(10);
 /** `byFile` is false for two lone logs, which are of one program whatever they are called. */
 export function programsOf(side: Side, byFile: boolean, causes: Side['findings']): Programs {
   const names = ownNames(side);
-  const { now } = side.reading.cluster;
+  // Some line may tell the year that a journal's stamps lack.
+  const now = latest([side.reading.cluster.now, ...side.lines.map(({ time }) => time)]);
   const settled = (time: Time | undefined): Time | undefined => time && withYearOf(time, now);
   const end = latest(side.reading.logs.map((log) => settled(log.end)));
   const cited = new Set(
