@@ -118,6 +118,7 @@ describe('two logs', () => {
     ['gzip', (text: string) => gzipSync(text)],
     ['CRLF and a BOM', (text: string) => `\ufeff${text.replaceAll('\n', '\r\n')}`],
     ['UTF-16', (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+    ['colour', (text: string) => text.replace(/^.+$/gm, '\x1b[31m$&\x1b[0m')],
     ['no last line end', (text: string) => text.trimEnd()],
   ])('read %s', async (_name, encode) => {
     const found = await compare(journal('ash', GOOD), encode(journal('ash', GOOD)));
@@ -178,6 +179,21 @@ describe('two nodes', () => {
     );
     const { neverInBad } = await diff({ input: rotated, node: 'ash' }, { input: rotated, node: 'elm' });
     expect(messages(neverInBad)).toEqual(['synced']);
+  });
+
+  test("give only the first missing step where just a container's previous log was gathered", async () => {
+    const logOf = (pod: string, run: string) => `namespaces/net/pods/${pod}/main/main/logs/${run}.log`;
+    const partial = tempFolder(
+      aCluster()
+        .nodes('ash', 'elm')
+        .pod('net/agent-0', 'ash')
+        .pod('net/agent-1', 'elm')
+        .file(logOf('agent-0', 'current'), 'starting\nconnected\nserving\n')
+        .file(logOf('agent-1', 'previous'), 'starting\n')
+        .files(),
+    );
+    const { neverInBad } = await diff({ input: partial, node: 'ash' }, { input: partial, node: 'elm' });
+    expect(messages(neverInBad)).toEqual(['connected']);
   });
 
   test.each([

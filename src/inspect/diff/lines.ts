@@ -60,8 +60,12 @@ function loneSteps(own: Programs, other: Programs, sharesClock: boolean): Step[]
     const [opening] = theirs.values();
     // Where their log begins in mid-run, it cannot show that they skipped what was over by then.
     const begins = sharesClock && opening!.kind !== all[0]!.kind ? opening!.time : undefined;
-    const isCovered = ({ lastTime }: Step): boolean => (elapsed(lastTime, begins) ?? 0) < ROTATION_GAP_MS;
-    return all.filter((step) => !theirs.has(step.kind) && (isCovered(step) || isTelling(step)));
+    // Nor does the log of a container's previous run show what the current one skipped, only where it stopped.
+    const lacksCurrent = [...theirs.values()].every(({ isPrevious }) => isPrevious);
+    const isCovered = ({ lastTime, isPrevious }: Step): boolean =>
+      (elapsed(lastTime, begins) ?? 0) < ROTATION_GAP_MS && (isPrevious || !lacksCurrent);
+    const lone = all.filter(({ kind }) => !theirs.has(kind));
+    return lone.filter((step, index) => isCovered(step) || isTelling(step) || (lacksCurrent && index === 0));
   });
 }
 

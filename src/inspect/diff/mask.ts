@@ -18,10 +18,13 @@ const VARIABLE = new RegExp(
 );
 const NAMING_FIELD = /(\b(?:pod|node|host|namespace|container|name|\w{1,20}(?:Name|ID))"?[=:] ?)"[^" ]*"/g;
 const OUTCOME = /\b(?:status|code|resp|rc)"?[=: ] ?"?(\d{1,3})\b(?![.:-]\d)/i;
-const COLOUR = /\x1b\[[\d;]*m/g;
+
+export function withoutColour(text: string): string {
+  return text.includes('\x1b') ? text.replace(/\x1b\[[\d;]*m/g, '') : text;
+}
 
 export function kindOfMessage(message: string): string {
-  const plain = message.slice(0, MOST_CHARACTERS).replace(COLOUR, '');
+  const plain = message.slice(0, MOST_CHARACTERS);
   const template = lineTemplate(plain.replace(NAMING_FIELD, '$1"0"').replace(VARIABLE, '0'));
   // An exit status or an HTTP status is the one number that says what happened.
   const outcome = OUTCOME.exec(plain)?.[1];

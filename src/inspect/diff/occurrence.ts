@@ -2,6 +2,7 @@ import { messageOfLine, parseLogLine } from '../../formats/log-line.ts';
 import { MAX_EVIDENCE_LENGTH } from '../../model/evidence.ts';
 import { formatTime, toIso } from '../../model/time.ts';
 import { cutBeforeCredential } from '../../redact/credentials.ts';
+import { withoutColour } from './mask.ts';
 import type { Step } from './programs.ts';
 import type { Occurrence } from './result.ts';
 
@@ -23,7 +24,9 @@ export function occurrenceOf({ input, first, time, count }: Step): Occurrence {
 
 /** A long message keeps its end, where the innermost reason is. */
 function gistOf(text: string): string {
-  const gist = messageOfLine(parseLogLine(text)).trim().replace(FIELDS_BEFORE_MESSAGE, '');
+  const gist = messageOfLine(parseLogLine(withoutColour(text)))
+    .trim()
+    .replace(FIELDS_BEFORE_MESSAGE, '');
   const half = MAX_EVIDENCE_LENGTH / 2;
   return gist.length > MAX_EVIDENCE_LENGTH ? `${gist.slice(0, half)}…${gist.slice(1 - half)}` : gist;
 }

@@ -18,6 +18,8 @@ export interface Step {
   count: number;
   /** It was written more than once, and still was when the input ends. */
   lasts: boolean;
+  /** Only containers that have since restarted wrote it. */
+  isPrevious: boolean;
   /** A cause that only this side has cites such a line. */
   cited: boolean;
 }
@@ -55,6 +57,7 @@ export function programsOf(side: Side, byFile: boolean, causes: Side['findings']
       lastTime,
       count,
       lasts: count > 1 && (elapsed(lastTime, end) ?? Infinity) < RECENT_MS,
+      isPrevious: copies.every(({ log }) => log.origin.previous),
       cited: copies.some((each) => [each.line, each.kind].some((mark) => cited.has(`${each.log.file}:${mark}`))),
     };
   };

@@ -5,7 +5,7 @@ import { looksBinary } from '../../formats/text.ts';
 import { MAX_EVIDENCE_LENGTH } from '../../model/evidence.ts';
 import type { Origin } from '../../model/origin.ts';
 import type { Time } from '../../model/time.ts';
-import { kindOfMessage } from './mask.ts';
+import { kindOfMessage, withoutColour } from './mask.ts';
 import type { Severity } from './result.ts';
 
 export interface Tallied {
@@ -63,7 +63,7 @@ export class LogTally {
   #add(raw: string): void {
     this.lines++;
     const text = raw.slice(0, MOST_LINE_CHARACTERS).trimEnd();
-    const line = parseLogLine(text);
+    const line = parseLogLine(withoutColour(text));
     const message = messageOfLine(line);
     this.start ??= line.time;
     this.end = line.time ?? this.end;
