@@ -8,6 +8,7 @@ export default defineConfig(({ mode }) => ({
     // Generous: suites start real programs, and no test measures speed.
     testTimeout: 120_000,
     hookTimeout: 180_000,
+    teardownTimeout: 60_000,
     // Loading every diagnosis again for each file would take longer than the tests do.
     isolate: false,
   },

@@ -38,7 +38,13 @@ const USERS = `<yandex>
   <quotas><default></default></quotas>
 </yandex>`;
 
-async function startServer() {
+interface Server {
+  host: string;
+  sql: (query: string) => Promise<string>;
+  stop: () => Promise<void>;
+}
+
+async function startServer(triesLeft = 3): Promise<Server> {
   const port = await freePort();
   const folder = tempFolder({ 'config.xml': configuration(port), 'users.xml': USERS });
   const child = spawn(findProgram('clickhouse-server')!, [`--config-file=${join(folder, 'config.xml')}`], {
@@ -48,10 +54,20 @@ async function startServer() {
   const exited = once(child, 'exit');
   const host = `127.0.0.1:${port}`;
   const sql = async (query: string) =>
-    (await fetch(`http://${host}/`, { method: 'POST', body: query, headers: { connection: 'close' } })).text();
+    (
+      await fetch(`http://${host}/`, {
+        method: 'POST',
+        body: query,
+        headers: { connection: 'close' },
+        signal: AbortSignal.timeout(60_000),
+      })
+    ).text();
   while ((await sql('SELECT 1').catch(() => '')) !== '1\n') {
-    if (child.exitCode !== null)
+    if (child.exitCode !== null || child.signalCode !== null) {
+      // The port was free when it was chosen, but any process may have taken it since.
+      if (triesLeft > 1) return startServer(triesLeft - 1);
       throw new Error(`ClickHouse did not start: ${readFileSync(join(folder, 'errors.log'), 'utf8')}`);
+    }
     await sleep(100);
   }
   const stop = async () => {

@@ -8,7 +8,7 @@ import { BIN, faultline, ROOT, run } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';
 import { startGcsServer } from '../support/gcs-server.ts';
 import { JOBS, planFleet, runFiles, runFolder, writeFleet, writeRun } from './generate.js';
-import { searchFor } from './records.ts';
+import { repeatDuring, searchFor } from './records.ts';
 
 async function ingest(args: string[], store: string, env?: Record<string, string>) {
   const { status, stdout, stderr } = await faultline(['ci', 'ingest', ...args, '--store', store, '--format', 'json'], {
@@ -71,6 +71,16 @@ test('a broken or unfinished run is named and skipped, and picked up when it is 
 
   writeFleet(fleet, plan);
   expect(await ingest([fleet], store)).toMatchObject({ added: 3, known: 1, stderr: '' });
+});
+
+test("a run with none of Prow's files takes its result and times from ci-operator's log", async () => {
+  const log = "INFO[2025-03-10T12:00:00Z] Ran for 2h30m5s\nINFO[2025-03-10T12:00:09Z] Reporting job state 'failed'\n";
+  const location = tempFolder();
+  await ingest([tempFolder({ 'nightly/7/build-log.txt': log })], location);
+  const store = await openStore(location);
+  const [started, finished] = ['09:29:55', '12:00:09'].map((time) => Date.parse(`2025-03-10T${time}Z`));
+  expect(await store.runs({}, 2)).toMatchObject([{ job: 'nightly', state: 'failure', started, finished }]);
+  await store.close();
 });
 
 test('a job is ingested from its URL, through paging and failures, and resumed', async () => {
@@ -139,7 +149,8 @@ describe('faults during an ingest of several batches', () => {
     return stored;
   }
 
-  test('kill -9 in the middle of a write, with the lock held', async () => {
+  /** The store of an ingest that was killed as it began its second batch. */
+  async function killedIngest(triesLeft = 3): Promise<string> {
     const store = tempFolder();
     mkdirSync(join(store, 'batches'));
     const child = spawn(process.execPath, [BIN, 'ci', 'ingest', fleet, '--store', store], { stdio: 'ignore' });
@@ -149,8 +160,14 @@ describe('faults during an ingest of several batches', () => {
     });
     const [, signal] = await once(child, 'exit');
     watcher.close();
+    // On a busy machine the ingest may end before this process hears of the file.
+    if (!signal && triesLeft > 1) return killedIngest(triesLeft - 1);
     expect(signal).toBe('SIGKILL');
-    await expectToResume(store);
+    return store;
+  }
+
+  test('kill -9 in the middle of a write, with the lock held', async () => {
+    expect(await expectToResume(await killedIngest())).toBeGreaterThan(0);
   });
 
   // A small file system in a mount namespace of the test's own.
@@ -182,15 +199,12 @@ describe('faults during an ingest of several batches', () => {
     const location = tempFolder();
     const store = await openStore(location, { create: true });
     const seen: number[] = [];
-    let results: any[] | undefined;
-    const writing = Promise.all([ingest([fleet], location), ingest([fleet], location)]).then(
-      (both) => (results = both),
-    );
-    while (!results) {
+    const writing = Promise.all([ingest([fleet], location), ingest([fleet], location)]);
+    const results = await repeatDuring(writing, async () => {
       const { prediction } = await searchFor(store, 'Running step', { type: 'build-log', maxAge: '30d' });
       seen.push(prediction.inFailed.hits + prediction.inPassing.hits);
-    }
-    await Promise.all([writing, store.close()]);
+    });
+    await store.close();
     expect(results).toMatchObject([
       { status: 0, stderr: '' },
       { status: 0, stderr: '' },

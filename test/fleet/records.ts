@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { BugRecord, RunRecord } from '../../src/fleet/run.ts';
 import { parseQuery } from '../../src/fleet/search/query.ts';
 import { search } from '../../src/fleet/search/search.ts';
@@ -50,4 +51,13 @@ export async function storeWith(runs: RunRecord[], location = tempFolder()) {
 
 export function searchFor(store: Store, pattern: string, parameters: Record<string, string> = {}) {
   return search(store, parseQuery(new URLSearchParams({ search: pattern, until: 'latest', ...parameters })));
+}
+
+/** Reads again and again until `writing` ends, well or badly, and once more. The pauses leave the writer a core. */
+export async function repeatDuring<T>(writing: Promise<T>, read: () => Promise<unknown>) {
+  const ended = Promise.allSettled([writing]);
+  do await read();
+  while (!(await Promise.race([ended, sleep(20)])));
+  await read();
+  return writing;
 }

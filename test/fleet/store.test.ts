@@ -11,7 +11,7 @@ import { tempFolder } from '../support/files.ts';
 import { lacksPrograms } from '../support/programs.ts';
 import { PASSWORD, startCluster } from './clickhouse.ts';
 import { planFleet, writeFleet } from './generate.js';
-import { aBug, aRun, NOON, range, searchFor, storeWith } from './records.ts';
+import { aBug, aRun, NOON, range, repeatDuring, searchFor, storeWith } from './records.ts';
 
 const AWKWARD = `it's a "quote" \\' \\x41 $regex {a:String} ; DROP TABLE runs; -- é 🙂`;
 const GCP = 'periodic-4.18-e2e-gcp-sdn';
@@ -215,14 +215,14 @@ describe('Parquet', () => {
     const folder = tempFolder();
     const store = await storeWith([], folder);
     const seen: number[] = [];
-    const reading = (async () => {
-      while (seen.at(-1) !== 30) seen.push((await store.outcomes({})).length);
-    })();
-    for (const number of range(30))
-      await Promise.all([store.addRuns([aRun(number)]), number % 10 === 0 && store.tidy()]);
-    writeFileSync(join(folder, 'batches/0123456789abcdef.parquet'), 'half a file');
-    await Promise.all([store.tidy(), reading]);
-    expect(seen).toEqual(seen.toSorted((a, b) => a - b));
+    const write = async () => {
+      for (const number of range(30))
+        await Promise.all([store.addRuns([aRun(number)]), number % 10 === 0 && store.tidy()]);
+      writeFileSync(join(folder, 'batches/0123456789abcdef.parquet'), 'half a file');
+      await store.tidy();
+    };
+    await repeatDuring(write(), async () => seen.push((await store.outcomes({})).length));
+    expect([seen, seen.at(-1)]).toEqual([seen.toSorted((a, b) => a - b), 30]);
     expect([listing(join(folder, 'catalogue')).length, listing(join(folder, 'batches')).length]).toEqual([1, 60]);
     await store.prune(NOON * 2);
     expect(listing(folder)).toEqual(['batches', 'bugs', 'catalogue', 'lock', 'manifest.json']);
@@ -233,7 +233,7 @@ describe('Parquet', () => {
 describe.skipIf(lacksPrograms('clickhouse-server'))('ClickHouse, on two shards', () => {
   let cluster: Awaited<ReturnType<typeof startCluster>>;
   beforeAll(async () => void (cluster = await startCluster()));
-  afterAll(() => cluster.stop());
+  afterAll(() => cluster?.stop());
   contract(() => cluster.newStore());
 
   const databaseOf = (location: string) => location.split('/').at(-1);

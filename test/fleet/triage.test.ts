@@ -20,6 +20,9 @@ import {
 import { randomSource, TEST_NAMES } from './log-text.js';
 import { aRun, range, storeWith } from './records.ts';
 
+// Analysing 700 runs is the longest set-up of all, and a busy machine takes several times as long.
+const INGEST_LIMIT_MS = 600_000;
+
 const plan = planFleet({ runs: 700 });
 const withFault = (name: string) => plan.filter(({ fault }) => fault === name);
 const messageOf = (name: string) => FAULTS[name].message(randomSource(9));
@@ -55,7 +58,7 @@ beforeAll(async () => {
       'etcd fills up\n\nrpc error: code = ResourceExhausted desc = etcdserver: mvcc: database space exceeded\n',
   });
   await Promise.all([ci('ingest', fleet), ci('bugs', bugs)]);
-});
+}, INGEST_LIMIT_MS);
 
 describe('ci causes', () => {
   let found: any;

@@ -59,7 +59,8 @@ async function startRun(scenario: string, daemon: string, ...flags: string[]) {
 
 describe.skipIf(lacksLab).concurrent('a run', { timeout: RUN_LIMIT_MS }, () => {
   test('leaves no process after success', async () => {
-    const { folder, closed } = await startRun('ovsdb-dns-late', 'dnsmasq', '--fixed');
+    // With the default timer, a few split votes would miss the objective.
+    const { folder, closed } = await startRun('ovsdb-dns-late', 'dnsmasq', '--fixed', '--set=electionTimerMs=2000');
     expect(await closed).toEqual([0, null]);
     expect(processesOf(folder)).toEqual([]);
   });

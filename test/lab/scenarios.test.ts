@@ -62,7 +62,8 @@ test('every scenario is run with and without --fixed', () => {
 describe.skipIf(lacksLab)('on real daemons', () => {
   test.concurrent.for(CASES)(
     '$run',
-    { timeout: RUN_LIMIT_MS },
+    // A machine that stalls for seconds causes real elections and outages. A fault of ours fails both tries.
+    { timeout: RUN_LIMIT_MS, retry: 1 },
     async ({ run, cause, measured = {}, shows = {} }, { expect }) => {
       const { status, stderr, result } = await labRun(run.split(' '));
       expect(stderr).toBe('');

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isRemote } from '../../bundle/remote/index.ts';
-import { parseTime } from '../../formats/time.ts';
+import { parseDuration, parseTime } from '../../formats/time.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
 import { numberAt, stringAt, valueAt, type Json } from '../../model/json.ts';
 import { clockOf, type Time } from '../../model/time.ts';
@@ -48,7 +48,7 @@ export function metadataOf(source: RunSource, { documents, buildLog }: Artifacts
     state,
     type: stringAt(prowJob, 'spec', 'type') ?? typeOf(job),
     started: Math.min(
-      parseTime(stringAt(prowJob, 'status', 'startTime') ?? '') ?? stampOf(started) ?? finished,
+      parseTime(stringAt(prowJob, 'status', 'startTime') ?? '') ?? stampOf(started) ?? startInLog(buildLog) ?? finished,
       finished,
     ),
     finished,
@@ -90,6 +90,15 @@ const VERDICT_LINE = /(\d{4}-\d\d-\d\dT[\d:]+Z)\W{1,12}(?:Reporting job state '(
 function endingInLog(buildLog: string): Ending {
   const [, time = '', reported, failed = ''] = [...buildLog.matchAll(VERDICT_LINE)].at(-1) ?? [];
   return { state: STATES.get(reported ?? failed), finished: parseTime(time) };
+}
+
+const DURATION_LINE = /(\d{4}-\d\d-\d\dT[\d:]+Z)\W{1,12}Ran for ([\dhms]+)/g;
+
+/** ci-operator ends by saying how long it ran. */
+function startInLog(buildLog: string): Time | undefined {
+  const [, time = '', duration = ''] = [...buildLog.matchAll(DURATION_LINE)].at(-1) ?? [];
+  const [end, length] = [parseTime(time), parseDuration(duration)];
+  return end === undefined || length === undefined ? undefined : Math.max(end - length, 0);
 }
 
 function stampOf(document: Json | undefined): Time | undefined {
