@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import type { Browser } from 'playwright-core';
+import { createInterface } from 'node:readline';
+import type { Browser, BrowserContextOptions } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openStore } from '../../src/fleet/store/open.ts';
 import { fleetRoutes } from '../../src/server/fleet/routes.ts';
@@ -21,7 +22,8 @@ const urlOf = ({ job, buildId }: any) => `https://prow.shop.example/view/gs/test
 const folder = tempFolder();
 let server: ChildProcess;
 let base: string;
-const get = (path: string, init?: RequestInit) => fetch(base + path, init);
+// A kept connection could be closed by the server just as a busy machine gets round to using it again.
+const get = (path: string, init?: RequestInit) => fetch(base + path, { ...init, headers: { connection: 'close' } });
 const json = async (path: string, init?: RequestInit): Promise<any> => (await get(path, init)).json();
 
 beforeAll(async () => {
@@ -31,14 +33,16 @@ beforeAll(async () => {
   const store = await openStore(folder);
   const marked = { job: MARKUP, state: 'failure', cause: MARKUP, title: MARKUP, junit: `marked ${MARKUP}` } as const;
   await store.addRuns([aRun(1, { ...marked, finished: plan.at(-2).finished, url: 'javascript:alert(1)' })]);
+  await store.addRuns([aRun(2, { job: MARKUP, state: 'failure', finished: plan.at(-3).finished })]);
   await store.addBugs([aBug('7', { text: 'leaky tap' }), aBug('SHOP-8', { kind: 'issue', text: 'leaky valve' })]);
   await store.close();
   server = spawn(process.execPath, [BIN, 'serve', '--store', folder, '--port', '0'], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
-  base = /http:\S+/.exec(String(await once(server.stdout!, 'data')))![0];
+  const [greeting] = await once(createInterface(server.stdout!), 'line');
+  base = /http:\S+/.exec(greeting)![0];
 });
-afterAll(() => void server.kill());
+afterAll(() => void server?.kill('SIGKILL'));
 
 describe("search.ci's routes", () => {
   const QUERY = 'search=space+exceeded&maxAge=400h&type=junit';
@@ -74,7 +78,7 @@ describe("search.ci's routes", () => {
     const { items } = await json('/jobs');
     const { job, buildId, state, finished } = plan.at(-1);
     const completionTime = new Date(finished).toISOString().replace('.000', '');
-    expect(items).toHaveLength(plan.length + 1);
+    expect(items).toHaveLength(plan.length + 2);
     expect(items[0]).toMatchObject({
       spec: { type: 'periodic', job },
       status: { state, completionTime, build_id: buildId, url: urlOf(plan.at(-1)) },
@@ -117,9 +121,17 @@ describe.skipIf(lacksPrograms('chromium'))('the pages', () => {
   beforeAll(async () => void (browser = await launchBrowser()));
   afterAll(() => browser.close());
 
+  /** Playwright's own limit of 30 s is short for a busy machine. */
+  async function open(url: string, options?: BrowserContextOptions) {
+    const opened = await openPage(browser, 'about:blank', options);
+    opened.page.setDefaultTimeout(100_000);
+    await opened.page.goto(url);
+    return opened;
+  }
+
   test('from the search form to the chart and to a run’s report', async () => {
-    const { page, errors, requests } = await openPage(browser, base);
-    expect(await page.innerText('main')).toContain(`151 runs of ${JOBS.length + 1} jobs`);
+    const { page, errors, requests } = await open(base);
+    expect(await page.innerText('main')).toContain(`152 runs of ${JOBS.length + 1} jobs`);
     await page.getByLabel('Regular expression').fill('https://search.shop.example/?search=space+exceeded&maxAge=400h');
     await page.getByRole('button', { name: 'Search' }).click();
     await page.getByRole('heading', { name: /It predicts failure/ }).waitFor();
@@ -129,7 +141,7 @@ describe.skipIf(lacksPrograms('chromium'))('the pages', () => {
 
     await page.getByRole('link', { name: 'Chart' }).click();
     await page.getByText(`space exceeded: ${quota.length}`).waitFor();
-    expect(await page.locator('circle').count()).toBe(plan.length);
+    expect(await page.locator('circle').count()).toBe(plan.length + 2);
     await page.goBack();
     await page.getByRole('link', { name: `#${quota[0].buildId}` }).click();
     await page.getByText('database space exceeded').first().waitFor();
@@ -138,13 +150,14 @@ describe.skipIf(lacksPrograms('chromium'))('the pages', () => {
   });
 
   test('causes are charted over time and can be filtered, in the dark too', async () => {
-    const { page, errors } = await openPage(browser, `${base}/causes`, { colorScheme: 'dark' });
+    const { page, errors } = await open(`${base}/causes`, { colorScheme: 'dark' });
     const group = page.getByRole('article').filter({ hasText: 'etcd/quota-exceeded' });
     const counts = (await group.locator('rect title').allTextContents()).map((title) =>
       Number(/: (\d+) of/.exec(title)![1]),
     );
     expect(counts.reduce((sum, count) => sum + count)).toBe(quota.length);
     expect(await seriousViolations(page)).toEqual([]);
+    expect(await page.getByRole('heading', { name: 'Unlike any other', exact: true }).count()).toBe(1);
     await page.getByLabel('Only these runs').fill('platform=aws');
     await page.getByRole('button', { name: 'Filter' }).click();
     await page.waitForURL(/where=/);
@@ -152,10 +165,7 @@ describe.skipIf(lacksPrograms('chromium'))('the pages', () => {
   });
 
   test('stored text stays text, and a bad pattern keeps the form', async () => {
-    const { page } = await openPage(
-      browser,
-      `${base}/?search=marked&name=${encodeURIComponent(`${MARKUP.slice(0, 4)}|">`)}`,
-    );
+    const { page } = await open(`${base}/?search=marked&name=${encodeURIComponent(`${MARKUP.slice(0, 4)}|">`)}`);
     expect(await page.innerText('mark')).toBe(`marked ${MARKUP}`);
     expect(await page.locator('img, a[href^=javascript]').count()).toBe(0);
     await page.goto(`${base}/causes`);
@@ -168,7 +178,7 @@ describe.skipIf(lacksPrograms('chromium'))('the pages', () => {
   });
 
   test('/chart.png is an image with the matches in colour', async () => {
-    const { page } = await openPage(browser, `${base}/chart.png?search=space+exceeded&maxAge=400h`);
+    const { page } = await open(`${base}/chart.png?search=space+exceeded&maxAge=400h`);
     const colours = await page.evaluate(`(() => {
       const context = new OffscreenCanvas(640, 360).getContext('2d');
       context.drawImage(document.images[0], 0, 0);

@@ -9,6 +9,7 @@ export interface CausesFlags extends QueryFlags {
 }
 
 const SHOWN = 10;
+const SHOWN_LONERS = 5;
 const BARS = '▁▂▃▄▅▆▇█';
 const INDENT = ' '.repeat(8);
 
@@ -25,6 +26,7 @@ export async function runCauses(flags: CausesFlags): Promise<void> {
     describeFleet(result),
     ...section('CAUSES', result.causes),
     ...section('UNEXPLAINED', result.clusters),
+    ...lonerLines(result, flags.all ?? false),
   ]);
 }
 
@@ -40,6 +42,18 @@ function groupLines(group: FailureGroup, { buckets }: Causes): Line[] {
   return [
     { heading: `${formatCount(group.runs).padStart(6)}  ${group.name}` },
     ...details.flatMap((detail) => (detail ? INDENT + detail : [])),
+  ];
+}
+
+function lonerLines({ loners, newestLoners }: Causes, all: boolean): Line[] {
+  if (loners === 0) return [];
+  const shown = all ? newestLoners : newestLoners.slice(0, SHOWN_LONERS);
+  const wayOut = all ? 'narrow with --where to see them' : 'see --all';
+  return [
+    '',
+    { heading: 'UNLIKE ANY OTHER' },
+    ...shown.map(({ finished, url }) => `${INDENT}${minuteOf(finished)}  ${url}`),
+    ...(loners > shown.length ? [`${INDENT}${formatCount(loners - shown.length)} older; ${wayOut}`] : []),
   ];
 }
 

@@ -12,7 +12,11 @@ const INDENT = ' '.repeat(11);
 
 export async function runCompare(flags: CompareFlags): Promise<void> {
   const result = await query(flags, (store) => compare(store, { ...flags, falseDiscoveryRate: flags.fdr }));
-  await show(flags, result, () => [...summaryLines(result), ...result.differences.flatMap(differenceLines)]);
+  await show(flags, result, () => [
+    ...summaryLines(result),
+    ...caveats(result, flags),
+    ...result.differences.flatMap(differenceLines),
+  ]);
 }
 
 function summaryLines({ by, base, sample, compared, falseDiscoveryRate, differences }: Comparison): Line[] {
@@ -22,6 +26,12 @@ function summaryLines({ by, base, sample, compared, falseDiscoveryRate, differen
     `sample  ${sample.filter}: ${plural(sample.runs, 'run')}`,
     `${plural(compared, by)} compared; ${changed || 'none'} changed, at a false discovery rate of ${percent(falseDiscoveryRate)}.`,
   ];
+}
+
+/** Why "none changed" may say nothing. */
+function caveats({ by, compared, tooFewRuns }: Comparison, { only }: CompareFlags): Line[] {
+  if (compared === 0 && only !== undefined) return [`--only matches no ${by} that can be compared.`];
+  return tooFewRuns ? ['These are too few runs for any change to show.'] : [];
 }
 
 function differenceLines({ name, verdict, base, sample, p, q, change, fix }: Difference): Line[] {

@@ -1,3 +1,4 @@
+import { clippedLines } from '../../fleet/search/clip.ts';
 import { parseQuery, pastedQuery, type SearchQuery } from '../../fleet/search/query.ts';
 import { search, type Excerpt, type RunMatch, type SearchResult } from '../../fleet/search/search.ts';
 import { describeEstimate, minuteOf } from '../../fleet/wording.ts';
@@ -31,7 +32,11 @@ export async function runSearch(patterns: string[], flags: SearchFlags): Promise
   for (const name of PARAMETERS) if (flags[name] !== undefined) parameters.set(name, flags[name]);
   const asked = parseQuery(parameters);
   const result = await query(flags, (store) => search(store, asked));
-  await show(flags, result, () => [...summaryLines(result), ...matchLines(result, asked, flags.all ?? false)]);
+  await show(flags, result, () => [
+    ...summaryLines(result),
+    ...typeHint(result, asked),
+    ...matchLines(result, asked, flags.all ?? false),
+  ]);
 }
 
 function summaryLines({ runs, summary, prediction, selection, newestStored, truncated }: SearchResult): Line[] {
@@ -50,6 +55,11 @@ function summaryLines({ runs, summary, prediction, selection, newestStored, trun
     { heading: prediction.explanation },
     ...(truncated ? ['Some lines are left out for --max-bytes; the counts are complete.'] : []),
   ];
+}
+
+function typeHint({ runs, matching }: SearchResult, { types }: SearchQuery): Line[] {
+  const mayBeInLogs = runs > 0 && matching === 0 && !types.includes('build-log');
+  return mayBeInLogs ? ['Build logs were not searched; --type all includes them.'] : [];
 }
 
 function matchLines({ jobs, bugs }: SearchResult, { groupByJob }: SearchQuery, all: boolean): Line[] {
@@ -83,9 +93,10 @@ function runLines({ finished, state, url, excerpts }: RunMatch): Line[] {
   return [`  ${minuteOf(finished)}  ${state}  ${url}`, ...excerpts.flatMap(excerptLines)];
 }
 
-function excerptLines({ file, lines, matching }: Excerpt): Line[] {
-  return lines.map((line, index) => {
-    const text = shorten(line.replace(/\x1b\[[\d;]*m/g, ''), LINE_LENGTH);
+function excerptLines(excerpt: Excerpt): Line[] {
+  const { file, matching } = excerpt;
+  return clippedLines(excerpt, LINE_LENGTH).map((line, index) => {
+    const text = shorten(line, LINE_LENGTH);
     return `    ${index === 0 ? file : ' '.repeat(file.length)} ${matching.includes(index) ? '>' : ' '} ${text}`.trimEnd();
   });
 }

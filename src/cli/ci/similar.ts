@@ -2,7 +2,7 @@ import { subjectOf } from '../../fleet/ingest/subject.ts';
 import { withTimeLimit } from '../../fleet/time-limit.ts';
 import { findSimilar, type Likeness, type Similar } from '../../fleet/triage/similar.ts';
 import { minuteOf } from '../../fleet/wording.ts';
-import { plural, shorten } from '../../model/words.ts';
+import { formatCount, plural, shorten } from '../../model/words.ts';
 import { show, withStore, type Line, type QueryFlags } from './common.ts';
 
 export interface SimilarFlags extends QueryFlags {
@@ -21,16 +21,20 @@ export async function runSimilar(input: string, flags: SimilarFlags): Promise<vo
   await show(flags, result, () => resultLines(result));
 }
 
-function resultLines({ cause, ignoredNoise, duplicates, runs, bugs }: Similar): Line[] {
+function resultLines({ cause, ignoredNoise, duplicates, withSameCause, passingRuns, runs, bugs }: Similar): Line[] {
   const section = (heading: string, lines: Line[]): Line[] => (lines.length > 0 ? ['', { heading }, ...lines] : []);
+  const others = withSameCause > duplicates ? `, and ${formatCount(withSameCause)} in all have that cause` : '';
   const found =
     runs.length + bugs.length > 0
-      ? `${plural(duplicates, 'stored run')} failed the same way.`
+      ? `${plural(duplicates, 'stored run')} failed the same way${others}.`
       : 'No stored run or bug is like it.';
   return [
     `${cause ? `Its cause is ${cause}.` : 'No diagnosis explains it.'} ${found}`,
     ...(ignoredNoise.length > 0
       ? [`Ignored as noise: ${plural(ignoredNoise.length, 'message')} that runs also survive.`]
+      : []),
+    ...(passingRuns === 0 && runs.length > 0
+      ? ['No passing run is stored, so some of what is shared may be noise.']
       : []),
     ...section(
       'BUGS',

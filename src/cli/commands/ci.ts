@@ -108,7 +108,7 @@ function addCompare(ci: Command): void {
 
 function addSimilar(ci: Command): void {
   const command = queryCommand(ci, 'similar', 'find the runs and known bugs nearest to a failure')
-    .argument('<input>', "a stored run as JOB/BUILD, a stored bug's key, or anything that analyze takes")
+    .argument('<input>', "a stored run as JOB/BUILD or BUILD, a stored bug's key, or anything that analyze takes")
     .option('--where <filter>', 'only these runs')
     .option('--top <count>', 'runs and bugs to list', positiveArgument, 5)
     .addHelpText('after', FILTERS)

@@ -10,7 +10,7 @@ import { readArtifacts } from './artifacts.ts';
 import { isRunFolder, runInFolder } from './discover.ts';
 import { causeOf, signatureOf } from './signature.ts';
 
-/** What `input` shows: a stored run as `JOB/BUILD`, a stored bug by its key, or anything that `analyze` takes. */
+/** What `input` shows: a stored run as `JOB/BUILD` or `BUILD`, a stored bug by its key, or anything that `analyze` takes. */
 export async function subjectOf(store: Store, input: string): Promise<Subject> {
   const isPlace = input === '-' || isRemote(input) || existsSync(input);
   const id = runIdOf(input, isPlace);
@@ -19,6 +19,8 @@ export async function subjectOf(store: Store, input: string): Promise<Subject> {
   if (!isPlace) {
     const bug = (await store.bugs()).find(({ key }) => key === input);
     if (bug) return bug;
+    const run = await runWithBuildId(store, input);
+    if (run) return run;
     throw new UsageError(`${input}: no such file or folder, and no stored run (JOB/BUILD) or bug has that name.`);
   }
   const isText = input === '-' || (!isRemote(input) && !statSync(input).isDirectory());
@@ -29,6 +31,13 @@ export async function subjectOf(store: Store, input: string): Promise<Subject> {
 function runIdOf(input: string, isPlace: boolean): RunId | undefined {
   if (isRemote(input)) return runAt(locate(input));
   return !isPlace || (input !== '-' && isRunFolder(input)) ? runInFolder(input) : undefined;
+}
+
+async function runWithBuildId(store: Store, buildId: string): Promise<Subject | undefined> {
+  const [run, other] = (await store.outcomes({})).filter((each) => each.buildId === buildId);
+  if (run && other)
+    throw new UsageError(`several jobs have a run ${buildId}; name one, such as ${run.job}/${buildId}.`);
+  return run && storedRun(store, run);
 }
 
 async function storedRun(store: Store, id: RunId): Promise<Subject | undefined> {

@@ -3,7 +3,8 @@ import { parseDuration, parseTime } from '../../formats/time.ts';
 import { UsageError } from '../../model/errors.ts';
 import { hours, type Time } from '../../model/time.ts';
 
-export const SEARCH_TYPES = ['bug+issue+junit', 'bug+junit', 'bug+issue', 'issue', 'bug', 'junit', 'build-log', 'all'];
+export const DEFAULT_TYPE = 'bug+issue+junit';
+export const SEARCH_TYPES = [DEFAULT_TYPE, 'bug+junit', 'bug+issue', 'issue', 'bug', 'junit', 'build-log', 'all'];
 export type FileType = 'junit' | 'build-log' | 'bug' | 'issue';
 
 export interface SearchQuery {
@@ -42,7 +43,7 @@ export function parseQuery(parameters: URLSearchParams, defaults: QueryDefaults 
   const maxMatches = whole('maxMatches', 0, 500) || (defaults.maxMatches ?? 5);
   return {
     patterns,
-    types: parseTypes(given('type') ?? defaults.type ?? 'bug+issue+junit'),
+    types: parseTypes(given('type') ?? defaults.type ?? DEFAULT_TYPE),
     name: given('name'),
     excludeName: given('excludeName'),
     maxAge: parseMaxAge(given('maxAge') ?? '0') || hours(48),

@@ -17,6 +17,15 @@ test.each([
   expect(overallSummary({ runs, failed, matching }, 2)).toBe(line);
 });
 
+test('says so when there is no run on one side', () => {
+  const [some, none] = [
+    { hits: 4, total: 400 },
+    { hits: 0, total: 0 },
+  ];
+  expect(predict(some, none).explanation).toContain('None of the runs searched passed');
+  expect(predict(none, some).explanation).toContain('None of the runs searched failed');
+});
+
 test.each([
   [10, 12, 1, 61, 'predicts-failure'],
   [50, 100, 250, 1000, 'leans-to-failure'],

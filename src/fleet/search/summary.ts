@@ -48,12 +48,15 @@ export function predict(failed: Rate, passing: Rate): Prediction {
   const rates = { inFailed: estimate(failed), inPassing: estimate(passing), p: fisherGreater(failed, passing) };
   const verdict = verdictOf(rates.inFailed, rates.inPassing, rates.p);
   const passed = `${passing.hits} of the ${passing.hits + failed.hits} runs that have it passed`;
+  const absent = passing.total === 0 ? 'passed' : failed.total === 0 && 'failed';
   const explanation = {
     'no-matches': 'No run that failed or passed has it.',
     'predicts-failure': `It predicts failure: ${passing.hits === 0 ? 'no run that has it passed' : `only ${passed}`}.`,
     'leans-to-failure': `It is commoner in failed runs, but does not decide the result: ${passed}.`,
     'does-not-predict': `It does not predict failure: ${passed}.`,
-    'too-few-runs': `There are too few runs to tell whether it predicts failure: ${passed}.`,
+    'too-few-runs': absent
+      ? `None of the runs searched ${absent}, so they cannot tell whether it predicts failure.`
+      : `There are too few runs to tell whether it predicts failure: ${passed}.`,
   }[verdict];
   return { ...rates, verdict, explanation };
 }

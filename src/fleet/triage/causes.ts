@@ -1,5 +1,5 @@
 // Failed runs by root cause, and those that nothing explains by what they print.
-import { compareText, groupBy, sumBy } from '../../model/collections.ts';
+import { compareText, groupBy } from '../../model/collections.ts';
 import { days, hours, type Time } from '../../model/time.ts';
 import { resolveFilter } from '../filter.ts';
 import { runKey, type Outcome, type Run } from '../run.ts';
@@ -35,6 +35,8 @@ export interface Causes {
   clusters: FailureGroup[];
   /** Unexplained failures that resemble no other. */
   loners: number;
+  /** Those, newest first, up to a limit. */
+  newestLoners: Run[];
 }
 
 /** A failed run, and its position among all that passed or failed. */
@@ -50,6 +52,7 @@ interface Members {
 }
 
 const EXAMPLES = 3;
+const MOST_LONERS = 50;
 const MOST_BUCKETS = 31;
 
 export async function findCauses(store: Store, filter?: string): Promise<Causes> {
@@ -63,7 +66,12 @@ export async function findCauses(store: Store, filter?: string): Promise<Causes>
   const { times, failures } = interleave(failed, passTimes);
   const clusters = clusterFailures(unexplained, traitCounts, { failed: failed.length, passed: passTimes.length });
   const members = membersOf(failures, clusters);
-  const newest = await store.find(members.flatMap(({ runs }) => runs.slice(-EXAMPLES)));
+  const grouped = new Set(members.flatMap(({ runs }) => runs));
+  const loners = failures.filter((run) => !grouped.has(run));
+  const newest = await store.find([
+    ...members.flatMap(({ runs }) => runs.slice(-EXAMPLES)),
+    ...loners.slice(-MOST_LONERS),
+  ]);
 
   const { start, length, count } = bucketsOf(times);
   const trends = trendsOf(members, times);
@@ -72,6 +80,11 @@ export async function findCauses(store: Store, filter?: string): Promise<Causes>
     jobs,
   );
   const examples = new Map(newest.map((run) => [runKey(run), run]));
+  const newestOf = (runs: Failure[], most: number): Run[] =>
+    runs
+      .slice(-most)
+      .reverse()
+      .flatMap((run) => examples.get(runKey(run)) ?? []);
   const groups = members.map(({ name, runs }, index): FailureGroup => ({
     name,
     runs: runs.length,
@@ -80,10 +93,7 @@ export async function findCauses(store: Store, filter?: string): Promise<Causes>
     ...trends[index]!,
     counts: count(runs.map(({ finished }) => finished)),
     overRepresented: concentrations[index]!,
-    examples: runs
-      .slice(-EXAMPLES)
-      .reverse()
-      .flatMap((run) => examples.get(runKey(run)) ?? []),
+    examples: newestOf(runs, EXAMPLES),
   }));
   return {
     runs: times.length,
@@ -91,7 +101,8 @@ export async function findCauses(store: Store, filter?: string): Promise<Causes>
     buckets: { start, length, runs: count(times), failed: count(failures.map(({ finished }) => finished)) },
     causes: groups.filter((_, index) => members[index]!.explained),
     clusters: groups.filter((_, index) => !members[index]!.explained),
-    loners: failures.length - sumBy(groups, ({ runs }) => runs),
+    loners: loners.length,
+    newestLoners: newestOf(loners, MOST_LONERS),
   };
 }
 

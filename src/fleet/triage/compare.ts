@@ -47,6 +47,8 @@ export interface Comparison {
   /** How many tests or causes failed often enough to be compared. */
   compared: number;
   falseDiscoveryRate: number;
+  /** Even a change from never failing to always failing could be chance. */
+  tooFewRuns: boolean;
   differences: Difference[];
 }
 
@@ -106,6 +108,7 @@ export async function compare(store: Store, options: CompareOptions): Promise<Co
     sample: describe(sample),
     compared: tests.length,
     falseDiscoveryRate,
+    tooFewRuns: leastP(base, sample) > falseDiscoveryRate,
     differences,
   };
 }
@@ -114,6 +117,10 @@ const RANK = { regressed: 0, fixed: 1, improved: 1, unchanged: 2 };
 
 function directionOf({ base, sample }: { base: Rate; sample: Rate }): 'regressed' | 'improved' {
   return shareOf(sample) > shareOf(base) ? 'regressed' : 'improved';
+}
+
+function leastP({ outcomes: base }: Side, { outcomes: sample }: Side): number {
+  return fisherTwoSided({ hits: 0, total: base.length }, { hits: sample.length, total: sample.length });
 }
 
 function isSequel(base: Side, sample: Side): boolean {
@@ -156,6 +163,8 @@ async function resolveSides(store: Store, options: CompareOptions): Promise<[Sid
     const filter = [own, options.where].filter(Boolean).join(',');
     const { selection } = await narrow(jobs, filter);
     const outcomes = (await store.outcomes(selection)).filter(({ state }) => state !== 'aborted');
+    if (outcomes.length === 0 && label === 'sample' && options.fixedAt !== undefined && options.sample === undefined)
+      throw new UsageError(`no run has passed or failed since the fix at ${cut}; ingest newer runs.`);
     if (outcomes.length === 0) throw new UsageError(`the ${label} (${filter}) holds no run that passed or failed.`);
     return { filter, selection, outcomes };
   };

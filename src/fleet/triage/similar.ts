@@ -29,6 +29,10 @@ export interface Similar {
   ignoredNoise: string[];
   /** How many runs are duplicates, shown or not. */
   duplicates: number;
+  /** How many have the subject's cause, duplicates or not. */
+  withSameCause: number;
+  /** Noise is learnt mostly from these. */
+  passingRuns: number;
   runs: (Run & Likeness)[];
   bugs: (Bug & Likeness)[];
 }
@@ -81,6 +85,8 @@ export async function findSimilar(store: Store, subject: Subject, most: number, 
     cause: subject.cause,
     ignoredNoise: subject.traits.filter((trait) => !weights.has(trait)),
     duplicates: runs.filter(({ verdict }) => verdict === 'duplicate').length,
+    withSameCause: runs.filter(({ sameCause }) => sameCause).length,
+    passingRuns: fleet.passed,
     runs: shown.flatMap((run) => (details.has(runKey(run)) ? { ...details.get(runKey(run))!, ...run } : [])),
     bugs: nearBugs.slice(0, most),
   };

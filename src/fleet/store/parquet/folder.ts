@@ -38,7 +38,9 @@ export function readManifest(folder: string): Manifest | undefined {
   try {
     manifest = JSON.parse(readFileSync(path, 'utf8'));
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT') return undefined;
+    if (code === 'ENOTDIR') throw new StoreError(`${folder} is not a folder, so it cannot be a CI store.`);
     throw new StoreError(`cannot read ${path}: ${messageOf(error)}.`);
   }
   if (isObject(manifest) && typeof manifest.format === 'number') {

@@ -42,7 +42,15 @@ function overview(fleet: Causes): Html {
       <h2>${describeFleet(fleet)}</h2>
       ${fleet.failed > 0 ? bars('Share of runs that failed', fleet.buckets.failed, fleet, 1200) : ''}
     </section>
-    ${section('Causes', fleet.causes)} ${section('Unexplained, by what they print', fleet.clusters)}`;
+    ${section('Causes', fleet.causes)} ${section('Unexplained, by what they print', fleet.clusters)} ${lonerList(fleet)}`;
+}
+
+function lonerList({ loners, newestLoners }: Causes): Html | undefined {
+  if (loners === 0) return undefined;
+  const older = loners - newestLoners.length;
+  return html`<h2>Unlike any other</h2>
+    ${newestLoners.map((run) => html`<p>${reportLink(run, minuteOf(run.finished))} ${run.job}</p>`)}
+    ${older > 0 ? html`<p class="muted">${plural(older, 'older run')} not shown.</p>` : ''}`;
 }
 
 function groupRow(group: FailureGroup, fleet: Causes): Html {

@@ -1,5 +1,6 @@
 import { html } from 'hono/html';
-import { SEARCH_TYPES, type SearchQuery } from '../../../fleet/search/query.ts';
+import { clippedLines } from '../../../fleet/search/clip.ts';
+import { DEFAULT_TYPE, SEARCH_TYPES, type SearchQuery } from '../../../fleet/search/query.ts';
 import type { BugMatch, Excerpt, RunMatch, SearchResult } from '../../../fleet/search/search.ts';
 import { shareOf } from '../../../fleet/statistics/fisher.ts';
 import type { Estimate } from '../../../fleet/statistics/interval.ts';
@@ -27,7 +28,10 @@ export function searchForm(action: string, given: URLSearchParams): Html {
     html`<label>${label}<input name="${name}" value="${given.get(name) ?? ''}" placeholder="${placeholder}" /></label>`;
   const choice = (name: string, label: string, values: string[]): Html => {
     const options = values.map(
-      (value) => html`<option ${value === given.get(name)?.replaceAll(' ', '+') ? 'selected' : ''}>${value}</option>`,
+      (value) =>
+        html`<option value="${value}" ${value === given.get(name)?.replaceAll(' ', '+') ? 'selected' : ''}>
+          ${value || 'off'}
+        </option>`,
     );
     return html`<label
       >${label}<select name="${name}">
@@ -104,9 +108,17 @@ function summaryPanel(given: URLSearchParams, { summary, prediction, truncated }
     <div class="rates">
       ${rateRow('Failed runs', prediction.inFailed)}${rateRow('Passing runs', prediction.inPassing)}
     </div>
-    <p><em>${summary}</em> · <a href="/chart?${given.toString()}">Chart</a></p>
+    <p><em>${summary}</em> · <a href="${chartAddress(given)}">Chart</a></p>
     ${truncated ? html`<p class="error">Some lines are left out for maxBytes; the counts are complete.</p>` : ''}
   </section>`;
+}
+
+/** The chart has other defaults, which would make it show other runs than the search did. */
+function chartAddress(given: URLSearchParams): string {
+  const same = new URLSearchParams(given);
+  if (!same.get('type')) same.set('type', DEFAULT_TYPE);
+  if (!same.get('name')) same.set('name', '.');
+  return `/chart?${same.toString()}`;
 }
 
 function rateRow(label: string, rate: Estimate): Html {
@@ -114,7 +126,13 @@ function rateRow(label: string, rate: Estimate): Html {
   return html`<span>${label}</span>
     <svg height="12" aria-hidden="true">
       <rect class="track" width="100%" height="12" />
-      <rect class="bar" x="${at(rate.low)}" width="${at(rate.high - rate.low)}" height="12" opacity="0.35" />
+      <rect
+        class="bar"
+        x="${at(rate.low)}"
+        width="${at(rate.total > 0 ? rate.high - rate.low : 0)}"
+        height="12"
+        opacity="0.35"
+      />
       <rect class="bar" y="3" width="${at(shareOf(rate))}" height="6" />
     </svg>
     <span>${describeEstimate(rate)}</span>`;
@@ -135,10 +153,10 @@ function runMatch(run: RunMatch, label: string): Html {
     ${run.excerpts.map(excerpt)}`;
 }
 
-function excerpt({ lines, matching }: Excerpt): Html | undefined {
-  const shown = lines.map((line, index) => {
-    const text = line.slice(0, LINE_LENGTH).replace(/\x1b\[[\d;]*m/g, '') + (line.length > LINE_LENGTH ? '…' : '');
-    return [matching.includes(index) ? html`<mark>${text}</mark>` : text, '\n'];
-  });
-  return lines.length > 0 ? html`<pre tabindex="0">${shown.flat()}</pre>` : undefined;
+function excerpt(found: Excerpt): Html | undefined {
+  const shown = clippedLines(found, LINE_LENGTH).map((text, index) => [
+    found.matching.includes(index) ? html`<mark>${text}</mark>` : text,
+    '\n',
+  ]);
+  return shown.length > 0 ? html`<pre tabindex="0">${shown.flat()}</pre>` : undefined;
 }

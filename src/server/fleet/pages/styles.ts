@@ -18,6 +18,7 @@ p { margin: .3rem 0 }
 a { color: var(--link) }
 form { display: flex; flex-wrap: wrap; gap: .6rem; align-items: end; margin-bottom: 1rem }
 label { display: grid; flex: 1 1 7rem; font-size: .8rem; color: var(--muted) }
+label:has([name=type]) { flex-basis: 10rem }
 label.wide { flex-basis: calc(100% - 8rem) }
 input, select, button { min-width: 0; height: 2.2rem; padding: 0 .5rem; font: 15px system-ui, sans-serif;
   color: var(--text); background: var(--page); border: 1px solid var(--muted); border-radius: 5px }
