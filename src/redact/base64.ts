@@ -2,7 +2,7 @@
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import { applyEdits, removal, type Edit } from './edits.ts';
 
-const RUN = /[\w+/-]{16,}={0,2}/g;
+const RUN = /(?<![\w+/-])[\w+/-]{16,}={0,2}/g;
 const WRAPPED_LINE = /\r?\n[ \t]*([\w+/-]+={0,2})(?=["']?(?:\r?\n|$))/y;
 const WRAP_WIDTHS = new Set([60, 64, 76]);
 const MOST_INFLATED_BYTES = 32 * 2 ** 20;

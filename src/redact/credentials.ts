@@ -6,14 +6,15 @@ import { findEdits } from './search.ts';
 const CUT_SHORT = [
   /:\/\/[^\s/:@"'[]*:(?=(?!\d*(?:[…:;,.)\]]|$))[^\s/@"']+(?:…|$))/,
   /\b(?:Bearer|Basic) (?=[\w+/.~-]+…)/,
-  /(?:passw(?:or)?d|secret|token|key|auth)\\*["']?(?:=|: ?\\*["'])\\*["']?(?=[^\s"'\\…]+…)/i,
+  /(?:passw(?:or)?d|secret|token|key|auth)\\*["']?(?:=|: ?\\*["'])\\*["']?(?![a-z\d]+[-/][a-z\d/.-]*…)(?=[^\s"'\\…]+…)/i,
+  /(?=\$(?:2[abxy]|apr1|[56y])\$[\w./$=]*…)/,
   /sha256~(?=(?!REDACTED)[\w-]+(?:…|$))/,
   /(?=\beyJ[\w-]{8}|\b(?:eyJ|A[KS]IA|AIza|gh[pousr]_|glpat-|xox[abprs]-)[\w-]+…)/,
   /(?=-----BEGIN[ A-Z]*PRIVATE KEY)/,
   // A variable's value, whose name is on the line before.
   /^[\s"-]*value"?: ["']?(?=[a-z]*\d)(?=\d*[a-z])(?=[a-z\d+/=]{12,}["',]*$)/i,
 ];
-const LONG_RUN = /[\w+/-]{24,}/g;
+const LONG_RUN = /[\w+/.-]{24,}|^[\w+/-]{12,}/g;
 const LEAST_CHANGES_OF_CASE = 0.3;
 
 /** `text` up to its first credential, so that what is left is still a verbatim piece of it. */

@@ -15,6 +15,7 @@ export class Survey {
   readonly #names: LearntNames = {
     hosts: new Set(),
     clusters: new Set(),
+    machinePrefixes: new Set(),
     clusterDomains: new Set(),
     dotted: new Set(),
   };

@@ -12,7 +12,7 @@ export interface AddressVisitor {
 }
 
 // Each starts at its first separator, which is far rarer than a digit, and looks back for the first number.
-const DOTTED = /\.(?<=(?<!\d|\d\.)(\d{1,3})\.)(\d{1,3})\.(\d{1,3})\.(\d{1,3})(?!\d)(?:(?=\/(\d\d?)\b))?/g;
+const DOTTED = /\.(?<=(?<!\d|\d\.)(\d{1,3})\.)(\d{1,3})\.(\d{1,3})\.(\d{1,3})(?!\d)(?=\/(\d\d?)\b|)/g;
 const DASHED = /[-_](?<=(?<![\da-z])(\d{1,3})[-_])(\d{1,3})[-_](\d{1,3})[-_](\d{1,3})(?![\da-z])/g;
 const COLONS = /:(?:[\da-fA-F]{0,4}:){3}[\da-fA-F:]*|::[\da-fA-F:]*/g;
 const PRIVATE = /^(?:10\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.)/;

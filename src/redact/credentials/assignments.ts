@@ -2,10 +2,10 @@
 import { removal, type Edit } from '../edits.ts';
 
 const SENSITIVE = String.raw`(?:pass(?:word|wd|phrase)?|pwd|secret|token|key(?:-data)?|auth|credentials?|sig(?:nature)?)`;
-const ASSIGNMENT = new RegExp(String.raw`${SENSITIVE}(?:\.value)?["']?(?: ?=>? ?|:[ \t]*)`, 'gi');
+const ASSIGNMENT = new RegExp(String.raw`${SENSITIVE}(?:\.value)?["']?(?: ?=>? ?|:[ \t]*)(?:string\()?`, 'gi');
 // `name: X` and then `value: Y`, in YAML, JSON, Go's dumps and diffs; a log's prefix may stand between the two.
 const NAME_THEN_VALUE = new RegExp(
-  String.raw`name["']?[:=] *["']?([\w.-]{0,80}${SENSITIVE})["']?(?:[,\s](?:(?!name\b)[^\n}]){0,120}?(?:\n(?:(?!name\b)[^\n}]){0,160}?)?)\bvalue["']?[:=] *`,
+  String.raw`name["']?[:=] *["']?([\w.-]{0,80}${SENSITIVE})["']?(?:[,\s](?:(?!name\b)[^\n}]){0,120}?(?:\n(?:(?!name\b)[^\n}]){0,160}?)?)\bvalue["']?[:=] *(?:string\()?`,
   'gi',
 );
 
@@ -16,7 +16,7 @@ const CERTAIN_VARIABLE = /^[A-Z\d_]*(?:SECRET|TOKEN)$/;
 // These also name things and end phrases, as in `secret: serving-cert` and `failed to fetch token: timed out`.
 const DOUBTFUL_KEY = /(?:secret|token|credentials?|signature)$|^(?:auth|sig|pass|pwd)$|_auth$|_KEY$|^tls\.key$/i;
 const NO_VALUE =
-  /^(?:true|false|null|nil|none|yes|no|\*+|\$[({]?[A-Za-z_]+[)}]?|\$[({].*|<.*>|\{\{.*|%[svq]|\/[\w.-]+\/[\w./-]*)$/i;
+  /^(?:true|false|null|nil|none|yes|no|\*+|\*(?:true|false)|\$[({]?[A-Za-z_]+[)}]?|\$[({].*|<.*>|<[a-z]+(?: .*)?|\{\{.*|%[svq]|map\[.*|\/[\w.-]+\/[\w./-]*)$/i;
 const NAME_OR_WORD =
   /^(?:[a-z\d]{1,20}(?:[-./:_]+[a-z\d]{1,20})+|[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*|[A-Z]+|\d{1,9}|\w+:\/\/.*)[.:)]?$/;
 const DASHED_TOKEN = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[a-z\d]{6}\.[a-z\d]{16})$/;
@@ -49,9 +49,11 @@ function* assignments(text: string): Generator<Assignment> {
     while (start > 0 && index - start < LONGEST_KEY && /[\w.-]/.test(text[start - 1]!)) start--;
     const key = text.slice(start, index) + /^[\w.-]+/.exec(found)![0];
     if (!isCertain(key) && !DOUBTFUL_KEY.test(key)) continue;
-    const hasBareColon = /\w:/.test(found);
-    const column = hasBareColon && /\s$/.test(found) ? columnAt(text, start) : undefined;
-    yield { key, position: index + found.length, column, mayBeProse: hasBareColon && column === undefined };
+    const isKeyQuoted = /["']:/.test(found);
+    const hasColon = found.includes(':');
+    const column = hasColon && !isKeyQuoted && /\s$/.test(found) ? columnAt(text, start) : undefined;
+    const mayBeProse = hasColon && column === undefined && (isKeyQuoted || !/.password$/i.test(key));
+    yield { key, position: index + found.length, column, mayBeProse };
   }
 }
 
@@ -96,7 +98,7 @@ function valueOf(assignment: Assignment, text: string, isAsWritten: boolean): Ed
 }
 
 function looksSecret(value: string, key: string): boolean {
-  if (value.length < 6 || /\s/.test(value)) return false;
+  if (value.length < 6 || /\s|:$/.test(value)) return false;
   if (DASHED_TOKEN.test(value) || !NAME_OR_WORD.test(value)) return /[a-z\d]{3}/i.test(value);
   return (isCertain(key) || /token$/i.test(key)) && /\d/.test(value) && !/[/:]|^[\d.]+$/.test(value);
 }

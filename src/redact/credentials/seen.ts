@@ -2,7 +2,8 @@
 import { escapeForPattern, removal, REMOVED, type Edit } from '../edits.ts';
 
 const MOST_KEPT = 500;
-const WORTH_SEEKING = /^(?=.*\d)(?=.*[A-Za-z])[!-~]{8,256}$/;
+// JSON, plain or in base64, is left to the rules: a log can hold thousands of a list's `continue` tokens.
+const WORTH_SEEKING = /^(?!eyJ|\{)(?=.*\d)(?=.*[A-Za-z])[!-~]{8,256}$/;
 // A Secret also holds names and addresses, which the rest of the bundle needs.
 const NAME_OR_ADDRESS = /^[a-z\d]{1,20}(?:[-./:_]+[a-z\d]{1,20})+$|^\w+:\/\/|^[a-z]+\d{1,2}$/;
 

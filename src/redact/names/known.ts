@@ -12,7 +12,7 @@ export const PUBLIC_DOMAINS = wordsOf(`
   containerd.io opencontainers.org operatorframework.io operatorhub.io opentelemetry.io troubleshoot.sh kurl.sh kots.io
   weave.works google.com googleapis.com gke.io aws.com amazon.com azure.com microsoft.com microsoftonline.com
   vmware.com ibm.com nvidia.com intel.com openstack.org kernel.org freedesktop.org fedoraproject.org centos.org gnu.org
-  apache.org w3.org ietf.org json-schema.org ntp.org letsencrypt.org slack.com pagerduty.com wikipedia.org java.net
+  apache.org w3.org yaml.org ietf.org json-schema.org ntp.org letsencrypt.org slack.com pagerduty.com wikipedia.org java.net
   example.com example.org example.net cluster.local ec2.internal compute.internal google.internal localhost.localdomain
   in-addr.arpa ip6.arpa`);
 

@@ -5,6 +5,8 @@ export interface LearntNames {
   /** Without their domains. */
   hosts: Set<string>;
   clusters: Set<string>;
+  /** What stands before the role in names as the installer makes them; it may start with part of a pod's name. */
+  machinePrefixes: Set<string>;
   clusterDomains: Set<string>;
   /** Every dotted name of a host. */
   dotted: Set<string>;
@@ -27,7 +29,9 @@ const SURELY_HOST = anyOf(
 // These also stand before ordinary words, so only a name with a digit or a domain counts.
 const PERHAPS_HOST = anyOf(
   String.raw`\b(?:[Nn]odes?|Hostname|hostname(?!:)|[Mm]achine)(?:=|/|: | )"?(?=[A-Za-z][A-Za-z.-]{0,100}\d|[\w-]+\.[\w-]+\.)${NAME}`,
-  String.raw`kind: (?:Node|Machine|BareMetalHost)\r?\n *metadata:\r?\n(?: {2,}(?!name:)[^\n]*\n){0,200}? {2,4}name: ${NAME}`,
+  String.raw`kind: (?:Node|Machine|BareMetalHost)\r?\n(?<indent> *)metadata:\r?\n(?:\k<indent> {2}(?!name:)[^\n]*\n){0,999}\k<indent> {2}name:  ${NAME}`,
+  // What people call their nodes more often than anything else.
+  String.raw`\b(?<![.-])((?:master|worker|infra)-?\d{1,3})(?![\w-])`,
   // The NODE column of `oc get pods -o wide`.
   String.raw`<none>(?<= ${NAME} +<none>) +<none>`,
 );
@@ -35,6 +39,11 @@ const NO_HOST = /^(?:v\d|e2e|k8s|ipv[46]|x509|sha\d|[\da-f-]{12,}$|\d|i-0|s390|x
 const CLUSTER = anyOf(
   String.raw`(?:infrastructureName|cluster-api-cluster|cluster\.x-k8s\.io/cluster-name)${IS}${NAME}`,
 );
+// The installer adds five characters without vowels to the cluster's name, and calls each machine after that.
+const MACHINE_PREFIX =
+  /-(?:master|worker|infra|bootstrap)\b(?<=(?<![a-z\d-])([a-z][a-z\d-]{0,80}-[b-df-hj-np-tv-xz24-9]{5})-[a-z]+)/g;
+const STATIC_POD =
+  /^(?:etcd|(?:openshift-)?kube-(?:apiserver|controller-manager|scheduler)|(?:installer|revision-pruner)-\d+(?:-retry-\d+)?)(?:-guard)?-/;
 const CLUSTER_DOMAIN = anyOf(
   String.raw`api-int\.${NAME}`,
   String.raw`//api\.${NAME}:6443`,
@@ -52,9 +61,12 @@ const EVIDENT_ENDING = new RegExp(String.raw`\.(?:${EVIDENT_ENDINGS.join('|')})(
 export function learnNames(text: string, learnt: LearntNames): void {
   for (const name of namesIn(text, SURELY_HOST)) learnHost(name, learnt);
   for (const name of namesIn(text, PERHAPS_HOST)) {
-    if (hasDomain(name) || (/^[^.]*\d[^.]*$/.test(name) && !NO_HOST.test(name))) learnHost(name, learnt);
+    if (hasDomain(name)) learnt.dotted.add(name);
+    const isWholeName = hasDomain(name) || !name.includes('.');
+    if (isWholeName && /^[^.]*\d/.test(name) && !NO_HOST.test(name)) learnHost(name, learnt);
   }
   for (const name of namesIn(text, CLUSTER)) if (/[\d-]/.test(name)) learnt.clusters.add(name);
+  for (const name of namesIn(text, MACHINE_PREFIX)) learnt.machinePrefixes.add(name.replace(STATIC_POD, ''));
   for (const name of namesIn(text, CLUSTER_DOMAIN)) {
     if (/\.[a-z]{2,}$/.test(name) && !/(?:openshift|k8s)\.io$|\.svc\b/.test(name)) learnt.clusterDomains.add(name);
   }

@@ -22,7 +22,7 @@ export class NameStandIns {
 
   constructor(learnt: LearntNames) {
     const clusterDomains = withoutCutShort([...learnt.clusterDomains].sort());
-    this.#nameClusters(learnt.clusters, clusterDomains);
+    this.#nameClusters(clustersOf(learnt), clusterDomains);
     this.#nameHosts(learnt.hosts);
     this.#wordPattern = patternOf([...this.#words.keys()]);
     this.#nameDomains(learnt.dotted, clusterDomains);
@@ -38,7 +38,7 @@ export class NameStandIns {
     return [...this.#domainEdits(text), ...this.#wordEdits(text)];
   }
 
-  #nameClusters(clusters: ReadonlySet<string>, domains: string[]): void {
+  #nameClusters(clusters: string[], domains: string[]): void {
     const labels = domains.flatMap((domain) => domain.split('.').slice(0, -1));
     const distinctive = labels.filter((label) => label.length >= 6 && /\d|-.*-/.test(label) && !REGION.test(label));
     for (const name of [...new Set([...distinctive, ...clusters])].sort()) {
@@ -142,6 +142,13 @@ function patternOf(words: string[]): RegExp | undefined {
     .sort((a, b) => b.length - a.length)
     .map((word) => escapeForPattern(word).replaceAll('-', '[-_]'));
   return new RegExp(String.raw`(?:${sources.join('|')})(?![a-z\d])`, 'gi');
+}
+
+function clustersOf({ clusters, machinePrefixes }: LearntNames): string[] {
+  const all = [...clusters, ...machinePrefixes];
+  const isNew = (prefix: string): boolean =>
+    !all.some((other) => prefix.endsWith(`-${other}`)) && ![...clusters].some((cluster) => cluster.endsWith(prefix));
+  return [...clusters, ...[...machinePrefixes].filter(isNew)];
 }
 
 /** Messages get shortened in the middle of a name, and a resolver adds its search domains to one. */

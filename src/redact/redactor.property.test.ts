@@ -1,0 +1,103 @@
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { base64, invented, privateKey, redact, redactAll, revealed } from '../../test/redact/support.ts';
+import { fc, runs } from '../../test/support/property.ts';
+import { cutBeforeCredential } from './credentials.ts';
+
+const octet = fc.integer({ min: 0, max: 255 });
+const network = fc.constantFrom('10.0', '10.1', '10.130', '172.17', '192.168', '203.0', '52.95');
+const address = fc.tuple(network, octet, octet).map((parts) => parts.join('.'));
+const fragment = fc.oneof(
+  address,
+  fc.string({ unit: 'binary', maxLength: 8 }),
+  fc.constantFrom(
+    '\n',
+    '\r\n',
+    ' ',
+    '  ',
+    '"',
+    '\\',
+    '\\n',
+    '%0A',
+    '{',
+    '}',
+    '- ',
+    '|',
+    ':',
+    '::',
+    'fd2e:',
+    'H4sI',
+    'MIIB',
+  ),
+  fc.constantFrom(
+    'password: ',
+    'kind: Secret\n',
+    '"kind":"Secret"',
+    'data:\n',
+    'nodeName: edge7',
+    'https://',
+    'a.acme.com',
+    'Bearer ',
+  ),
+  fc.constantFrom('-----BEGIN CERTIFICATE-----', '-----BEGIN PRIVATE KEY-----', '-----END', privateKey('k').lines[0]!),
+);
+const anyText = fc.array(fragment, { maxLength: 30, size: 'max' }).map((parts) => parts.join(''));
+
+test('any text keeps its number of lines, and a report quotes only a start of it', () => {
+  fc.assert(
+    fc.property(anyText, (text) => {
+      expect(redact(text).split('\n')).toHaveLength(text.split('\n').length);
+      expect(text.startsWith(cutBeforeCredential(text))).toBe(true);
+    }),
+    runs(1000),
+  );
+});
+
+test('the order of files changes nothing', () => {
+  fc.assert(
+    fc.property(fc.array(anyText, { maxLength: 5 }), (texts) => {
+      expect(redactAll(...texts.toReversed()).toReversed()).toEqual(redactAll(...texts));
+    }),
+  );
+});
+
+test('stand-ins are new, stay private or public, and share a subnet exactly when their originals do', () => {
+  const numberOf = (text: string) => text.split('.').reduce((sum, each) => sum * 256 + Number(each), 0);
+  const sharedBits = ([a, b]: string[]) => Math.max(Math.clz32(numberOf(a!) ^ numberOf(b!)), 15);
+  const isPrivate = (text: string) => /^(?:10|172|192)\./.test(text);
+  fc.assert(
+    fc.property(fc.array(address, { minLength: 2 }), (addresses) => {
+      const standIns = redactAll(...addresses);
+      expect(standIns.filter((each) => addresses.includes(each))).toEqual([]);
+      expect(standIns.map(isPrivate)).toEqual(addresses.map(isPrivate));
+      expect(sharedBits(standIns)).toBe(sharedBits(addresses));
+    }),
+    runs(300),
+  );
+});
+
+test('no stack of encodings hides a credential, a host or an address', () => {
+  const encoding = fc.constantFrom<(text: string) => string>(
+    (text) => `data:,${encodeURIComponent(text)}`,
+    (text) => `blob: ${base64(text)}`,
+    (text) => `blob: ${base64(gzipSync(text))}`,
+    (text) => JSON.stringify({ message: text }),
+  );
+  const place = fc.constantFrom(
+    'password: ¤',
+    '{"auth":"¤"}',
+    'https://bot:¤@localhost/',
+    'Authorization: Bearer ¤',
+    'data:\n  a: ¤\nkind: Secret',
+  );
+  fc.assert(
+    fc.property(fc.nat(), place, fc.array(encoding, { maxLength: 3 }), (seed, template, encodings) => {
+      const secret = invented(String(seed));
+      const plain = `nodeName: edge7\nhostIP: 10.9.8.7\n${template.replace('¤', secret)}\n`;
+      const encoded = encodings.reduce((text, encode) => encode(text), plain);
+      expect(revealed(encoded)).toContain(secret);
+      expect(revealed(redact(encoded))).not.toMatch(new RegExp(`${secret}|edge7|10\\.9\\.8\\.7`));
+    }),
+    runs(300),
+  );
+});
