@@ -29,7 +29,7 @@ const SURELY_HOST = anyOf(
 // These also stand before ordinary words, so only a name with a digit or a domain counts.
 const PERHAPS_HOST = anyOf(
   String.raw`\b(?:[Nn]odes?|Hostname|hostname(?!:)|[Mm]achine)(?:=|/|: | )"?(?=[A-Za-z][A-Za-z.-]{0,100}\d|[\w-]+\.[\w-]+\.)${NAME}`,
-  String.raw`kind: (?:Node|Machine|BareMetalHost)\r?\n(?<indent> *)metadata:\r?\n(?:\k<indent> {2}(?!name:)[^\n]*\n){0,999}\k<indent> {2}name:  ${NAME}`,
+  String.raw`kind: (?:Node|Machine|BareMetalHost)\r?\n(?<indent> *)metadata:\r?\n(?:\k<indent> {2}(?!name:)[^\n]*\n){0,999}\k<indent> {2}name: ${NAME}`,
   // What people call their nodes more often than anything else.
   String.raw`\b(?<![.-])((?:master|worker|infra)-?\d{1,3})(?![\w-])`,
   // The NODE column of `oc get pods -o wide`.
