@@ -120,6 +120,7 @@ describe('in a copy', () => {
       'items:\n- data:\n    a: kept\n  kind: ConfigMap\n- data:\n    a: ¤\n  kind: Secret\n- data:\n    a: kept\n',
     ],
     ['a Secret with CRLF', 'data:\r\n  a: ¤\r\n  b: ¤\r\nkind: Secret\r\n'],
+    ['a Secret typed by hand', 'kind: Secret  \ndata: # encoded\n\ta: ¤  \n\n\t# the second\n\tb: ¤\n'],
     ['a Secret in flow style', 'kind: Secret\nstringData: {a: ¤, b: "¤"}\n'],
     ['a Secret in JSON', '[{"data":{"a":"kept"}},{\n "data": {\n  "a": "¤", "b": "¤"\n },\n "kind": "Secret"}]'],
     ['a Secret in an annotation', String.raw`applied: "{\"data\":{\"a\":\"¤\"},\"kind\":\"Secret\"}"`],

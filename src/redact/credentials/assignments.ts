@@ -26,7 +26,7 @@ const QUOTED = /"((?:[^"\\\n]|\\.)*)"|'((?:[^'\n]|'')*)'/y;
 const BARE = /["']?([^\s"'\\,&{[(][^\s"'\\,&}]*)/y;
 const REST_OF_LINE = /([^\s"'\\{[|>#](?:[^\r\n]*\S)?)/y;
 const REST_OF_STRING = /([^\s"'\\{[|>#](?:[^\r\n"']*[^\s"'])?)/y;
-const BLOCK_HEADER = /[|>][-+\d]{0,2}\r?\n/y;
+const BLOCK_HEADER = /[|>][-+\d]{0,2}[ \t]*\r?\n/y;
 
 interface Assignment {
   key: string;

@@ -2,10 +2,10 @@
 import { removal, removalsOfGroup, type Edit } from '../edits.ts';
 import { blockAt } from './assignments.ts';
 
-const KIND = /kind(")?: ?["']?(?:Secret|OAuthClient)(List)?(?=["'\r\n]|$)/g;
+const KIND = /kind(")?: ?["']?(?:Secret|OAuthClient)(List)?(?=[ \t]*(?:["'#\r\n]|$))/gi;
 const FIELDS = '(?:data|stringData|secret|additionalSecrets)';
 const YAML_FIELD = new RegExp(String.raw`^([ -]*)${FIELDS}:[ \t]*(.*)$`, 'gm');
-const YAML_ENTRY = /( *)(?:- +|[^\s:]+: *)(.*)\r?\n?/y;
+const YAML_ENTRY = /(?: *(?:#.*)?\r?\n)*( *)(?:- +|[^\s:]+ *: *)(.*)\r?\n?/y;
 const JSON_STRING = String.raw`"(?:[^"\\]|\\.)*"`;
 const JSON_FIELD = new RegExp(
   String.raw`"${FIELDS}"\s*:\s*(${JSON_STRING}|[{[](?:\s*${JSON_STRING}\s*[:,]?|\s*null,?)*)`,
@@ -14,9 +14,13 @@ const JSON_FIELD = new RegExp(
 const JSON_KEY_OR_VALUE = /"((?:[^"\\]|\\.)*)"(\s*:)?/g;
 const FLOW_VALUE = /(?:: +|\[|, *(?![^\s:,]+:))["']?([^\s"',}\]]+)/dg;
 
-export function secretValues(text: string): Edit[] {
+export function secretValues(written: string): Edit[] {
+  const kinds = [...written.matchAll(KIND)];
+  if (kinds.length === 0) return [];
+  // What pasting does to indentation and line ends. Every character keeps its position.
+  const text = written.replaceAll('\t', ' ').replace(/\r(?!\n)/g, '\n');
   const edits: Edit[][] = [];
-  for (const { 1: isJson, 2: isList, index } of text.matchAll(KIND)) {
+  for (const { 1: isJson, 2: isList, index } of kinds) {
     edits.push(isJson ? jsonValues(text, index) : yamlValues(text, index, isList !== undefined));
   }
   return edits.flat();
@@ -32,7 +36,8 @@ function yamlValues(text: string, kindAt: number, isList: boolean): Edit[] {
   return [...object.matchAll(YAML_FIELD)].flatMap(({ 0: line, 1: indent, 2: inline, index }) => {
     if (indent!.length !== column + (isList ? 2 : 0)) return [];
     const end = start + index + line.length;
-    if (!inline) return entryValues(text, text.indexOf('\n', end) + 1 || text.length, indent!.length);
+    if (!inline || inline.startsWith('#'))
+      return entryValues(text, text.indexOf('\n', end) + 1 || text.length, indent!.length);
     const inlineAt = end - inline.length;
     return /^[{[]/.test(inline) ? removalsOfGroup(FLOW_VALUE, inline, inlineAt) : [removal(inlineAt, inline.length)];
   });
@@ -61,7 +66,7 @@ function entryValues(text: string, start: number, column: number): Edit[] {
   for (let position = start; ;) {
     YAML_ENTRY.lastIndex = position;
     const { 0: line, 1: indent = '', 2: value = '' } = YAML_ENTRY.exec(text) ?? [];
-    if (!line || indent.length < column + (line.startsWith('- ', indent.length) ? 0 : 1)) return edits;
+    if (!line || indent.length < column + (/^ *- /m.test(line) ? 0 : 1)) return edits;
     const valueAt = position + line.trimEnd().length - value.trimEnd().length;
     const rest = blockAt(text, position + line.length, indent.length);
     if (!/^(?:[|>][-+\d]*|""|''|null|)\s*$/.test(value)) edits.push(removal(valueAt, value.trimEnd().length));

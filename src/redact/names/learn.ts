@@ -17,7 +17,7 @@ const IS = String.raw`"?(?:: *|=)["']?`;
 const anyOf = (...sources: string[]): RegExp => new RegExp(sources.join('|'), 'g');
 
 const SURELY_HOST = anyOf(
-  String.raw`(?:nodeName|kubernetes\.io/hostname)${IS}${NAME}(?=["'\r\n,]|$)`,
+  String.raw`(?:nodeName|kubernetes\.io/hostname)${IS}${NAME}(?=[ \t]*(?:["'\r\n,]|$))`,
   String.raw`system:node:${NAME}`,
   String.raw`Kind:"Node", Namespace:"", Name:"${NAME}`,
   String.raw`\nNode: +${NAME}/`,
