@@ -51,17 +51,21 @@ describe('names', () => {
     expect(redactAll(text, CLUSTER)[0]).toBe(expected);
   });
 
+  test("a node's name is not seen in the name of an OVN pod", () => {
+    expect(redact('master-0 runs ovnkube-master-0')).toBe('master-h1 runs ovnkube-master-0');
+  });
+
   test('hosts that are called after the cluster stay tied to their machine set', () => {
     const [text] = redactAll(
       'shop-x7k2p-worker-a has nodeName: shop-x7k2p-worker-a-8hj4x',
       'infrastructureName: shop-x7k2p',
     );
-    expect(text).toBe('cluster1-worker-a has nodeName: cluster1-worker-a-8hj4x');
+    expect(text).toBe('cluster1-xxxxx-worker-a has nodeName: cluster1-xxxxx-worker-a-8hj4x');
   });
 
   test('the name of the cluster is recognised in the names of its machines and static pods', () => {
     expect(redact('etcd-shop-x7k2p-master-0 and shop-x7k2p-worker-a-8hj4x')).toBe(
-      'etcd-cluster1-master-0 and cluster1-worker-a-8hj4x',
+      'etcd-cluster1-xxxxx-master-0 and cluster1-xxxxx-worker-a-8hj4x',
     );
   });
 
@@ -78,6 +82,7 @@ describe('names', () => {
   test.each([
     'https://quay.io/v2/ registry.redhat.io operators.coreos.com deploymentconfigs.apps.openshift.io',
     'https://cart.shop.svc.cluster.local:8443 java.net.SocketException reflector.go:12 https://sts.amazonaws.com',
+
     'nodeName: master\nthe master node status is unknown; hostname: prometheus-k8s-0',
   ])('%s stays', (text) => {
     expect(redact(text)).toBe(text);

@@ -10,6 +10,8 @@ const REGION = /^[a-z]{2}-(?:gov-)?[a-z]+-\d$/;
 const TWO_LEVEL_ENDING = /\.(?:co|com|org|net|gov|edu|ac|go|ne|or)\.[a-z]{2}$/;
 // So long a name is no part of another word by chance.
 const UNMISTAKABLE_LENGTH = 12;
+// `ovnkube-master-0` is a StatefulSet's pod, whatever the nodes are called.
+const INSIDE_ANOTHER_NAME = /(?:[a-z\d]|ovnkube-)$/i;
 
 export class NameStandIns {
   /** Replaced wherever they stand as a word: hosts, clusters, and the cluster's domain with any separator. */
@@ -42,7 +44,9 @@ export class NameStandIns {
     const labels = domains.flatMap((domain) => domain.split('.').slice(0, -1));
     const distinctive = labels.filter((label) => label.length >= 6 && /\d|-.*-/.test(label) && !REGION.test(label));
     for (const name of [...new Set([...distinctive, ...clusters])].sort()) {
-      if (!this.#startsWithWord(name)) this.#words.set(name, `cluster${this.#words.size + 1}`);
+      // Diagnoses tell a machine's name by the five characters that the installer adds.
+      const suffix = clusters.includes(name) && /-[a-z\d]{5}$/.test(name) ? '-xxxxx' : '';
+      if (!this.#startsWithWord(name)) this.#words.set(name, `cluster${this.#words.size + 1}${suffix}`);
     }
   }
 
@@ -92,7 +96,7 @@ export class NameStandIns {
     const pattern = this.#wordPattern;
     for (let match = pattern?.exec(text); pattern && match; match = pattern.exec(text)) {
       const { 0: found, index: start } = match;
-      if (found.length < UNMISTAKABLE_LENGTH && /[a-z\d]/i.test(text[start - 1] ?? '')) {
+      if (found.length < UNMISTAKABLE_LENGTH && INSIDE_ANOTHER_NAME.test(text.slice(Math.max(start - 8, 0), start))) {
         pattern.lastIndex = start + 1;
         continue;
       }
