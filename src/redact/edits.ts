@@ -1,4 +1,6 @@
 export const REMOVED = 'REDACTED';
+const COLUMN_GAP = /(?<! ) {3,}(?!\s)/g;
+const NARROWEST_GAP = 2;
 
 /** Puts `text` in place of the characters from `start` up to `end`. */
 export interface Edit {
@@ -19,16 +21,33 @@ export function removalsOfGroup(pattern: RegExp, text: string, offset = 0): Edit
   });
 }
 
-/** Every line stays where it was, so that line numbers hold. */
+/** Every line stays where it was, so that line numbers hold; so do a table's columns, as far as its padding allows. */
 export function applyEdits(text: string, edits: readonly Edit[]): string {
   let result = '';
   let position = 0;
+  // How much longer the current line has become.
+  let drift = 0;
+  const repadded = (gap: string): string => {
+    const width = Math.max(NARROWEST_GAP, gap.length - drift);
+    drift -= gap.length - width;
+    return ' '.repeat(width);
+  };
+  const keptUpTo = (end: number): string => {
+    const kept = text.slice(position, end);
+    if (drift === 0) return kept;
+    const lineEnd = kept.indexOf('\n');
+    if (lineEnd < 0) return kept.replace(COLUMN_GAP, repadded);
+    const realigned = kept.slice(0, lineEnd + 1).replace(COLUMN_GAP, repadded);
+    drift = 0;
+    return realigned + kept.slice(lineEnd + 1);
+  };
   for (const edit of withoutOverlaps(edits)) {
     const lineEnds = text.slice(edit.start, edit.end).match(/\r?\n[ \t]*/g) ?? [];
-    result += text.slice(position, edit.start) + edit.text + lineEnds.map((end) => end + REMOVED).join('');
+    result += keptUpTo(edit.start) + edit.text + lineEnds.map((end) => end + REMOVED).join('');
+    if (edit.text !== REMOVED) drift += edit.text.length - (edit.end - edit.start);
     position = edit.end;
   }
-  return result + text.slice(position);
+  return result + keptUpTo(text.length);
 }
 
 /** A removal swallows whatever it touches. Of two stand-ins, the earlier and then the longer one wins. */

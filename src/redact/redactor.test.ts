@@ -55,17 +55,22 @@ describe('names', () => {
     expect(redact('master-0 runs ovnkube-master-0')).toBe('master-h1 runs ovnkube-master-0');
   });
 
+  test("a table's columns stay in place", () => {
+    const table = 'NAME                  STATE     IP           AGE\nshop-x7k2p-master-0             10.128.0.5   2d\n';
+    expect(redact(table).split('\n')[1]).toBe('cluster1-master-0               10.1.0.5     2d');
+  });
+
   test('hosts that are called after the cluster stay tied to their machine set', () => {
     const [text] = redactAll(
       'shop-x7k2p-worker-a has nodeName: shop-x7k2p-worker-a-8hj4x',
       'infrastructureName: shop-x7k2p',
     );
-    expect(text).toBe('cluster1-xxxxx-worker-a has nodeName: cluster1-xxxxx-worker-a-8hj4x');
+    expect(text).toBe('cluster1-worker-a has nodeName: cluster1-worker-a-8hj4x');
   });
 
   test('the name of the cluster is recognised in the names of its machines and static pods', () => {
     expect(redact('etcd-shop-x7k2p-master-0 and shop-x7k2p-worker-a-8hj4x')).toBe(
-      'etcd-cluster1-xxxxx-master-0 and cluster1-xxxxx-worker-a-8hj4x',
+      'etcd-cluster1-master-0 and cluster1-worker-a-8hj4x',
     );
   });
 

@@ -44,9 +44,7 @@ export class NameStandIns {
     const labels = domains.flatMap((domain) => domain.split('.').slice(0, -1));
     const distinctive = labels.filter((label) => label.length >= 6 && /\d|-.*-/.test(label) && !REGION.test(label));
     for (const name of [...new Set([...distinctive, ...clusters])].sort()) {
-      // Diagnoses tell a machine's name by the five characters that the installer adds.
-      const suffix = clusters.includes(name) && /-[a-z\d]{5}$/.test(name) ? '-xxxxx' : '';
-      if (!this.#startsWithWord(name)) this.#words.set(name, `cluster${this.#words.size + 1}${suffix}`);
+      if (!this.#startsWithWord(name)) this.#words.set(name, `cluster${this.#words.size + 1}`);
     }
   }
 
