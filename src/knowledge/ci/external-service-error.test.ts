@@ -48,3 +48,11 @@ test('it reaches a test through the operator that quotes it', async () => {
 test('outside CI it does not apply', async () => {
   expect((await aPaste(MIRROR).analyze()).all(ID)).toEqual([]);
 });
+
+test('a download that times out in a pasted step log is the cause', async () => {
+  const report = await aPaste(
+    'Get "https://modules.example.test/a.zip": dial tcp 203.0.113.5:443: i/o timeout',
+    'INFO[2025-03-04T10:00:00Z] Step unit failed after 2m1s.',
+  ).analyze();
+  expect(report.causes).toEqual([ID]);
+});

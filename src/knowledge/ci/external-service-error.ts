@@ -7,7 +7,7 @@ import { defineSignal, type Fields } from '../../model/signal.ts';
 import { hours } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { incidents } from '../common/episodes.ts';
-import { failedRequests, requestFailure } from '../common/request-failures.ts';
+import { failedRequests, requestFailure, UNANSWERED, type FailedRequest } from '../common/request-failures.ts';
 import { isCiRun, jobReported, jobResult, stepFailed } from './job.ts';
 import { searchStep } from './test-failed.ts';
 
@@ -40,6 +40,10 @@ const serviceFailed = defineSignal<{ service: Service }>({
     'RequestLimitExceeded',
     'Rate exceeded',
     'rateLimitExceeded',
+    'requested URL returned error',
+    'InternalServerError',
+    'backendError',
+    'InternalError: An internal',
     'gateway server reported unexpected error',
   ],
   patterns: [
@@ -49,6 +53,8 @@ const serviceFailed = defineSignal<{ service: Service }>({
     /(?<source>failed to clone|fatal: unable to access|RPC failed; HTTP 5)[^\\]{0,200}/,
     /(?<mirror>Failed to download metadata for repo|Cannot download repomd\.xml|Failed to fetch http)[^\\]{0,200}/,
     /(?<cloud>RequestLimitExceeded|Throttling\w*: Rate exceeded|[rR]ateLimitExceeded)/,
+    /(?<cloud>Code="InternalServerError"|googleapi: Error 50\d.{0,200}?backendError|InternalError: An internal error has occurred)/,
+    /(?<outside>curl: \(22\) The requested URL returned error: (?:5\d\d|429))/,
     /(?<insights>gateway server reported unexpected error code: 5\d\d)/,
   ],
   fields: (groups) => ({ service: Object.keys(groups)[0] as Service }),
@@ -66,6 +72,9 @@ const serviceFailed = defineSignal<{ service: Service }>({
     { line: 'error: RPC failed; HTTP 502 curl 22', service: 'source' },
     { line: "Error: Failed to download metadata for repo 'baseos': Cannot download repomd.xml", service: 'mirror' },
     { line: 'E: Failed to fetch http://mirror.example.test/a.deb  503  Service Unavailable', service: 'mirror' },
+    { line: 'creating Load Balancer: Code="InternalServerError" Message="An error occurred."', service: 'cloud' },
+    { line: 'googleapi: Error 503: Internal error. Please try again., backendError', service: 'cloud' },
+    { line: 'curl: (22) The requested URL returned error: 503', service: 'outside' },
     { line: 'RequestLimitExceeded: Request limit exceeded.', service: 'cloud' },
     { line: 'ThrottlingException: Rate exceeded', service: 'cloud' },
     { line: 'googleapi: Error 403: Quota exceeded, rateLimitExceeded', service: 'cloud' },
@@ -86,7 +95,10 @@ export const externalServiceError = defineDiagnosis({
     'gather or teardown step, did not fail the job.',
   signals: [serviceFailed, requestFailure, jobReported, stepFailed],
   canBeRoot: true,
-  explains: ['image/pull-failed', 'machine/create-failed'].map((id) => ({ id, scope: 'quoted' })),
+  explains: ['image/pull-failed', 'machine/create-failed', 'dns/record-missing', 'dns/upstream-failure'].map((id) => ({
+    id,
+    scope: 'quoted',
+  })),
   find(cluster) {
     const inCi = cluster.derive(isCiRun);
     // Only ci-operator speaks of leases and release imports, so those need no other sign of a CI job.
@@ -95,9 +107,7 @@ export const externalServiceError = defineDiagnosis({
       .filter(({ fields }) => inCi || /^(?:lease|release)$/.test(fields.service));
     const others =
       inCi && known.length === 0
-        ? failedRequests(cluster, 'outside').filter(({ fields }) =>
-            /^(?:server-error|rate-limited)$/.test(fields.reason),
-          )
+        ? failedRequests(cluster, 'outside').filter((request) => isTheirFault(request, cluster))
         : [];
     const errors: Observation<Fields>[] = [...known, ...others];
     return incidents(errors, ({ fields }) => String(fields.service ?? fields.host), hours(6)).map((run) =>
@@ -105,6 +115,15 @@ export const externalServiceError = defineDiagnosis({
     );
   },
 });
+
+// Where a cluster is involved, silence may be that cluster's own network.
+function isTheirFault({ fields, source }: FailedRequest, cluster: Cluster): boolean {
+  if (/^(?:server-error|rate-limited)$/.test(fields.reason)) return true;
+  const hasCluster = cluster.all('Node').length + cluster.all('Pod').length + cluster.all('ClusterOperator').length > 0;
+  return (
+    source.excerpt && !hasCluster && !fields.proxied && /[a-z]$/.test(fields.host) && UNANSWERED.includes(fields.reason)
+  );
+}
 
 const AFTER_THE_RESULT = /gather|deprovision|teardown|destroy/;
 

@@ -17,6 +17,7 @@ const DISAGREEMENTS = {
   removed: 'It was removed from the cluster, and its data directory still belongs to that old membership.',
   bootstrapped: 'Its data directory is empty, but the cluster knows it as a member that has already started.',
   'peer-list': 'The peers that it is configured with are not those that the cluster has.',
+  address: 'The cluster knows it under another name or address than it has now, as after a change of IP address.',
   'member-id': 'Its peers call it by the id of an earlier member at the same address.',
 };
 
@@ -34,6 +35,7 @@ const mismatch = defineSignal<Fields>({
     'request ignored (ID mismatch',
     'streaming request; ID mismatch',
     'not found in member list',
+    'not a member of the etcd cluster',
   ],
   patterns: [
     new RegExp(String.raw`(?<cluster_id>cluster ID mismatch)(?:: (?:peer|remote)\[(?<peer>${ID})\])?`),
@@ -41,6 +43,7 @@ const mismatch = defineSignal<Fields>({
     /(?<removed>member "[^"]+" dataDir has been destroyed|not found in member list.{0,200}(?:dataDir|data dir|check operator logs))/,
     new RegExp(`(?<bootstrapped>member (?<self>${ID}) has already been bootstrapped)`),
     /(?<peer_list>member count is unequal|unmatched member while checking PeerURLs|PeerURLs: no match found for existing member)/,
+    /(?<address>this server is (?:a )?not a member of the etcd cluster)/,
     /(?<member_id>streaming request ignored \(ID mismatch|ignored streaming request; ID mismatch)/,
   ],
   fields: (groups, message) => ({
@@ -57,6 +60,10 @@ const mismatch = defineSignal<Fields>({
     { line: 'etcdserver: the member has been permanently removed from the cluster', kind: 'removed' },
     {
       line: 'member "https://10.0.0.3:2380" not found in member list, check operator logs for possible scaling problems',
+    },
+    {
+      line: 'this server is a not a member of the etcd cluster. Found [a=https://10.0.0.2:2380], expect: a=10.0.0.9',
+      kind: 'address',
     },
     { line: 'etcdmain: member aaaa1111 has already been bootstrapped', kind: 'bootstrapped', self: 'aaaa1111' },
     { line: 'error validating peerURLs {ClusterID:c1 Members:[]}: member count is unequal', kind: 'peer-list' },

@@ -35,3 +35,13 @@ test.each([
   const report = await aPaste(...every(10, '10:00', '10:01').map((clock) => plain(clock, text))).analyze();
   expect(report.only(ID)).toMatchObject(expected);
 });
+
+test.each([
+  { late: '2.5s', role: 'cause' },
+  { late: '40ms', role: 'benign' },
+])('one pasted heartbeat that is $late late is $role', async ({ late, role }) => {
+  const report = await aPaste(
+    `2025-03-04 10:00:00.000000 W | etcdserver: failed to send out heartbeat on time (exceeded the 100ms timeout for ${late})`,
+  ).analyze();
+  expect(report.only(ID)).toMatchObject({ role, confidence: 'low' });
+});

@@ -111,7 +111,11 @@ function describeSyncs(member: EtcdMember, syncs: NonEmpty<Observation<Delay>>, 
 function describeHeartbeats(member: EtcdMember, heartbeats: Signs, requests: Signs): Draft {
   const [count, longest] = [countOf(heartbeats), longestOf(heartbeats)];
   // One line is written for each follower, and followers wait a second before they call an election.
-  const serious = count >= 6 && Math.max(longest, longestOf(requests)) >= seconds(1);
+  const worst = Math.max(longest, longestOf(requests));
+  // An excerpt holds a few lines of many, so there either sign is enough.
+  const serious = heartbeats[0]!.source.excerpt
+    ? worst >= seconds(1) || (count >= 6 && worst >= seconds(0.5))
+    : count >= 6 && worst >= seconds(1);
   return {
     title: `The heartbeats of ${nameOf(member)} are late`,
     explanation: `They were late ${plural(count, 'time')}, by up to ${formatDuration(longest)}. No slow sync is logged, so the CPU may be as much to blame as the disk.`,

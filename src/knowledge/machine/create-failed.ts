@@ -7,7 +7,7 @@ import type { Resource } from '../../model/resource.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { earliest } from '../../model/time.ts';
 import { listOf, plural, shorten } from '../../model/words.ts';
-import { word } from '../common/commands.ts';
+import { word, isPlainKubernetes } from '../common/commands.ts';
 import { usualJoinMs } from '../node/activities.ts';
 import { hasJoined, LACK_OF_NODES, MACHINE_API, phaseOf } from './hosts.ts';
 
@@ -24,7 +24,7 @@ const VARIANTS = {
     fix: "Raise the account's quota, or free some of it.",
   },
   capacity: {
-    sign: /Insufficient\w*(?:Capacity|Addresses)|SkuNotAvailable|Allocation(?:Request|Failed)|RESOURCE_POOL_EXHAUSTED|not have enough resources|No valid host|Insufficient (?:disk|resources)|No available BareMetalHost/,
+    sign: /Insufficient\w*(?:Capacity|Addresses)|SkuNotAvailable|Allocation(?:Request|Failed)|RESOURCE_POOL_EXHAUSTED|not have enough resources|out of resources|insufficient capacity|No valid host|Insufficient (?:disk|resources)|No available BareMetalHost/,
     meaning: 'the provider has no capacity for it there',
     fix: 'Choose another instance type or zone, or add capacity.',
   },
@@ -49,6 +49,9 @@ type Refusal = Observation<{ machine?: string; variant?: Variant; reason: string
 
 const CODES = [
   'InstanceLimitExceeded',
+  'MaxSpotInstanceCountExceeded',
+  'InsufficientFreeAddressesInSubnet',
+  'OverconstrainedAllocationRequest',
   'VcpuLimitExceeded',
   'InsufficientInstanceCapacity',
   'SkuNotAvailable',
@@ -67,6 +70,8 @@ const FAILURES = [
   'failed to create scope for machine',
   'MachineCreationFailed',
   'failed to create vm',
+  'associated with this pod failed',
+  'launching nodeclaim',
 ];
 // Waiting for the instance is reported as an error; so is the cluster's own API failing; and disks have quotas too.
 const NOT_A_REFUSAL =
@@ -109,6 +114,10 @@ const refusal = defineSignal<Refusal['fields']>({
     },
     { line: 'error launching instance: error getting subnet IDs: no subnet IDs were found', variant: 'invalid' },
     { line: "Can't find created instance.", variant: 'removed' },
+    {
+      line: 'FailedScaleUp: Node scale up in zones a associated with this pod failed: GCE out of resources.',
+      variant: 'capacity',
+    },
   ],
 });
 
@@ -185,7 +194,7 @@ function describeRefusals(refusals: NonEmpty<Refusal>, stuck: readonly Resource[
         harmless: { why: 'No Machine lacks an instance now.' },
       }),
     fix: variant && VARIANTS[variant].fix,
-    next: nextSteps(names[0]),
+    next: isPlainKubernetes(cluster) ? [AUTOSCALER_EVENTS] : nextSteps(names[0]),
   };
 }
 
@@ -216,6 +225,11 @@ function describeUnexplained(machines: NonEmpty<Resource>, cluster: Cluster): Dr
     next: nextSteps(first.name),
   };
 }
+
+const AUTOSCALER_EVENTS = {
+  command: 'kubectl get events -A --field-selector type=Warning',
+  why: "shows each failed scale-up with the provider's answer",
+};
 
 function nextSteps(machine: string | undefined): Draft['next'] {
   return [

@@ -52,3 +52,14 @@ test('a refusal before the approval is harmless', async () => {
   ).analyze();
   expect(report.only(ID).role).toBe('benign');
 });
+
+test("the approver's refusal of an unknown host explains a listed Machine without a node", async () => {
+  const report = await aPaste(
+    '$ oc get machines',
+    'NAME     PHASE         TYPE   REGION   ZONE   AGE',
+    'pool-a   Provisioned   big    r        z      2h',
+    '$ oc logs machine-approver-1',
+    'I0304 10:00:00.000000 1 a.go:1] csr-b7k2x: failed to find machine for node h-9, cannot approve',
+  ).analyze();
+  expect(report.causesOf(report.only('machine/provisioned-without-node'))).toEqual([ID]);
+});

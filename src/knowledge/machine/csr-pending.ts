@@ -72,6 +72,13 @@ export const csrPending = defineDiagnosis({
       edge(id, 'node', isClient),
       edge(id, 'cluster', namesNoNode),
     ]),
+    // A table does not tell which host name is which Machine's.
+    edge(
+      'machine/provisioned-without-node',
+      'cluster',
+      (cause, effect, cluster) =>
+        isClient(cause) && effect.excerpt && cause.entities.every((each) => !cluster.get(each)),
+    ),
     edge('apiserver/rbac-denied', 'cluster', (cause, effect) => isClient(cause) && says(effect, /system:anonymous/)),
     edge(
       'apiserver/aggregated-api-unavailable',

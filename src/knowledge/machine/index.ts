@@ -4,8 +4,16 @@ import { csrPending } from './csr-pending.ts';
 import { firstbootImagePullFailed } from './firstboot-image-pull-failed.ts';
 import { ignitionFetchFailed } from './ignition-fetch-failed.ts';
 import { provisionedWithoutNode } from './provisioned-without-node.ts';
+import { bootstrapFailed } from './bootstrap-failed.ts';
 
 export const machine: Subsystem = {
-  diagnoses: [createFailed, csrPending, firstbootImagePullFailed, ignitionFetchFailed, provisionedWithoutNode],
+  diagnoses: [
+    bootstrapFailed,
+    createFailed,
+    csrPending,
+    firstbootImagePullFailed,
+    ignitionFetchFailed,
+    provisionedWithoutNode,
+  ],
   reads: ['certificatesigningrequests.certificates.k8s.io'],
 };

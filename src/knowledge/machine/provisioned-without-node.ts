@@ -12,12 +12,14 @@ import { stagesOf, type Stage } from './stages.ts';
 
 const tooFewNodes = defineSignal({
   id: 'machine/too-few-nodes',
-  anchors: ['minimum worker replica count', 'to equal or exceed machine count'],
+  anchors: ['minimum worker replica count', 'to equal or exceed machine count', 'Instances failed to join the'],
   patterns: [
+    /Instances failed to join the kubernetes cluster/i,
     /minimum worker replica count \(\d+\) not yet met/,
     /waiting for node count \(\d+\) to equal or exceed machine count \(\d+\)/,
   ],
   samples: [
+    { line: 'NodeCreationFailure: Instances failed to join the kubernetes cluster' },
     { line: 'minimum worker replica count (2) not yet met: current running replicas 0, waiting for [w-a w-b]' },
     { line: 'Timed out waiting for node count (5) to equal or exceed machine count (6).' },
   ],
@@ -37,7 +39,7 @@ export const provisionedWithoutNode = defineDiagnosis({
   excusedBy: [{ activity: 'node-join', scope: 'node' }],
   find(cluster) {
     const complaints = cluster.observations(tooFewNodes).filter(({ status }) => status !== 'recovered');
-    if (cluster.all('Machine').length === 0 && complaints.length > 0) return [describeComplaints(complaints)];
+    if (cluster.all('Machine').length === 0 && complaints.length > 0) return [describeComplaints(complaints, cluster)];
     return waitingMachines(cluster).map((machine) => describeMachine(machine, complaints, cluster));
   },
 });
@@ -87,14 +89,22 @@ function explainStop({ name, state }: Stage, request: Stage): string {
   return `${unasked}Only its journal or console can show whether Ignition, the first-boot pull or the kubelet failed.`;
 }
 
-function describeComplaints(complaints: Observation[]): Draft {
+function describeComplaints(complaints: Observation[], cluster: Cluster): Draft {
+  const hasMachines = complaints.some(({ first }) => !first.matched.startsWith('Instances'));
   return {
     title: 'Some machines have not become nodes',
     explanation: 'There are fewer nodes than machines. The input does not say which are missing, nor how far they got.',
     confidence: 'medium',
     basis: complaints,
     entities: [],
-    missing: ['the list of Machines', 'the list of CSRs'],
-    next: [{ command: `${MACHINE_API} get machines -o wide`, why: 'shows which have an instance and no node' }],
+    missing: [hasMachines ? 'the list of Machines' : "an instance's journal", 'the list of CSRs'],
+    next: [
+      hasMachines
+        ? { command: `${MACHINE_API} get machines -o wide`, why: 'shows which have an instance and no node' }
+        : {
+            command: overSsh(cluster, undefined, 'journalctl -u kubelet -b --no-pager'),
+            why: 'shows why its kubelet does not register',
+          },
+    ],
   };
 }

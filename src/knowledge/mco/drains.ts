@@ -12,12 +12,17 @@ type Eviction = { pod?: string; namespace?: string };
 
 export const evictionRefused = defineSignal<Eviction>({
   id: 'mco/eviction-refused',
-  anchors: ['would violate the pod', 'more than one PodDisruptionBudget'],
+  anchors: ['would violate the pod', 'more than one PodDisruptionBudget', 'Eviction failed with Too many'],
   patterns: [
     /evicting pods?[/ ]"(?<pod>[^"]+)"(?: -n "(?<namespace>[^"]+)")?[^"]{0,60}?(?:Cannot evict pod as it would violate the pod'+s disruption budget|more than one PodDisruptionBudget)/,
+    /evicting pod (?<pod>[\w.-]+\w)\. Eviction failed with Too many Requests/i,
     /would violate the pod'+s disruption budget|more than one PodDisruptionBudget/,
   ],
   samples: [
+    {
+      line: 'Drain node w-1 failed when evicting pod db-0. Eviction failed with Too many Requests error.',
+      pod: 'db-0',
+    },
     {
       line: `error when evicting pods/"db-0" -n "shop" (will retry after 5s): Cannot evict pod as it would violate the pod's disruption budget.`,
       pod: 'db-0',
@@ -55,11 +60,14 @@ export const drainFailed = defineSignal<{ node?: string; isFinal: boolean }>({
     'drain exceeded timeout',
     'unable to drain node',
     'Drain did not complete',
+    'failed when evicting pod',
+    'retries while trying to evict pods',
   ],
   patterns: [
     /(?:failed|unable) to drain node(?: ?: | ")(?<node>[\w.-]+\w)/i,
     /node (?<node>[\w.-]+): drain (?:failed|exceeded timeout)/i,
-    /failed to drain node|Drain failed|Drain did not complete/i,
+    /Drain node (?<node>[\w.-]+) failed when evicting pod/,
+    /failed to drain node|Drain failed|Drain did not complete|Reached max retries while trying to evict pods/i,
   ],
   // The controller reports a failure every 90 seconds of an ordinary drain.
   fields: ({ node }, message) => ({ node, isFinal: !/Drain failed\. Waiting|Drain failed with/i.test(message) }),
@@ -72,6 +80,8 @@ export const drainFailed = defineSignal<{ node?: string; isFinal: boolean }>({
     },
     { line: 'node w-1: drain exceeded timeout: 1h0m0s. Will continue to retry.', node: 'w-1', isFinal: true },
     { line: 'error: unable to drain node "w-1" due to error: global timeout reached: 2m0s', node: 'w-1' },
+    { line: 'Drain node w-1 failed when evicting pod db-0.', node: 'w-1' },
+    { line: 'Reached max retries while trying to evict pods from nodes in node group a', isFinal: true },
     { line: 'failed to drain node (5 tries): timed out waiting for the condition', isFinal: true },
   ],
 });

@@ -8,11 +8,13 @@ import { poolDegraded } from './pool-degraded.ts';
 import { poolPaused } from './pool-paused.ts';
 import { renderFailed } from './render-failed.ts';
 import { renderedConfigMissing } from './rendered-config-missing.ts';
+import { drainFailed } from './drain-failed.ts';
 
 export const mco: Subsystem = {
   diagnoses: [
     configDrift,
     drainBlockedByPdb,
+    drainFailed,
     osUpdateFailed,
     poolDegraded,
     poolPaused,

@@ -23,13 +23,14 @@ const failure = defineSignal<Failure>({
     'Packages not found',
     'ostree-finalize-staged',
     'OSTree Finalize Staged',
+    'failed to finalize previous deployment',
   ],
   ...forms([
     ['busy', /(?<detail>error: Transaction in progress.{0,200})/],
     ['packages', /(?<detail>(?:Could not depsolve transaction|error: Packages not found).{0,300})/],
     [
       'finalize',
-      /(?<detail>ostree-finalize-staged\.service:? (?:Failed with|failed|Control process exited).{0,300}|Failed to (?:stop|start) OSTree Finalize Staged)/,
+      /(?<detail>ostree-finalize-staged\.service:? (?:Failed with|failed|Control process exited).{0,300}|Failed to (?:stop|start) OSTree Finalize Staged|failed to finalize previous deployment)/,
     ],
     [
       'rebase',
@@ -42,6 +43,7 @@ const failure = defineSignal<Failure>({
       form: 'rebase',
     },
     { line: 'failed to run pivot: failed to start machine-config-daemon-host.service: exit status 1', form: 'rebase' },
+    { line: 'Warning: failed to finalize previous deployment', form: 'finalize' },
     { line: 'error: Transaction in progress: rebase --experimental', form: 'busy' },
     {
       line: 'error running rpm-ostree update --install usbguard: error: Packages not found: usbguard',

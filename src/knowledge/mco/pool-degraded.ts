@@ -54,6 +54,7 @@ export const poolDegraded = defineDiagnosis({
       id,
       scope: 'quoted' as const,
     })),
+    { id: 'apiserver/webhook-failing', scope: 'cluster', when: (cause) => says(cause, /when evicting pod/) },
     {
       id: 'workload/stuck-terminating',
       scope: 'cluster',

@@ -25,3 +25,19 @@ test('a clock that was stepped is harmless', async () => {
     .analyze();
   expect(report.only(ID).role).toBe('benign');
 });
+
+test.each([
+  { other: 'Tue Mar  4 18:00:20 UTC 2025', cause: ID },
+  { other: 'Tue Mar  4 10:03:00 UTC 2025', cause: 'certs/expired' },
+  { other: 'Tue Mar  4 19:00:20 JST 2025', cause: 'certs/expired' },
+])('beside a date of 10:00 UTC, $other makes an undated rejection $cause', async ({ other, cause }) => {
+  const report = await aPaste(
+    '[root@w-1 ~]# kubectl version',
+    'Unable to connect to the server: x509: certificate has expired or is not yet valid',
+    '[root@w-1 ~]# date',
+    'Tue Mar  4 10:00:00 UTC 2025',
+    '[root@m-1 ~]# date',
+    other,
+  ).analyze();
+  expect(report.causes).toEqual([cause]);
+});

@@ -10,6 +10,7 @@ import { overSsh } from '../common/commands.ts';
 import { countOf, incidents, inSeconds } from '../common/episodes.ts';
 import { nodeEntity } from '../common/pods.ts';
 import { forms, isSure, onSameNode, says, type Formed } from './forms.ts';
+import { clockDisagreement } from './clock-readings.ts';
 
 // From the most telling to the least.
 const EXPLANATIONS = {
@@ -106,12 +107,18 @@ export const clockSkew = defineDiagnosis({
       isSure,
     ),
     // Old Go does not say on which side of its validity a certificate is.
-    ...onSameNode(['certs/expired'], (cause, effect) => isSure(cause) && !says(effect, /is after \d{4}/)),
+    {
+      id: 'certs/expired',
+      scope: 'cluster',
+      maxLeadMs: minutes(60),
+      when: (cause, effect) =>
+        isSure(cause) && says(effect, /or is not yet valid(?!:? current time)/) && !says(effect, /is after \d{4}/),
+    },
   ],
   find(cluster) {
     const signs = cluster.observations(wrongClock).filter(isNotable);
     const found = incidents(signs, undefined, minutes(60)).map((group) => describeSkew(group, cluster));
-    return found.length > 0 ? found : describeAlerts(cluster);
+    return found.length > 0 ? found : [...describeReadings(cluster), ...describeAlerts(cluster)];
   },
 });
 
@@ -152,6 +159,31 @@ function describeSkew(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
         : undefined,
     next: nextSteps(nodes[0], cluster),
   };
+}
+
+function describeReadings(cluster: Cluster): Draft[] {
+  const found = clockDisagreement(cluster);
+  if (!found) return [];
+  const { lines, offsetMs: offset, against } = found;
+  const nodes = distinct(lines.map(({ source }) => source.node && cluster.nodeNamed(source.node)));
+  return [
+    {
+      title: `Clocks disagree by ${against === 'host' ? 'about' : 'at least'} ${formatDuration(offset)}`,
+      explanation:
+        against === 'host'
+          ? 'Two hosts print different times for date.'
+          : "A host's date is earlier than the start of a certificate, so that host rejects it.",
+      confidence: 'high',
+      variant: 'readings',
+      status: 'active',
+      excerpt: true,
+      entities: nodes.map(nodeEntity),
+      evidence: lines.map((line) => line.cite()),
+      measurements: { offsetSeconds: inSeconds(offset) },
+      harmless: { why: 'Nothing in the input fails for it.', unless: 'harm' },
+      next: nextSteps(nodes[0], cluster),
+    },
+  ];
 }
 
 function describeAlerts(cluster: Cluster): Draft[] {

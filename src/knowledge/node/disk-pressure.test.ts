@@ -38,3 +38,13 @@ test('it explains the node that then goes NotReady', async () => {
   const report = await aCluster().node('w-1', { status: { conditions } }).analyze();
   expect(report.causesOf(report.only('node/not-ready'))).toEqual([ID]);
 });
+
+test('the taint alone shows it', async () => {
+  const report = await aPaste(
+    '$ kubectl describe node w-1',
+    'Name:     w-1',
+    'Roles:    <none>',
+    'Taints:   node.kubernetes.io/disk-pressure:NoSchedule',
+  ).analyze();
+  expect(report.only(ID)).toMatchObject({ role: 'cause', entities: [{ name: 'w-1' }] });
+});

@@ -7,12 +7,12 @@ import { onNode } from '../common/commands.ts';
 import { nodeEntity } from '../common/pods.ts';
 import { fullFilesystems, type FullFilesystem } from './disk-usage.ts';
 import { isSure, onSameNode, perNode, says } from './forms.ts';
-import { keepsPodsOff, pressureSignal, pressureSigns, underPressure } from './pressure.ts';
+import { keepsPodsOff, pressureSignal, pressureSigns, underPressure, fromTaints } from './pressure.ts';
 
 const HOST_PATH =
   /(?:\/var\/lib\/(?:containers|containerd|docker|kubelet|etcd|rancher|ovn|openvswitch|cni|crio|origin)|\/var\/log\/(?:pods|containers|journal|kube|openshift|audit)|\/var\/tmp\/(?:container_images_)?storage|\/etc\/(?:ovn|openvswitch|kubernetes|machine-config|cni)|\/run\/(?:containerd|crio|containers|runc|mco)|\/sysroot|\/ostree|\/boot\b)[\w./~@-]*/;
 const HOST_WORK =
-  /register layer|extract layer|writing blob|storing blob|tar file|ApplyLayer|pull(?:ing)? (?:and unpack )?image|rpm-ostree|min-free-space|pod sandbox/i;
+  /register layer|extract layer|writing blob|storing blob|tar file|ApplyLayer|pull(?:ing)? (?:and unpack )?image|rpm-ostree|min-free-space|Thin Pool|pod sandbox/i;
 const HOST_PROGRAM =
   /^(?:kubelet|crio|containerd|dockerd.*|systemd.*|rpm-ostree.*|ostree|podman|k3s|rke2|rsyslogd|auditd)$/;
 // The same errno stands for several kernel limits, and for a full volume that is merely mounted under the kubelet.
@@ -21,10 +21,11 @@ const NOT_THE_HOST_DISK =
 
 const noSpace = defineSignal<{ path?: string; byHost: boolean }>({
   id: 'node/no-space',
-  anchors: ['no space left on device', 'min-free-space'],
+  anchors: ['no space left on device', 'min-free-space', 'which is less than minimum required'],
   patterns: [
     /[^\s(]{0,200}:? ?(?:write failed )?\(?no space left on device/i,
     /min-free-space-\w+ \S+ would be exceeded/,
+    /Thin Pool has \d+ free \w+ blocks which is less than minimum required/,
   ],
   fields: (_, message) =>
     NOT_THE_HOST_DISK.test(message)
@@ -36,6 +37,10 @@ const noSpace = defineSignal<{ path?: string; byHost: boolean }>({
     {
       line: 'ovsdb_log|WARN|/etc/ovn/ovnsb_db.db: write failed (No space left on device)',
       path: '/etc/ovn/ovnsb_db.db',
+    },
+    {
+      line: 'devmapper: Thin Pool has 90 free data blocks which is less than minimum required 163 free data blocks',
+      byHost: true,
     },
     { line: 'failed to register layer: write /usr/lib/a.so: no space left on device', byHost: true },
     { line: "Writing content object: min-free-space-percent '3%' would be exceeded", byHost: true },
@@ -116,6 +121,7 @@ function findFullDisks(cluster: Cluster): Draft[] {
     ...cluster.observations(collectionFailed),
   ]);
   const full = fullFilesystems(cluster);
+  if (groups.length + full.length === 0) return fromTaints(cluster, 'disk');
   if (groups.length === 0) return full.slice(0, 1).map((filesystem) => describeUsage(filesystem, cluster));
   return groups.map((signs) => {
     const [{ node }] = signs;

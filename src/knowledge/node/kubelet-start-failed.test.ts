@@ -40,3 +40,11 @@ test("another program's unknown flag is not the kubelet's", async () => {
     .analyze();
   expect(report.all(ID)).toEqual([]);
 });
+
+test("an exit is told with the kubelet's last error, whatever its wording", async () => {
+  const report = await aPaste(
+    kubelet('10:00:00', 'E0304 10:00:00.000000      41 a.go:1] "Plugin registry is locked"'),
+    "Mar 04 10:00:00 w-1 systemd[1]: kubelet.service: Failed with result 'exit-code'.",
+  ).analyze();
+  expect(report.only(ID).evidence[0].text).toContain('Plugin registry is locked');
+});

@@ -8,8 +8,9 @@ import { shorten } from '../../model/words.ts';
 import { overSsh } from '../common/commands.ts';
 import { countOf } from '../common/episodes.ts';
 import { isControlPlane, nodeEntity } from '../common/pods.ts';
-import { forms, onSameNode, perNode, says, type Formed } from './forms.ts';
+import { forms, onSameNode, perNode, says, type Formed, isSure } from './forms.ts';
 import { isReady, nodeObject } from './state.ts';
+import { lastWords } from './last-words.ts';
 
 type Exit = Formed<'reason' | 'no-config' | 'flag' | 'exit'>;
 
@@ -32,6 +33,11 @@ const kubeletExit = defineSignal<Exit>({
     "kubelet isn't running",
     'kubelet is not healthy after',
     'unable to load client CA',
+    'to find memory cgroup',
+    'running with swap on',
+    'not restore state from checkpoint',
+    '-node.service: ',
+    '(code=exited, status=',
   ],
   ...forms([
     ['no-config', /failed to load kubelet config file.{0,400}?(?<detail>open \S+ no such file or directory)/i],
@@ -39,6 +45,15 @@ const kubeletExit = defineSignal<Exit>({
       'reason',
       /(?:failed to (?:run Kubelet|load kubelet config file|parse kubelet flag|construct kubelet dependencies|validate kubelet (?:configuration|flags))|Failed to start (?:ContainerManager|cAdvisor))[":,]* (?:err=")?(?<detail>.{1,400})/i,
     ],
+    [
+      'reason',
+      /(?<detail>(?:failed to find memory cgroup|running with swap on is not supported|could not restore state from checkpoint).{0,300})/i,
+    ],
+    [
+      'exit',
+      /(?:origin|atomic-openshift)-node\.service: (?:Failed with result|[Mm]ain process exited, code=exited, status=[1-9])/,
+    ],
+    ['exit', /ExecStart=\S*(?:kubelet|hyperkube|kubenswrapper) .{0,2000}?\(code=exited, status=[1-9]/],
     ['flag', /(?<detail>unknown flag: --[\w-]+|unable to load client CA file.{1,200})/],
     [
       'exit',
@@ -54,6 +69,11 @@ const kubeletExit = defineSignal<Exit>({
       form: 'no-config',
     },
     { line: 'Error: unknown flag: --allow-privileged', form: 'flag' },
+    { line: 'level=fatal msg="failed to find memory cgroup (v2)"', form: 'reason' },
+    { line: '[ERROR Swap]: running with swap on is not supported. Please disable swap', form: 'reason' },
+    { line: 'could not restore state from checkpoint: checkpoint is corrupted', form: 'reason' },
+    { line: 'origin-node.service: main process exited, code=exited, status=255/n/a', form: 'exit' },
+    { line: 'Process: 41 ExecStart=/usr/bin/kubelet $KUBELET_ARGS (code=exited, status=255)', form: 'exit' },
     { line: 'kubelet.service: Main process exited, code=exited, status=1/FAILURE', form: 'exit' },
     { line: "[kubelet-check] It seems like the kubelet isn't running or healthy.", form: 'exit' },
   ],
@@ -72,6 +92,12 @@ const CONFIDENCE = { reason: 'high', flag: 'high', 'no-config': 'medium', exit: 
 
 const REMEDIES: [variant: string, sign: RegExp, fix: string][] = [
   ['swap', /swap on/i, 'Turn swap off, in /etc/fstab too, or set failSwapOn to false.'],
+  [
+    'memory-cgroup',
+    /find memory cgroup/i,
+    'Add cgroup_memory=1 cgroup_enable=memory to the kernel command line, and reboot.',
+  ],
+  ['checkpoint', /from checkpoint/, 'Drain the node and delete the state file that the error names.'],
   [
     'cgroup',
     /cgroup/i,
@@ -107,6 +133,7 @@ export const kubeletStartFailed = defineDiagnosis({
   canBeRoot: true,
   explains: [
     ...onSameNode(['node/not-ready', 'machine/provisioned-without-node', 'mco/pool-degraded']),
+    ...onSameNode(['network/cni-not-ready'], (cause, effect) => isSure(cause) && !effect.canBeRoot),
     {
       id: 'apiserver/unreachable',
       scope: 'cluster',
@@ -143,20 +170,21 @@ function describeExits(exits: NonEmpty<Observation<Exit>>, cluster: Cluster): Dr
   const telling =
     exits.findLast(({ fields }) => fields.form === 'reason' || fields.form === 'flag') ??
     exits.findLast(({ fields }) => fields.form === 'no-config');
-  const reason = telling?.last.fields.detail?.replace(/"$/, '');
-  const [variant, , fix] = REMEDIES.find(([, sign]) => sign.test(reason ?? '')) ?? [];
+  const own = telling ?? lastWords(exits, /kubelet|hyperkube|kubenswrapper|-node$/, cluster);
+  const reason = telling ? telling.last.fields.detail?.replace(/"$/, '') : own?.last.message;
+  const [variant, , fix] = REMEDIES.find(([, sign]) => telling && sign.test(reason ?? '')) ?? [];
   const awaitsKubeadm = telling?.fields.form === 'no-config';
   const isOver = cameUp(exits, cluster) || (!exits[0].source.excerpt && isReady(nodeObject(node, cluster)) === true);
   const isNoise = isOver && (awaitsKubeadm || countOf(exits) <= MOST_LINES_OF_ONE_EXIT);
   return {
     title: `The kubelet on ${node ?? 'a node'} exits as it starts`,
     explanation: reason
-      ? `It stops with: ${shorten(reason, 240)}`
+      ? `${telling ? 'It stops with' : 'Its last error is'}: ${shorten(reason, 240)}`
       : 'systemd or kubeadm saw it fail; the line in which it says why is not in the input.',
     confidence: CONFIDENCE[telling?.fields.form ?? 'exit'],
     variant,
     status: isOver ? 'recovered' : undefined,
-    basis: telling ? [telling, ...exits.filter((each) => each !== telling)] : exits,
+    basis: own ? [own, ...exits.filter((each) => each !== own)] : exits,
     entities: [nodeEntity(node)],
     harmless: isNoise
       ? {
@@ -166,7 +194,7 @@ function describeExits(exits: NonEmpty<Observation<Exit>>, cluster: Cluster): Dr
         }
       : undefined,
     fix,
-    missing: telling ? [] : [`the kubelet's journal on ${node ?? 'that node'}`],
+    missing: own ? [] : [`the kubelet's journal on ${node ?? 'that node'}`],
     next: [
       {
         command: overSsh(cluster, node, 'journalctl -u kubelet -b -n 100 --no-pager'),

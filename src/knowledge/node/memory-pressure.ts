@@ -6,7 +6,7 @@ import { defineSignal } from '../../model/signal.ts';
 import { listOf } from '../../model/words.ts';
 import { client, onNode } from '../common/commands.ts';
 import { forms, onSameNode, perNode, says, type Formed } from './forms.ts';
-import { keepsPodsOff, pressureSignal, pressureSigns, underPressure } from './pressure.ts';
+import { keepsPodsOff, pressureSignal, pressureSigns, underPressure, fromTaints } from './pressure.ts';
 
 type Kill = Formed<'cgroup' | 'global' | 'reported'>;
 
@@ -60,10 +60,10 @@ export const memoryPressure = defineDiagnosis({
       'network/service-no-endpoints',
     ]),
   ],
-  find: (cluster) =>
-    perNode<Observation>([...nodeWideKills(cluster), ...pressureSigns(cluster, 'MemoryPressure')]).map((signs) =>
-      describeShortage(signs, cluster),
-    ),
+  find(cluster) {
+    const groups = perNode<Observation>([...nodeWideKills(cluster), ...pressureSigns(cluster, 'MemoryPressure')]);
+    return groups.length > 0 ? groups.map((signs) => describeShortage(signs, cluster)) : fromTaints(cluster, 'memory');
+  },
 });
 
 /** Some kubelets report a container's own limit as a system OOM. The kernel's line is believed over theirs. */

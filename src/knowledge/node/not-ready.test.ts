@@ -76,3 +76,26 @@ test('an event that was counted many times is flapping, not one long outage', as
     .analyze();
   expect(report.only(ID).measurements).toEqual({ durationSeconds: 120, outages: 3 });
 });
+
+test('of two NotReady nodes, the one that was not looked into is no second cause', async () => {
+  const report = await aPaste(
+    '$ kubectl get nodes',
+    'NAME   STATUS     ROLES    AGE   VERSION',
+    'w-1    NotReady   <none>   90d   v1.29.1',
+    'w-2    NotReady   <none>   90d   v1.29.1',
+    'Mar 04 10:00:00 w-1 kubelet[41]: failed to run Kubelet: running with swap on is not supported',
+  ).analyze();
+  expect(report.causes).toEqual(['node/kubelet-start-failed']);
+  expect(report.all(ID)).toHaveLength(2);
+});
+
+test("a minute of NotReady at a kubelet's start is harmless", async () => {
+  const report = await aPaste(
+    '$ kubectl get events',
+    'LAST SEEN   TYPE     REASON         OBJECT     MESSAGE',
+    '20m         Normal   Starting       node/w-1   Starting kubelet.',
+    '20m         Normal   NodeNotReady   node/w-1   Node w-1 status is now: NodeNotReady',
+    '19m         Normal   NodeReady      node/w-1   Node w-1 status is now: NodeReady',
+  ).analyze();
+  expect(report.only(ID).role).toBe('benign');
+});

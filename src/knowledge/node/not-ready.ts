@@ -13,6 +13,8 @@ import { onSameNode, placed, says } from './forms.ts';
 import { goingDown } from './maintenance.ts';
 import { outages, type Outage } from './outages.ts';
 import { isReady, nodeObject, usualDowntimeMs } from './state.ts';
+import type { ClusterEvent, Resource } from '../../model/resource.ts';
+import { entity } from '../../model/entity.ts';
 
 const reportedNotReady = defineSignal<{ node?: string }>({
   id: 'node/reported-not-ready',
@@ -127,7 +129,7 @@ function describeOutage(outage: Outage, reports: Observation[], cluster: Cluster
     explanation: `${historyOf(outage, cluster)}${explanation}`,
     variant,
     confidence: isEveryNode ? 'low' : 'medium',
-    canBeRoot: !isEveryNode,
+    canBeRoot: !isEveryNode && !(status === 'active' && isOneOfSeveral(node, cluster)),
     basis,
     messages: reason ? [reason] : [],
     entities: [nodeEntity(node)],
@@ -150,6 +152,15 @@ function describeOutage(outage: Outage, reports: Observation[], cluster: Cluster
   };
 }
 
+/** Of several NotReady nodes a person looks into one. The bare rows of the others are no faults of their own. */
+function isOneOfSeveral(name: string | undefined, cluster: Cluster): boolean {
+  const isLookedInto = (node: Resource): boolean =>
+    Boolean(node.condition('Ready')?.message) || cluster.logs.some((log) => log.node === node.name);
+  const node = nodeObject(name, cluster);
+  if (!node?.partial || isLookedInto(node)) return false;
+  return cluster.all('Node').some((other) => isReady(other) === false && isLookedInto(other));
+}
+
 function historyOf({ node, status, times = 1 }: Outage, cluster: Cluster): string {
   const isRebooting = plannedWork(cluster).some((work) => work.node === node && !work.isOver && goingDown(work));
   if (status === 'active' && isRebooting) return 'It has not come back from its planned reboot. ';
@@ -159,8 +170,11 @@ function historyOf({ node, status, times = 1 }: Outage, cluster: Cluster): strin
 function excuseFor({ node, start, end, times = 1 }: Outage, cluster: Cluster): Draft['harmless'] {
   if (cluster.hasList('nodes') && !nodeObject(node, cluster))
     return { why: 'The node has since been removed from the cluster.', unless: 'linked' };
-  const isBrief = times <= 2 && (elapsed(start, end) ?? Infinity) <= minutes(0.5);
-  return isBrief ? { why: 'It lasted only seconds, as when a kubelet restarts.', unless: 'explained' } : undefined;
+  const startsKubelet = ({ message, start: time }: ClusterEvent): boolean =>
+    message.startsWith('Starting kubelet') && Math.abs(elapsed(time, start) ?? Infinity) <= minutes(1);
+  const followsStart = node !== undefined && cluster.events(entity('Node', node)).some(startsKubelet);
+  const isBrief = times <= 2 && (elapsed(start, end) ?? Infinity) <= minutes(followsStart ? 2 : 0.5);
+  return isBrief ? { why: 'It lasted only moments, as when a kubelet restarts.', unless: 'explained' } : undefined;
 }
 
 function explain(

@@ -8,6 +8,8 @@ import { plural } from '../../model/words.ts';
 import { nodeEntity } from '../common/pods.ts';
 import { forms, placed, says, type Formed } from './forms.ts';
 import { nodeObject } from './state.ts';
+import { stringAt } from '../../model/json.ts';
+import { client, word } from '../common/commands.ts';
 
 type Pressure = 'DiskPressure' | 'MemoryPressure' | 'PIDPressure';
 
@@ -17,6 +19,7 @@ function wordingsOf(pressure: Pressure, reason: string, resources: string, taint
     String.raw`(?:Kubelet|Node)Has${reason}\b`,
     String.raw`(?:[Tt]he node was low on resource: \[?|ttempting to reclaim"? (?:resourceName=")?|evict pod\(s\) to reclaim"? (?:resourceName=")?)(?:${resources})`,
     String.raw`[Tt]he node (?:had condition|was low on resource): \[[\w ]{0,30}${pressure}`,
+    String.raw`(?:node has conditions: |nodeCondition=)"?\[[\w ",]{0,30}${pressure}`,
     String.raw`taint \{node\.kubernetes\.io/${taint}-pressure`,
   ].map((source) => [pressure, new RegExp(source)]);
 }
@@ -30,6 +33,8 @@ export const pressureSignal = defineSignal<Formed<Pressure>>({
     'attempting to reclaim',
     'pod(s) to reclaim',
     'node had condition',
+    'node has conditions',
+    'nodeCondition=',
     'io/disk-pressure',
     'io/memory-pressure',
     'io/pid-pressure',
@@ -46,6 +51,8 @@ export const pressureSignal = defineSignal<Formed<Pressure>>({
     { line: 'The node was low on resource: ephemeral-storage. Container app was using 4Ki', form: 'DiskPressure' },
     { line: 'The node was low on resource: [DiskPressure].', form: 'DiskPressure' },
     { line: 'Pod was rejected: The node had condition: [MemoryPressure].', form: 'MemoryPressure' },
+    { line: 'Failed to admit pod a_b(1f) - node has conditions: [DiskPressure]', form: 'DiskPressure' },
+    { line: '"Failed to admit pod to node" pod="b/a" nodeCondition=["MemoryPressure"]', form: 'MemoryPressure' },
     { line: 'eviction manager: attempting to reclaim nodefsInodes', form: 'DiskPressure' },
     { line: '"Eviction manager: must evict pod(s) to reclaim" resourceName="pids"', form: 'PIDPressure' },
     { line: '1 node(s) had untolerated taint {node.kubernetes.io/disk-pressure: }', form: 'DiskPressure' },
@@ -92,4 +99,31 @@ export function keepsPodsOff(taint: RegExp): Edge[] {
       (id.endsWith('constraints') &&
         says(effect, /had taints that the pod didn't tolerate|had untolerated taint\(s\)/)),
   }));
+}
+
+/** For a paste that shows a node's taints and nothing else of the pressure. */
+export function fromTaints(cluster: Cluster, resource: 'disk' | 'memory'): Draft[] {
+  const key = `node.kubernetes.io/${resource}-pressure`;
+  return cluster.all('Node').flatMap((node): Draft[] => {
+    const index = node.array('spec', 'taints').findIndex((taint) => stringAt(taint, 'key') === key);
+    if (index < 0) return [];
+    return [
+      {
+        title: `${node.name} is under ${resource} pressure`,
+        explanation: `It has the taint ${key}, so its kubelet is past an eviction threshold and no new pod is placed there.`,
+        confidence: 'medium',
+        variant: 'eviction',
+        status: 'active',
+        excerpt: node.source.excerpt,
+        entities: [nodeEntity(node.name)],
+        evidence: [node.cite('spec', 'taints', index, 'key')],
+        next: [
+          {
+            command: `${client(cluster)} describe node ${word(node.name, 'NODE')}`,
+            why: 'shows since when, and what was evicted',
+          },
+        ],
+      },
+    ];
+  });
 }

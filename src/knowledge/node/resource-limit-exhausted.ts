@@ -51,6 +51,7 @@ const limitReached = defineSignal<Formed<Limit>>({
     'table overflow',
     'new native thread',
     'create native thread',
+    'cannot allocate memory',
   ],
   ...forms([
     [
@@ -58,6 +59,7 @@ const limitReached = defineSignal<Formed<Limit>>({
       /(?:inotify|fsnotify|\bwatch).{0,400}?no space left on device|System limit for number of file watchers|inotify watch limit reached/i,
     ],
     ['cgroups', /\/sys\/fs\/cgroup\S{0,300} no space left on device/i],
+    ['cgroups', /mkdir \/sys\/fs\/cgroup\/memory\S{0,300} cannot allocate memory/i],
     ['files', /too many open files in system|file-max limit \d+ reached/i],
     [
       'inotify-instances',
@@ -83,6 +85,7 @@ const limitReached = defineSignal<Formed<Limit>>({
     { line: 'failed to create fsnotify watcher: too many open files', form: 'inotify-instances' },
     { line: 'Failed to allocate directory watch: Too many open files', form: 'inotify-instances' },
     { line: 'mkdir /sys/fs/cgroup/memory/kubepods/pod1: no space left on device', form: 'cgroups' },
+    { line: 'mkdir /sys/fs/cgroup/memory/kubepods/pod1: cannot allocate memory', form: 'cgroups' },
     { line: 'open /proc/1/stat: too many open files in system', form: 'files' },
     { line: 'accept unix /run/crio/crio.sock: accept4: too many open files', form: 'descriptors' },
     { line: 'fork/exec /usr/bin/conmon: resource temporarily unavailable', form: 'pids' },
@@ -145,7 +148,7 @@ function describeLimit(limit: Limit, signs: NonEmpty<Observation>, cluster: Clus
       ? `${node ?? 'A node'} has run out of ${what}`
       : `${pods[0]?.name ?? 'A process'} has run out of ${what}`,
     explanation: isNodeWide
-      ? `The kernel refuses further ${what}${limit === 'inotify-watches' || limit === 'cgroups' ? '; "no space left on device" here is not about the disk' : ''}.${evictions}`
+      ? `The kernel refuses further ${what}${signs.some(({ first }) => /no space left/i.test(first.message)) ? '; "no space left on device" here is not about the disk' : ''}.${evictions}`
       : `The kernel refuses it further ${what}. Only one process says so, so the limit may be its own rather than the node's.`,
     confidence: isNodeWide ? 'high' : 'medium',
     variant: limit,

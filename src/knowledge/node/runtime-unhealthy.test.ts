@@ -36,3 +36,11 @@ test.each([
   const report = await aPaste(`${call} from runtime service failed: rpc error: code = DeadlineExceeded`).analyze();
   expect(report.only(ID).confidence).toBe(confidence);
 });
+
+test("an exit is told with the runtime's last error", async () => {
+  const report = await aPaste(
+    'Mar 04 10:00:00 w-1 crio[9]: time="2025-03-04T10:00:00Z" level=fatal msg="no such hooks directory"',
+    "Mar 04 10:00:00 w-1 systemd[1]: crio.service: Failed with result 'exit-code'.",
+  ).analyze();
+  expect(report.only(ID).evidence[0].text).toContain('no such hooks directory');
+});

@@ -4,11 +4,12 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { minutes, seconds } from '../../model/time.ts';
-import { plural } from '../../model/words.ts';
+import { plural, shorten } from '../../model/words.ts';
 import { overSsh } from '../common/commands.ts';
 import { countOf, durationOf } from '../common/episodes.ts';
 import { nodeEntity } from '../common/pods.ts';
 import { forms, isSure, onSameNode, perNode, says, type Formed } from './forms.ts';
+import { lastWords } from './last-words.ts';
 
 // From the most telling to the least.
 const EXPLANATIONS = {
@@ -46,6 +47,10 @@ const runtimeTrouble = defineSignal<Formed<Form>>({
     'Failed to start Docker',
     'Failed to start Open Container',
     'operation timeout: context',
+    '(code=exited, status=',
+    'unknown service runtime.',
+    'containerd: failed to load',
+    'configure the Docker daemon',
   ],
   ...forms(
     [
@@ -61,6 +66,9 @@ const runtimeTrouble = defineSignal<Formed<Form>>({
         'no-socket',
         /(?:crio|containerd|cri-dockerd)\.sock: connect: (?:connection refused|no such file)|Cannot connect to the Docker daemon|container runtime is not running/,
       ],
+      ['exited', /ExecStart=\S*\/(?:crio|containerd|dockerd[\w-]*) .{0,2000}?\(code=exited, status=[1-9]/],
+      ['exited', /(?:containerd: failed to load TOML|unable to configure the Docker daemon).{0,200}/],
+      ['no-socket', /unknown service runtime\.v1\w*\.RuntimeService/],
       // Before its first listing, the kubelet prints the largest duration there is.
       ['pleg', /PLEG is not healthy: pleg was last seen active (?!2562047h)(?<detail>\S+) ago/],
       ['down', /container runtime is down/],
@@ -83,6 +91,10 @@ const runtimeTrouble = defineSignal<Formed<Form>>({
       detail: '3m5.2s',
     },
     { line: '"Skipping pod synchronization" err="container runtime is down"', form: 'down' },
+    { line: 'containerd: failed to load TOML: /etc/containerd/config.toml: (8, 2): duplicated tables', form: 'exited' },
+    { line: 'unable to configure the Docker daemon with file /etc/docker/daemon.json: EOF', form: 'exited' },
+    { line: 'Process: 41 ExecStart=/usr/bin/containerd (code=exited, status=1/FAILURE)', form: 'exited' },
+    { line: 'rpc error: code = Unimplemented desc = unknown service runtime.v1.RuntimeService', form: 'no-socket' },
     {
       line: '"ListPodSandbox with filter from runtime service failed" err="rpc error: code = DeadlineExceeded desc = context deadline exceeded"',
       form: 'deadline',
@@ -159,6 +171,7 @@ function describeTrouble(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
   const [{ node, source }] = signs;
   const form = (Object.keys(EXPLANATIONS) as Form[]).find((each) => signs.some(({ fields }) => fields.form === each))!;
   const count = countOf(signs);
+  const reason = form === 'exited' ? lastWords(signs, /^(?:crio|containerd|docker)/, cluster) : undefined;
   const isSlow = form === 'deadline' || form === 'name-reserved';
   // Setting up a sandbox waits for the network plugin, so its deadline says little about the runtime.
   const mayBeNetwork = form === 'deadline' && signs.every(({ first }) => /(?:Run|Stop)PodSandbox/.test(first.message));
@@ -167,11 +180,14 @@ function describeTrouble(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
   const mayBeRestart = form === 'down' || (!source.excerpt && form !== 'pleg');
   return {
     title: `The container runtime on ${node ?? 'a node'} is ${isSlow || form === 'pleg' ? 'too slow to answer' : 'down'}`,
-    explanation: `${EXPLANATIONS[form]} It was reported ${plural(count, 'time')}.`,
+    explanation: `${EXPLANATIONS[form]} ${reason ? `Its last error is: ${shorten(reason.last.message, 240)}` : `It was reported ${plural(count, 'time')}.`}`,
     confidence: isSlow || form === 'down' ? 'medium' : 'high',
     ...(mayBeNetwork && { confidence: 'low' }),
     variant: form,
-    basis: signs.toSorted((a, b) => Number(b.fields.form === form) - Number(a.fields.form === form)),
+    basis: [
+      ...(reason ? [reason] : []),
+      ...signs.toSorted((a, b) => Number(b.fields.form === form) - Number(a.fields.form === form)),
+    ],
     entities: [nodeEntity(node)],
     related: signs.map(({ pod }) => pod),
     harmless:

@@ -57,6 +57,7 @@ export const stepSignal = defineSignal<{ kind: StepKind; node?: string; config?:
     'NodeNotReady',
     'now: NodeReady',
     'NodeReady event',
+    'Recording event message for node',
     'reason/NodeReady',
     'Completing firstboot',
     'will reboot into config',
@@ -126,6 +127,7 @@ export const stepSignal = defineSignal<{ kind: StepKind; node?: string; config?:
     { line: 'Mar 04 10:00:00 w-1 systemd-logind[901]: System is rebooting.', kind: 'shutdown' },
     { line: 'Mar 04 10:00:00 w-1 systemd[1]: Reached target System Power Off.', kind: 'power-off' },
     { line: '"Recording event message for node" node="w-1" event="NodeNotReady"', kind: 'not-ready', node: 'w-1' },
+    { line: '"Recording event message for node" node="w-1" event="NodeReady"', kind: 'ready', node: 'w-1' },
     { line: 'Recording status change NodeNotReady event message for node w-1', kind: 'not-ready', node: 'w-1' },
     {
       line: 'Pool worker: node w-1: Reporting unready: node w-1 is reporting NotReady=Unknown',

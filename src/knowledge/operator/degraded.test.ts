@@ -85,3 +85,18 @@ test.each([
 ])('times a spell from the CI monitor: %s', async (...lines) => {
   expect((await aPaste(...lines).analyze()).only(ID).measurements.longestSeconds).toBe(150);
 });
+
+test.each([
+  { since: '25m', role: 'benign' },
+  { since: '2h40m', role: 'symptom' },
+])('a Degraded row of the API server, $since into an update, is $role', async ({ since, role }) => {
+  const report = await aPaste(
+    '$ oc get clusterversion',
+    'NAME      VERSION   AVAILABLE   PROGRESSING   SINCE   STATUS',
+    `version   4.7.1     True        True          ${since.padEnd(5)}   Working towards 4.7.2: 26% complete`,
+    '$ oc get co',
+    'NAME                  VERSION   AVAILABLE   PROGRESSING   DEGRADED   SINCE',
+    'openshift-apiserver   4.7.1     True        False         True       9d',
+  ).analyze();
+  expect(report.only('operator/degraded').role).toBe(role);
+});

@@ -8,6 +8,7 @@ import { incidents, inSeconds, spanOf } from '../common/episodes.ts';
 import { namespacesOf, OPERATOR_CAUSES, operatorOf, operatorSteps, saying } from './operands.ts';
 import { isOneReplicaDown, rebootSpells, USUAL_SPELL_MS } from './reboot-spells.ts';
 import { conditionChanged, lengthOf, operatorSpells, type Spell } from './spells.ts';
+import type { Activity } from '../../model/interval.ts';
 
 const NEEDS: Record<string, string[]> = {
   'kube-apiserver': ['etcd'],
@@ -24,6 +25,17 @@ const lastsAtMost =
   (ms: number) =>
   (_activity: unknown, { measurements }: Candidate): boolean =>
     (measurements?.longestSeconds ?? Infinity) * 1000 <= ms;
+
+/** A table does not tell for how long. These two are Degraded in every update, whenever one of their servers is away. */
+function isReplacingServers({ start, end }: Activity, finding: Candidate, cluster: Cluster): boolean {
+  const { variant, measurements, messages = [] } = finding;
+  const isYoung = end === undefined && (cluster.age(start) ?? Infinity) <= minutes(90);
+  if (!isYoung || variant !== 'degraded' || measurements?.longestSeconds !== undefined) return false;
+  return (
+    /^(?:openshift-apiserver|authentication)$/.test(operatorOf(finding)) &&
+    messages.every((message) => isOneReplicaDown({ message }))
+  );
+}
 
 export const degraded = defineDiagnosis({
   id: 'operator/degraded',
@@ -47,6 +59,7 @@ export const degraded = defineDiagnosis({
   excusedBy: [
     { activity: 'install', scope: 'cluster', when: ({ end }, { canBeRoot }) => end === undefined && !canBeRoot },
     { activity: 'upgrade', scope: 'cluster', when: lastsAtMost(minutes(10)) },
+    { activity: 'upgrade', scope: 'cluster', when: isReplacingServers },
     { activity: 'revision', scope: 'pod', graceMs: minutes(3), when: lastsAtMost(minutes(10)) },
     { activity: 'reboot', scope: 'cluster', graceMs: minutes(5), when: lastsAtMost(minutes(2)) },
     // With one node, every operator goes down with it.

@@ -4,6 +4,7 @@ import type { Activity } from '../../model/interval.ts';
 import { latest, minutes } from '../../model/time.ts';
 import { namespacesOf } from './operands.ts';
 import { operatorSpells, type Spell } from './spells.ts';
+import { isReady } from '../node/state.ts';
 
 /** Three API servers, each with its graceful shutdown, take about this long at worst. */
 export const USUAL_PROGRESS_MS = minutes(30);
@@ -11,6 +12,8 @@ export const USUAL_PROGRESS_MS = minutes(30);
 export interface Progress extends Spell {
   /** Since it started or its message last changed; undefined where a table does not tell. */
   idleMs: number | undefined;
+  /** It waits for a pod on every node, and one of them is down outside planned work. */
+  waitsForLostNode: boolean;
 }
 
 /** The operators that are Progressing now. */
@@ -30,8 +33,19 @@ export function progressing(cluster: Cluster): Progress[] {
       );
       const idleSince =
         spell.start === undefined ? undefined : latest([spell.start, ...advances.map(({ end }) => end)]);
-      return { ...spell, idleMs: spell.status === 'active' ? cluster.age(idleSince) : undefined };
+      const idleMs = spell.status === 'active' ? cluster.age(idleSince) : undefined;
+      const waitsForLostNode = idleMs === undefined && WAITS_FOR_NODES.test(spell.message) && hasLostNode(cluster);
+      return { ...spell, idleMs, waitsForLostNode };
     });
+}
+
+const WAITS_FOR_NODES = /awaiting \d+ nodes|Have \d+ available/;
+
+function hasLostNode(cluster: Cluster): boolean {
+  const isPlanned = cluster
+    .activities('reboot', 'node-join', 'upgrade', 'install')
+    .some(({ end }) => end === undefined);
+  return !isPlanned && cluster.all('Node').some((node) => isReady(node) === false);
 }
 
 const STATIC_POD_OPERATORS = /^(?:etcd|kube-apiserver|kube-controller-manager|kube-scheduler)$/;

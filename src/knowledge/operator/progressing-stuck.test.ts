@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aCluster, condition } from '../../../test/support/cluster.ts';
+import { aCluster, condition, aPaste } from '../../../test/support/cluster.ts';
 
 const ID = 'operator/progressing-stuck';
 const progressingSince = (since: string, message = 'Have 5 available DNS pods, want 6.') =>
@@ -29,4 +29,17 @@ test('its crashing pod explains it', async () => {
     .crashingPod('openshift-dns/dns-default-x7k2p', 'a', '10:59')
     .analyze();
   expect(report.causesOf(report.only(ID))).toEqual(['workload/crash-loop']);
+});
+
+test('in a table, waiting for a node that is down is no rollout', async () => {
+  const report = await aPaste(
+    '$ kubectl get nodes',
+    'NAME   STATUS     ROLES    AGE   VERSION',
+    'w-1    NotReady   <none>   90d   v1.29.1',
+    'w-2    NotReady   <none>   90d   v1.29.1',
+    '$ oc get co dns',
+    'NAME   VERSION   AVAILABLE   PROGRESSING   DEGRADED   SINCE   MESSAGE',
+    'dns    4.16.3    True        True          False      40d     Have 4 available DNS pods, want 6.',
+  ).analyze();
+  expect(report.causesOf(report.only(ID))).toContain('node/not-ready');
 });

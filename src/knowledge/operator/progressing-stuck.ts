@@ -33,8 +33,12 @@ export const progressingStuck = defineDiagnosis({
       .map((progress) => describe(progress, cluster)),
 });
 
-export function isStuck({ idleMs, message }: Progress): boolean {
-  return (idleMs ?? 0) > USUAL_PROGRESS_MS || /ProgressDeadlineExceeded|not making progress/.test(message);
+export function isStuck({ idleMs, message, waitsForLostNode }: Progress): boolean {
+  return (
+    waitsForLostNode ||
+    (idleMs ?? 0) > USUAL_PROGRESS_MS ||
+    /ProgressDeadlineExceeded|not making progress/.test(message)
+  );
 }
 
 function describe(progress: Progress, cluster: Cluster): Draft {
@@ -45,7 +49,7 @@ function describe(progress: Progress, cluster: Cluster): Draft {
       : 'Its rollout has passed its deadline.';
   return {
     title: `Operator ${operator} is stuck Progressing`,
-    explanation: `${idle}${saying(message)}`,
+    explanation: `${progress.waitsForLostNode ? 'It waits for a pod on a node that is NotReady.' : idle}${saying(message)}`,
     confidence: 'high',
     component: `Cluster operators / ${operator}`,
     start,

@@ -13,7 +13,7 @@ const SEVERAL_REPLICAS_DOWN =
 const ONE_REPLICA_DOWN =
   /\b1 of \d+ requested instances are unavailable|MasterNodesReady|The master nodes not ready|UnhealthyMembers|\b2 of 3 members are available|Missing operand on node/;
 
-export function isOneReplicaDown({ message }: Spell): boolean {
+export function isOneReplicaDown({ message }: Pick<Spell, 'message'>): boolean {
   return ONE_REPLICA_DOWN.test(message) && !SEVERAL_REPLICAS_DOWN.test(message);
 }
 

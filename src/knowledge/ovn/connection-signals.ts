@@ -44,14 +44,20 @@ export const connected = defineSignal<Fields>({
   ],
 });
 
-/** The readiness probe's words, and ovnkube-node's as it gives up waiting. */
+/** The readiness probe's words, ovnkube-node's as it gives up waiting, and a client's that refuses a rebuilt database. */
 export const notConnected = defineSignal<Fields>({
   id: 'ovn/not-connected',
-  anchors: ['is not connected to OVN SB', 'failed getting connection status of', 'timed out waiting sbdb for node'],
+  anchors: [
+    'is not connected to OVN SB',
+    'failed getting connection status of',
+    'timed out waiting sbdb for node',
+    '642: clustered database server has stale data',
+  ],
   fields: () => ({ peer: 'database' }),
   samples: [
     { line: 'Readiness probe failed: "ovn-controller" is not connected to OVN SB database, status: (not connected)' },
     { line: 'Readiness probe failed: failed getting connection status of "ovn-controller": (exit status 1)' },
+    { line: 'ovsdb_cs|WARN|ssl:10.0.0.1:9642: clustered database server has stale data; trying another server' },
     { line: 'timed out waiting sbdb for node worker-1: timed out waiting for the condition' },
   ],
 });

@@ -12,6 +12,7 @@ import { nodeEntity, podState } from '../common/pods.ts';
 import { COMPONENT } from '../ovsdb/databases.ts';
 import { isOfOvn } from '../ovsdb/effects.ts';
 import { onNodeNamed } from './context.ts';
+import { lastWords } from '../node/last-words.ts';
 
 const UNIT = 'Configures OVS with proper host networking';
 
@@ -27,15 +28,17 @@ const bridgeFailed = defineSignal<Fields>({
     UNIT,
     ' to OVS bridge',
     'NicToBridge failed',
+    'address on interface br',
+    'configure-ovs.sh OVNKubernetes',
     'looking up gw interface',
     'failed to get default gateway interface',
     'unable to find default gateway and none provided',
   ],
   patterns: [
     /(?<script>Unable to find default gateway interface|Cannot bring up (?:connection \S+ after \d+ attempts|any slave interface))/,
-    /failed to convert \S+ to OVS bridge|NicToBridge failed|looking up gw interface|failed to get default gateway interface|unable to find default gateway and none provided/,
+    /failed to convert \S+ to OVS bridge|NicToBridge failed|failed to find IPv[46] address on interface br\S+|looking up gw interface|failed to get default gateway interface|unable to find default gateway and none provided/,
     new RegExp(
-      String.raw`(?<unit>configure-ovs exited with error|Failed to start (?:\S+ - )?${UNIT}|ovs-configuration\.service(?:: Failed with result|\s+loaded\s+failed))`,
+      String.raw`(?<unit>configure-ovs exited with error|configure-ovs\.sh OVNKubernetes \(code=exited, status=[1-9]|Failed to start (?:\S+ - )?${UNIT}|ovs-configuration\.service(?:: Failed with result|\s+loaded\s+failed))`,
     ),
   ],
   fields({ script, unit }, message) {
@@ -56,6 +59,11 @@ const bridgeFailed = defineSignal<Fields>({
     },
     { line: 'failed to start node network controller: error looking up gw interface: "br-ex", error: Link not found' },
     { line: 'failed to get default gateway interface' },
+    { line: 'failed to find IPv4 address on interface br-ex', by: 'ovnkube-node' },
+    {
+      line: 'Process: 41 ExecStart=/usr/local/bin/configure-ovs.sh OVNKubernetes (code=exited, status=4)',
+      specific: false,
+    },
   ],
 });
 
@@ -112,13 +120,14 @@ function describeFailure(signs: NonEmpty<Observation<Fields>>, cluster: Cluster)
   const [{ node }] = signs;
   const telling = signs.find(({ fields }) => fields.specific) ?? signs[0];
   const status = statusOf(signs, cluster);
+  const reason = telling.fields.specific ? undefined : lastWords(signs, /^configure-ovs|^ovs-configuration/, cluster);
   return {
     title: `The gateway bridge br-ex could not be set up${onNodeNamed(node)}`,
-    explanation: `${telling.fields.by} failed with "${shorten(telling.first.matched, 90)}". Without br-ex ovnkube-node cannot start, so the node has no pod network.`,
+    explanation: `${telling.fields.by} failed with "${shorten(reason?.last.message ?? telling.first.matched, 140)}". Without br-ex ovnkube-node cannot start, so the node has no pod network.`,
     confidence: telling.fields.specific ? 'high' : 'medium',
     variant: telling.fields.by,
     basis: signs,
-    evidence: [telling, ...signs].flatMap(({ first }) => first.evidence),
+    evidence: [reason ?? telling, telling, ...signs].flatMap(({ first }) => first.evidence),
     status,
     entities: [nodeEntity(node)],
     related: signs.map(({ pod }) => pod),

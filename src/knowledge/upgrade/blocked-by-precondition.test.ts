@@ -39,3 +39,17 @@ test('a forced update was not refused', async () => {
   ).analyze();
   expect(report.all(ID)).toEqual([]);
 });
+
+test.each([
+  { asked: [], role: 'benign' },
+  { asked: ['$ oc adm upgrade --to 4.17.1', 'Requested update to 4.17.1'], role: 'cause' },
+])('Upgradeable=False is $role after $asked', async ({ asked, role }) => {
+  const report = await aPaste(
+    ...asked,
+    '$ oc adm upgrade',
+    'Upgradeable=False',
+    '',
+    '  Reason: AdminAckRequired',
+  ).analyze();
+  expect(report.only(ID)).toMatchObject({ role, variant: 'admin-ack' });
+});

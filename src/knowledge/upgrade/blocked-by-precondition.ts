@@ -88,8 +88,10 @@ export const blockedByPrecondition = defineDiagnosis({
         basis.some(({ first }) => first.message.includes(`operator ${entities[0]?.name} `)),
     },
   ],
-  find: (cluster) =>
-    incidents(cluster.observations(updateRefused), () => '', hours(1)).map((refusals) => describe(refusals, cluster)),
+  find(cluster) {
+    const refusals = incidents(cluster.observations(updateRefused), () => '', hours(1));
+    return refusals.length > 0 ? refusals.map((run) => describe(run, cluster)) : describeGate(cluster);
+  },
 });
 
 function describe(refusals: NonEmpty<Observation>, cluster: Cluster): Draft {
@@ -116,4 +118,39 @@ function describe(refusals: NonEmpty<Observation>, cluster: Cluster): Draft {
       : undefined,
     next: [{ command: 'oc adm upgrade', why: 'shows the whole reason, and what would be accepted' }],
   };
+}
+
+/** `oc adm upgrade` prints the gate whether or not an update waits at it. */
+function describeGate(cluster: Cluster): Draft[] {
+  const lines = cluster.pastes.flat();
+  const at = lines.findIndex(({ text }) => text.trim() === 'Upgradeable=False');
+  if (at < 0) return [];
+  const said = lines.slice(at, at + 5).filter(({ text }) => /^\s*(?:Upgradeable=|Reason:|Message:)/.test(text));
+  const reason = said
+    .slice(1)
+    .map(({ text }) => text.trim().replace(/^\w+: /, ''))
+    .join(': ');
+  const [, variant, what, fix] = VARIANTS.find(([sign]) => sign.test(reason))!;
+  const wasAsked = lines.some(({ source }) => /adm upgrade .*--to/.test(source.command ?? ''));
+  const isUnderWay = cluster.observations(workingTowards).length > 0;
+  return [
+    {
+      title: `The next minor update is held back: ${what}`,
+      explanation: `The cluster reports Upgradeable=False. ${shorten(reason, 260)}`.trim(),
+      confidence: 'medium',
+      variant,
+      fix,
+      excerpt: true,
+      status: 'active',
+      entities: [CLUSTER_VERSION],
+      evidence: said.map((line) => line.cite()),
+      harmless:
+        wasAsked && !isUnderWay
+          ? undefined
+          : { why: 'No update is seen to wait for it, and patch updates are not held back.' },
+      next: [
+        { command: 'oc get clusterversion version -o yaml', why: 'shows whether an update was asked for and accepted' },
+      ],
+    },
+  ];
 }

@@ -8,6 +8,7 @@ import { hours, minutes } from '../../model/time.ts';
 import { listOf, shellWord, shorten } from '../../model/words.ts';
 import { durationOf, incidents } from '../common/episodes.ts';
 import { CLUSTER_VERSION, isInstalling, presentProgress, USUAL_UPGRADE_MS, workingTowards } from './update-state.ts';
+import { says } from '../node/forms.ts';
 
 const updateFailing = defineSignal({
   id: 'upgrade/failing',
@@ -17,10 +18,12 @@ const updateFailing = defineSignal({
     'failed to initialize the cluster',
     'wait has exceeded',
     'changed Failing to True',
+    'download and prepare the update',
   ],
   patterns: [
     /Unable to apply (?<version>\d[\w.-]*\w|\S+@sha256:\w+): (?<why>[^"\\]{0,200})/,
     /(?:Cluster did not complete upgrade|(?<install>failed to initialize the cluster)|changed Failing to True): (?<why>[^"\\]{0,200})/,
+    /(?<why>Unable to download and prepare the update[^"\\]{0,200})/,
     /(?<why>wait has exceeded \d+ minutes for these operators[^"\\]{0,200})/,
   ],
   key: [],
@@ -38,6 +41,7 @@ const updateFailing = defineSignal({
     {
       line: 'Mar 04 10:00:01.785 E clusterversion/version changed Failing to True: ClusterOperatorDegraded: Cluster operator dns is degraded',
     },
+    { line: 'Retrieving payload failed failure=Unable to download and prepare the update: deadline exceeded' },
     { line: 'wait has exceeded 40 minutes for these operators: machine-config' },
   ],
 });
@@ -71,6 +75,12 @@ export const stalled = defineDiagnosis({
       when: waitsFor,
     })),
     { id: '*', scope: 'quoted', when: ({ id }) => id !== 'ci/test-failed' },
+    {
+      id: 'image/pull-failed',
+      scope: 'cluster',
+      maxLeadMs: hours(24),
+      when: (cause, effect) => says(effect, /download/) && says(cause, /release/),
+    },
   ],
   excusedBy: [
     {
