@@ -15,6 +15,8 @@ export interface MemberReport {
   healthy?: boolean;
   isLeader?: boolean;
   error?: string;
+  /** kubeadm checks the members only after it has read its configuration through the API. */
+  provesQuorum?: boolean;
   excerpt: boolean;
   cite(): Evidence;
 }
@@ -78,6 +80,7 @@ const IS_ID = new RegExp(`^${ID}$`);
 const IS_ENDPOINT = /^(?:(?:https?|unixs?):\/\/)?[\w.:[\]-]+:\d+$/;
 const HEALTH_LINE = /^(\S+:\d+) is (un)?healthy: (?:successfully committed|(failed to .*))/;
 const STATUS_FAILURE = /^Failed to get the status of endpoint (\S+) \((.*)\)/;
+const KUBEADM_FAILURE = /failed to dial endpoint (\S+) with maintenance client: (.*)/;
 // The v2 API's `cluster-health` and `member list`, as on OpenShift 3.11.
 const V2_HEALTH = new RegExp(String.raw`^member (${ID}) is (healthy|unhealthy|unreachable): .*?(https?://[^\s\]]+)`);
 const V2_MEMBER = new RegExp(String.raw`^(${ID}): name=(\S+) peerURLs=(\S+)`);
@@ -99,6 +102,8 @@ function sentenceRow(text: string): Row | undefined {
   if (health) return { ...at(health[1]), healthy: !health[2], error: health[3] };
   const failure = STATUS_FAILURE.exec(text);
   if (failure) return { ...at(failure[1]), healthy: false, error: failure[2] };
+  const undialled = KUBEADM_FAILURE.exec(text);
+  if (undialled) return { ...at(undialled[1]), healthy: false, error: undialled[2], provesQuorum: true };
   const old = V2_HEALTH.exec(text);
   if (old) return { ...at(old[3]), id: memberId(old[1]), healthy: old[2] === 'healthy' };
   const listed = V2_MEMBER.exec(text);

@@ -66,3 +66,17 @@ test("the one id that is missed and the operator's one unhealthy name are one me
     .analyze();
   expect(report.only(ID).title).toBe('etcd member cp-3 is unreachable');
 });
+
+test("kubeadm's check before a join names the member that is gone", async () => {
+  const report = await aPaste(
+    'error execution phase check-etcd: etcd cluster is not healthy: failed to dial endpoint https://10.0.0.3:2379 with maintenance client: context deadline exceeded',
+  ).analyze();
+  expect(report.only('etcd/peer-unreachable').title).toContain('10.0.0.3');
+});
+
+test('one failed health check, with no other member asked, is inconclusive', async () => {
+  const report = await aPaste(
+    'https://10.0.0.3:2379 is unhealthy: failed to commit proposal: context deadline exceeded',
+  ).analyze();
+  expect(report.verdict).toBe('inconclusive');
+});

@@ -138,6 +138,8 @@ function describeMember(
 }
 
 interface Sign {
+  /** It does not show that the fault is this member's alone. */
+  isDoubtful?: boolean;
   member: EtcdMember;
   says: string;
   basis: Observation[];
@@ -168,11 +170,15 @@ function otherSigns(cluster: Cluster): Sign[] {
     .spells.filter((spell) => spell.outcome === 'open' && isLasting(spell) && othersKeptLeader(spell, cluster))
     .filter(({ signs }) => signs.some(({ status }) => status !== 'recovered'))
     .map(({ member, signs }) => seen(member, 'It finds no leader, though the other members have one.', signs));
-  const checked = [...cluster.derive(reportedHealth)]
-    .filter(([, { healthy }]) => !healthy && cluster.derive(hasQuorumNow))
+  const reports = [...cluster.derive(reportedHealth)];
+  const hasQuorum = cluster.derive(hasQuorumNow);
+  const checked = reports
+    .filter(([, { healthy }]) => !healthy && (hasQuorum || reports.length === 1))
     .map(([member, report]): Sign => {
-      const says = 'It fails the health check of etcdctl, which the other members pass.';
-      return { member, says, basis: [], evidence: [report.cite()], excerpt: report.excerpt };
+      const says = hasQuorum
+        ? 'It fails a health check, while the others have a quorum.'
+        : "It fails a health check. No other member was asked, so the fault may be wider, or lie in the client's flags.";
+      return { member, says, basis: [], evidence: [report.cite()], excerpt: report.excerpt, isDoubtful: !hasQuorum };
     });
   return [...counted, ...cutOff, ...checked];
 }
@@ -185,6 +191,7 @@ function describeSigns(member: EtcdMember, signs: NonEmpty<Sign>, cluster: Clust
     confidence: 'medium',
     basis,
     excerpt: signs[0].excerpt,
+    canBeRoot: signs.some(({ isDoubtful }) => !isDoubtful),
     status: isNonEmpty(basis) ? undefined : 'active',
     evidence: signs.flatMap(({ evidence }) => evidence),
     missing: [`the log of ${nameOf(member)}`],

@@ -46,7 +46,7 @@ export function hasQuorumNow(cluster: Cluster): boolean {
   const health = [...cluster.derive(reportedHealth).values()];
   // The health check is a read through Raft, so one member that passes it proves a quorum.
   if (health.some(({ healthy }) => healthy)) return true;
-  if (cluster.derive(etcdctlReports).some(({ isLeader }) => isLeader)) return true;
+  if (cluster.derive(etcdctlReports).some(({ isLeader, provesQuorum }) => isLeader || provesQuorum)) return true;
   const counted = cluster.observations(membersAvailable).findLast(({ status }) => status !== 'recovered');
   if (counted) return counted.fields.available * 2 > counted.fields.total;
   const pods = memberPods(cluster);

@@ -55,7 +55,8 @@ export function presentProgress(cluster: Cluster): Observation<Record<string, st
 
 /** Updates that no ClusterVersion history tells of: from a pasted table, or from the CI monitor. */
 export function reportedUpdates(cluster: Cluster): Activity[] {
-  if (cluster.get(CLUSTER_VERSION)?.array('status', 'history').length) return [];
+  // A table's row gives a history too, but without times.
+  if (cluster.get(CLUSTER_VERSION)?.time('status', 'history', 0, 'startedTime') !== undefined) return [];
   const update = {
     kind: 'upgrade' as const,
     entities: [CLUSTER_VERSION],
