@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aPaste, condition } from '../../../test/support/cluster.ts';
+import { aPaste, condition, someFiles } from '../../../test/support/cluster.ts';
 import { updating } from '../../../test/support/operators.ts';
 
 const ID = 'upgrade/stalled';
@@ -37,4 +37,14 @@ test('an installer that gave up is harm without a cause', async () => {
   ).analyze();
   expect(report.only(ID).title).toBe('The installation is held up by console and ingress');
   expect(report.verdict).toBe('inconclusive');
+});
+
+test.each([
+  { last: 'Waiting for CEO to finish...', verdict: 'inconclusive' },
+  { last: 'bootkube.service complete', verdict: 'healthy' },
+])('a log bundle whose bootkube ends with $last is $verdict', async ({ last, verdict }) => {
+  const report = await someFiles({
+    'log-bundle-1/bootstrap/journals/bootkube.log': `Mar 04 10:00:00 boot bootkube.sh[15]: ${last}\n`,
+  }).analyze();
+  expect(report.verdict).toBe(verdict);
 });

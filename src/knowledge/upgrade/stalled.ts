@@ -9,6 +9,7 @@ import { listOf, shellWord, shorten } from '../../model/words.ts';
 import { durationOf, incidents } from '../common/episodes.ts';
 import { CLUSTER_VERSION, isInstalling, presentProgress, USUAL_UPGRADE_MS, workingTowards } from './update-state.ts';
 import { says } from '../node/forms.ts';
+import { unfinishedBootstrap } from './bootstrap.ts';
 
 const updateFailing = defineSignal({
   id: 'upgrade/failing',
@@ -93,6 +94,7 @@ export const stalled = defineDiagnosis({
     const progress = presentProgress(cluster);
     const overdue = progress && isOverdue(progress, cluster) ? [progress] : [];
     const signs = [...cluster.observations(updateFailing), ...overdue];
+    if (signs.length === 0) return unfinishedBootstrap(cluster);
     return incidents(signs, () => '', hours(1)).map((run) => describe(run, cluster));
   },
 });
