@@ -69,6 +69,12 @@ function isContainerStatus(value: Json | undefined): boolean {
   return isState(valueAt(value, 'state')) || isState(valueAt(value, 'lastState'));
 }
 
+// Labels have such keys too, but no controller reports through them.
+function isAnnotations(value: Json): boolean {
+  const keys = Object.keys(objectAt(value));
+  return keys.every((key) => key.includes('/')) && keys.some((key) => /\/(?:reason|state)$/.test(key));
+}
+
 function placeOf(value: Json, command: string): Path | undefined {
   if (Array.isArray(value)) {
     if (value.some(isCondition)) return ['status', 'conditions'];
@@ -80,6 +86,7 @@ function placeOf(value: Json, command: string): Path | undefined {
   if (hasList(value, 'conditions', 'containerStatuses', 'initContainerStatuses', 'history', 'nodeStatuses'))
     return ['status'];
   if (has(value, 'errorMessage', 'providerStatus') && has(value, 'phase', 'errorReason')) return ['status'];
+  if (isAnnotations(value)) return ['metadata', 'annotations'];
   if (hasList(value, 'containers', 'taints')) return ['spec'];
   if (isContainerStatus(value)) return ['status', 'containerStatuses', 0];
   return isState(value)

@@ -16,7 +16,7 @@ const FUNCTION_WORDS = wordSet(
 const PERSONAL =
   /(?:^|[\s(])(?:I(?:'[a-z]+| [a-z]{2,})|i(?:'m|'ve| (?:am|have|think|see|tried))\b|[Ww]e(?:'[a-z]+)? |(?:[Mm]y|[Oo]ur) [a-z]|me[ .,]|[Ll]et'?s |[Hh](?:i|ello|ey)\b[ ,!]|[Tt]hanks?\b|[Rr]egards|[Mm]aybe |[Pp]robably |[Pp]erhaps |[Ss]eems |[Ll]ooks like |[Aa]ny(?:one|body| ideas?)\b|[Ss]ome(?:one|body) |[Cc]ustomer |[Cc]olleague|[Yy]esterday|[Ll]ast (?:night|week)|[Tt]his morning|FYI|IMO|afaik|[Ss]uspects? |guess |wrote:$|red herring|the above |[Nn]ot sure |[Aa]pparently|turn(?:s|ed) out|[Tt]h(?:is|e) (?:issue|bug|ticket) )|^(?:So|But|However|Also),? [a-z]|^\d\d?\) [A-Za-z-]+ [a-z]+ [a-z]/;
 const PROGRAM_OPENER =
-  /^(?:\[[\w/ .:-]{1,40}\]:? |[\w./-]{1,80}(?:\[\d+\])?: (?:error|fatal|cannot|can't|failed|unable|line \d|\()|(?:[Ee]rror|[Ff]atal(?: error)?|panic|[Ww]arning|Exception|Caused by)(?: from server| execution phase)?(?: \(\w+\))?:|Error from server|Unable to connect to the server|The connection to the server|Traceback \(|goroutine \d|No resources found|\++ |-- [A-Z])/;
+  /^(?:\[[\w/ .:-]{1,40}\]:? |[\w./-]{1,80}(?:\[\d+\])?: (?:error|fatal|cannot|can't|failed|unable|line \d|\()|(?:[Ee]rror|[Ff]atal(?: error)?|panic|[Ww]arning|Exception|Caused by)(?: from server| execution phase)?(?: \(\w+\))?:|Error from server|Unable to connect to the server|The connection to the server|The [A-Z]\w+ "[^"]+" is invalid|Traceback \(|goroutine \d|No resources found|\++ |-- [A-Z])/;
 const MESSAGE_OPENER =
   /^(?:\(combined from|(?:[Mm]essage|[Rr]eason):\s|\d+\/\d+ nodes |(?:[Ff]ailed|[Uu]nable) to |[Ee]rror (?:[a-z]+ing|while|from) |[Cc]ould not |[Cc]annot |[Bb]ack-off |(?:Readiness|Liveness|Startup) probe |[A-Z][a-z]+(?:[A-Z][A-Za-z]+)+(?:\.\w+)?(?::| failed))/;
 const TROUBLE =

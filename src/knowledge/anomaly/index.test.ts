@@ -40,7 +40,17 @@ describe('in a paste', () => {
         '$ helm upgrade cart .',
         'Error: UPGRADE FAILED: another operation is in progress',
       ],
-      found: ['anomaly/unknown-error'],
+      found: ['anomaly/failed-command'],
+    },
+    {
+      what: 'a refused object',
+      lines: ['The Service "cart" is invalid: spec.ports: Required value'],
+      found: ['anomaly/failed-command'],
+    },
+    {
+      what: 'a mistyped name',
+      lines: [INFO, '$ oc get pod crat', 'Error from server (NotFound): pods "crat" not found'],
+      found: [],
     },
     { what: 'a cancelled context', lines: [INFO, klog('E', 'stopping: context canceled')], found: [] },
   ])('$what gives $found', async ({ lines, found }) => {

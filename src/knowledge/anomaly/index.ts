@@ -1,4 +1,5 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
+import { failedCommand } from './failed-command.ts';
 import { fatalLine } from './fatal-line.ts';
 import { newError } from './new-error.ts';
 import { simultaneousExits } from './simultaneous-exits.ts';
@@ -8,5 +9,5 @@ import { unwellObject } from './unwell-object.ts';
 
 export const anomaly: Subsystem = {
   diagnoses: [],
-  anomalies: [fatalLine, newError, unknownError, unknownWarning, unwellObject, simultaneousExits],
+  anomalies: [failedCommand, fatalLine, newError, unknownError, unknownWarning, unwellObject, simultaneousExits],
 };

@@ -44,18 +44,13 @@ export const unknownError: AnomalyDetector = {
     return [...groupBy(errors, ({ fields }) => fields.template).values()]
       .map((alike) => ({
         alike,
-        lasts: (!showsHealth || endsCommand(alike[0])) && !whyRoutine(alike[0].first.message) && isLastWord(alike),
+        lasts: !showsHealth && !whyRoutine(alike[0].first.message) && isLastWord(alike),
       }))
       .sort((a, b) => Number(b.lasts) - Number(a.lasts) || countOf(b.alike) - countOf(a.alike))
       .slice(0, MOST)
       .map(({ alike, lasts }) => describe(alike, lasts, hasHarm));
   },
 };
-
-/** A command that fails is harm in itself, however well the pods are. */
-function endsCommand({ first }: ErrorLine): boolean {
-  return first.time === undefined && /^[Ee]rror(?: from server| execution phase)?\b/.test(first.message);
-}
 
 function describe(lines: NonEmpty<ErrorLine>, lasts: boolean, hasHarm: boolean): Draft {
   const [first] = lines;

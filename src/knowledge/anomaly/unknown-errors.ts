@@ -4,6 +4,7 @@ import type { Judged } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { errorLine } from '../../model/signal.ts';
 import { shorten } from '../../model/words.ts';
+import { commandFailures } from './failed-command.ts';
 import { whyRoutine } from './routine-errors.ts';
 
 export type ErrorLine = Observation<{ template: string; fatal: boolean; known: boolean }>;
@@ -14,7 +15,9 @@ const SAYS_NOTHING =
 
 export function unknownErrors(cluster: Cluster, findings: readonly Judged[]): ErrorLine[] {
   const cited = new Set(
-    findings.flatMap(({ evidence }) => evidence.map(({ input, file, line }) => `${input}/${file}:${line}`)),
+    [...findings.flatMap(({ evidence }) => evidence), ...commandFailures(cluster).map((line) => line.cite())].map(
+      ({ input, file, line }) => `${input}/${file}:${line}`,
+    ),
   );
   const used = new Set(findings.flatMap(({ basis }) => basis.map(({ first }) => first.message)));
   return cluster.observations(errorLine).filter(({ source, first, fields }) => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { aPaste } from '../../../test/support/cluster.ts';
+import { aPaste, someFiles } from '../../../test/support/cluster.ts';
+import { junit } from '../../../test/support/operators.ts';
 import { causesIn, outcomeOf, podTable } from '../../../test/support/outcome.ts';
 
 const ID = 'apiserver/webhook-failing';
@@ -53,4 +54,10 @@ test('the second line that the API server logs of a call that fails open is harm
     `E0304 10:00:00.000100       1 dispatcher.go:174] ${call}`,
   ).analyze();
   expect(report.only(ID).role).toBe('benign');
+});
+
+test("in a failed test's own text it is that test's cause", async () => {
+  const failure = 'Internal error occurred: failed calling webhook "a.test": Post "https://h.s.svc:443/": EOF';
+  const report = await someFiles({ 'artifacts/junit/junit_e2e.xml': junit(['creates a pod', failure]) }).analyze();
+  expect(report.causesOf(report.only('ci/test-failed'))).toEqual([ID]);
 });

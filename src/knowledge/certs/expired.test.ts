@@ -37,3 +37,20 @@ test('in a gather it counts only where the pod that logs it is failing', async (
   expect((await logging(aCluster().nodes('a').pod('shop/cart', 'a'))).only(ID).role).toBe('benign');
   expect((await logging(aCluster().nodes('a').crashingPod('shop/cart', 'a', '11:30'))).causes).toEqual([ID]);
 });
+
+test.each([
+  ['2025', 'cause cluster'],
+  ['2026', 'nothing'],
+])("openssl's end date in %s, beside the date, is %s", async (year, expected) => {
+  const dates = ['$ openssl x509 -noout -enddate -in kubelet.crt', `notAfter=Mar  1 08:00:00 ${year} GMT`];
+  expect(await outcomeOf(ID, ...dates, '$ date', 'Tue Mar  4 10:00:00 UTC 2025')).toBe(expected);
+});
+
+test.each([
+  ['certs/expired', 'certificate has expired or is not yet valid'],
+  ['certs/untrusted-ca', 'certificate signed by unknown authority'],
+  ['certs/name-mismatch', 'certificate is valid for 10.0.0.5, not 10.0.0.6'],
+])("%s is seen in a peer's line that has no URL", async (id, why) => {
+  const line = `2025-03-04 10:00:00.000000 W | rafthttp: health check for peer 1a2b3c4d5e6f7a8b could not connect: x509: ${why}`;
+  expect(await causesIn(line, line.replace(':00.0', ':05.0'))).toEqual([id]);
+});

@@ -6,6 +6,7 @@ import { listOf } from '../../model/words.ts';
 import { overSsh } from '../common/commands.ts';
 import { concerns, howOften } from '../network/complaints.ts';
 import { listedCertificates, type Listed } from './kubeadm-table.ts';
+import { lapsedCertificates, type Lapsed } from './printed-dates.ts';
 import {
   aboutRejections,
   hostOf,
@@ -89,7 +90,12 @@ export const expired = defineDiagnosis({
   find(cluster) {
     const listed = listedCertificates(cluster).filter(({ daysLeft }) => daysLeft < 0);
     const drafts = rejections(hasExpired, cluster).map((seen) => describeExpiry(seen, cluster));
-    return listed.length > 0 ? [withTable(listed, drafts, cluster)] : drafts;
+    if (listed.length > 0) return [withTable(listed, drafts, cluster)];
+    return drafts.length > 0
+      ? drafts
+      : lapsedCertificates(cluster)
+          .slice(0, 1)
+          .map((each) => describeLapsed(each, cluster));
   },
 });
 
@@ -111,6 +117,19 @@ function describeExpiry(seen: Rejections, cluster: Cluster): Draft {
     confidence: isAmbiguous ? 'medium' : 'high',
     variant: seen.some(({ first }) => OF_THE_CLUSTER.test(first.message)) ? 'cluster' : 'server',
     next: [showCertificate(seen, '-subject -dates', 'shows which certificate it is and its dates'), checkAll(cluster)],
+  };
+}
+
+function describeLapsed({ line, notAfter, agoMs }: Lapsed, cluster: Cluster): Draft {
+  return {
+    title: 'A certificate has expired',
+    explanation: `It was valid until ${notAfter}, ${formatDuration(agoMs)} earlier. No message shows it being rejected.`,
+    confidence: 'medium',
+    variant: /kube|etcd|:6443/.test(line.source.command ?? '') ? 'cluster' : 'server',
+    excerpt: true,
+    status: 'active',
+    evidence: [line.cite()],
+    next: [checkAll(cluster)],
   };
 }
 

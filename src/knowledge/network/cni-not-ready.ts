@@ -8,6 +8,7 @@ import { elapsed, minutes } from '../../model/time.ts';
 import { client, onNode, word } from '../common/commands.ts';
 import { durationOf, incidents, spanOf } from '../common/episodes.ts';
 import { nodeEntity } from '../common/pods.ts';
+import { isPassed, SANDBOX } from '../workload/stalls.ts';
 import { clientsOf, howOften, isFollowedBy, textOf, witnessed } from './complaints.ts';
 
 const notReady = defineSignal({
@@ -120,7 +121,10 @@ function describeNode(seen: NonEmpty<Observation>, cluster: Cluster): Draft {
     (lacksPlugin(cluster) ? 'not-installed' : undefined) ??
     ['agent-down'].find(has) ??
     'no-config';
-  const isOver = variant === 'no-config' && cameUp(seen, node, cluster);
+  const podsStarted = seen.every(
+    (each) => each.source.excerpt && each.source.medium === 'event' && isPassed(each, SANDBOX, cluster),
+  );
+  const isOver = podsStarted || (variant === 'no-config' && cameUp(seen, node, cluster));
   const wasBrief =
     (isOver || seen.every(({ status }) => status === 'recovered')) && (durationOf(seen) ?? 0) <= USUAL_START_MS;
   const canBeRoot = variant !== 'agent-down' && variant !== 'no-config';

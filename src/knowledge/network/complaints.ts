@@ -60,6 +60,11 @@ export function hurts(observation: Observation, cluster: Cluster): boolean {
   return ready !== undefined && ready.status !== 'True';
 }
 
+// Tests poll for the kinds that they wait for, so a missing one is what they saw and not why.
+function failsTest({ source, first }: Observation): boolean {
+  return source.medium === 'test' && !source.flake && !source.quoted && !first.matched.includes('have a resource type');
+}
+
 const OWN_FAULT =
   /panic: runtime error|unknown (?:flag|command)|Segmentation fault|environment variable .{0,60}(?:not set|required)/;
 const API_IS_BACK = /caches (?:are synced|populated)|successfully (?:acquired lease|registered node)|API v\S+ up/i;
@@ -79,7 +84,7 @@ export function asNoise(seen: readonly Observation[], cluster: Cluster): Draft['
       ? { why: 'It stopped within minutes, and the log goes on.', unless: 'harm' }
       : undefined;
   }
-  if (seen.some((each) => hurts(each, cluster))) return undefined;
+  if (seen.some((each) => hurts(each, cluster) || failsTest(each))) return undefined;
   const why = isOver ? 'It has stopped, and nothing fails because of it.' : 'Nothing that reports it is failing.';
   // A line in the log of a running pod must not be blamed for whatever else goes wrong near it.
   const cameWithFailure = seen.some(({ source }) => source.previous || /event|termination/.test(source.medium));

@@ -22,3 +22,11 @@ test('a full range with few pods is a leak', async () => {
     .analyze();
   expect(report.only(ID)).toMatchObject({ role: 'cause', variant: 'leak', entities: [{ name: 'a' }] });
 });
+
+test('a shortage in unnamed events is over once the container has started', async () => {
+  const events = [
+    `  Warning  FailedCreatePodSandBox  2m  kubelet  Failed to create pod sandbox: ${FULL}`,
+    '  Normal   Started                 1m  kubelet  Started container cart',
+  ];
+  expect(await outcomeOf(ID, ...events)).toBe('benign node-range');
+});

@@ -7,6 +7,7 @@ import { plural } from '../../model/words.ts';
 import { client, onNode } from '../common/commands.ts';
 import { incidents } from '../common/episodes.ts';
 import { isFinished, nodeEntity, usesHostNetwork } from '../common/pods.ts';
+import { isPassed, SANDBOX } from '../workload/stalls.ts';
 import { clientsOf, howOften, lasts, witnessed } from './complaints.ts';
 
 const noAddress = defineSignal({
@@ -118,7 +119,11 @@ function describeShortage(seen: NonEmpty<Observation>, cluster: Cluster): Draft 
         cluster.events(pod).some(({ reason }) => reason === 'Started') &&
         cluster.get(pod)?.string('status', 'phase') !== 'Pending',
     );
-  const isOver = allStarted || seen.every(({ status }) => status === 'recovered');
+  const isOver =
+    allStarted ||
+    seen.every(
+      (each) => each.status === 'recovered' || (each.source.medium === 'event' && isPassed(each, SANDBOX, cluster)),
+    );
   return {
     title: TITLES[variant] ? `${TITLES[variant]} ${node ?? 'a node'}` : 'No Service address or node port is free',
     explanation: `Allocation${range ? ` from ${range}` : ''} failed ${howOften(seen)}.${isLeak ? ` The input shows only ${plural(holders.length, 'pod')} with an address there, which points at leaked reservations.` : ''}`,

@@ -120,7 +120,11 @@ function describeNode(run: Run, cluster: Cluster): Draft {
   const clients = clientsOf(run);
   const counts = compareWithOthers(node, clients, cluster);
   const isDatapath = counts.failingPods > 1 && counts.healthyHostNetworkPods + counts.healthyPeers > 0;
-  const contrast = `${plural(counts.failingPods, 'pod-network pod')} there ${counts.failingPods === 1 ? 'fails' : 'fail'}, while ${plural(counts.healthyHostNetworkPods, 'host-network pod')} on it and ${plural(counts.healthyPeers, 'peer')} on other nodes are well`;
+  const well = [
+    counts.healthyHostNetworkPods > 0 && `${plural(counts.healthyHostNetworkPods, 'host-network pod')} on it`,
+    counts.healthyPeers > 0 && `${plural(counts.healthyPeers, 'peer')} on other nodes`,
+  ].filter(Boolean);
+  const contrast = `${plural(counts.failingPods, 'pod-network pod')} there ${counts.failingPods === 1 ? 'fails' : 'fail'}, while ${well.join(' and ')} ${counts.healthyHostNetworkPods + counts.healthyPeers === 1 ? 'is' : 'are'} well`;
   return {
     title: `Pods on ${node} cannot reach ${targetsOf(run)}`,
     explanation: `Connections got no answer ${howOften(run)}. ${isDatapath ? `${contrast}, which points at this node's datapath.` : 'No other node shows the same at that time.'}`,

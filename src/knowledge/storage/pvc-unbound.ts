@@ -3,6 +3,7 @@ import { distinct, groupBy } from '../../model/collections.ts';
 import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
 import { entity, qualifiedName, sameEntity, uniqueEntities, type Entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
+import type { Resource } from '../../model/resource.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { formatDuration, hours, minutes } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
@@ -175,7 +176,12 @@ function describeClaim(unbound: Unbound, cluster: Cluster): Draft[] {
         ...(resource ? [resource.cite('status', 'phase')] : []),
         ...stalled.flatMap(({ latest }) => latest.last.evidence),
       ],
-      harmless: expected(variant, status, stalled.length > 0, isKnownYoung(start, age, cluster)),
+      harmless: expected(
+        variant,
+        status,
+        stalled.length > 0 || (!variant && isAskedAbout(resource, cluster)),
+        isKnownYoung(start, age, cluster),
+      ),
       missing: isExplained ? undefined : ["the claim's events"],
       next: [
         { command: describe(cluster, 'pvc', claim), why: 'shows what the provisioner answers' },
@@ -183,6 +189,14 @@ function describeClaim(unbound: Unbound, cluster: Cluster): Draft[] {
       ],
     },
   ];
+}
+
+/** A person who pastes a Pending claim is asking about it, unless a class shown binds only once a pod needs it. */
+function isAskedAbout(claim: Resource | undefined, cluster: Cluster): boolean {
+  const bindsLate = cluster
+    .all('StorageClass')
+    .some((each) => each.string('volumeBindingMode') === 'WaitForFirstConsumer');
+  return claim?.source.excerpt === true && !bindsLate && cluster.all('Pod').length === 0;
 }
 
 function isKnownYoung(start: number | undefined, age: number | undefined, cluster: Cluster): boolean {
@@ -200,13 +214,13 @@ function statusOf({ claim, waiting }: Unbound, cluster: Cluster): Draft['status'
 function expected(
   variant: string | undefined,
   status: Draft['status'],
-  holdsUpPod: boolean,
+  isNeeded: boolean,
   isYoung: boolean,
 ): Draft['harmless'] {
   if (status === 'recovered') return { why: 'It has been bound since, or is gone.' };
   const onlyWaits = !variant || variant === 'no-consumer';
   if ((onlyWaits || variant === 'no-provisioner') && isYoung) return { why: 'Provisioning takes a minute or two.' };
-  return onlyWaits && !holdsUpPod
+  return onlyWaits && !isNeeded
     ? { why: 'No pod is shown to be held up by it.', unless: variant ? undefined : 'linked' }
     : undefined;
 }

@@ -94,3 +94,24 @@ test('a young rollout whose new pod is in a crash loop is not expected', async (
   const report = await aPaste(HEADER, ...rows).analyze();
   expect(report.findings.map(({ id }) => id)).toEqual([ID]);
 });
+
+test.each([
+  ['store', ['image/pull-failed']],
+  ['ledger', ['image/pull-failed', ID]],
+])('a loop that cannot connect to %s, while store cannot start, has the causes %s', async (host, causes) => {
+  const report = await aPaste(
+    HEADER,
+    'cart-0    0/1   CrashLoopBackOff   7   20m',
+    'store-0   0/1   ImagePullBackOff   0   20m',
+    '$ kubectl logs cart-0',
+    `Error: could not connect to ${host}:7000`,
+  ).analyze();
+  expect(report.causes.toSorted()).toEqual(causes);
+});
+
+test.each([
+  ['install-chart-b7x2q', 'healthy'],
+  ['cart-6d5c7b8f9-b7x2q', 'fault'],
+])('%s, Completed after two restarts, is %s', async (name, verdict) => {
+  expect((await aPaste(HEADER, `${name}   0/1   Completed   2   3m`).analyze()).verdict).toBe(verdict);
+});

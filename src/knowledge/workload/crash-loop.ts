@@ -1,6 +1,7 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { maxBy } from '../../model/collections.ts';
 import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
+import type { Entity } from '../../model/entity.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { earliest, latest, minutes } from '../../model/time.ts';
 import { plural, shorten } from '../../model/words.ts';
@@ -46,6 +47,7 @@ export const crashLoop = defineDiagnosis({
   canBeRoot: true,
   explains: [...LOST_SERVICE, { id: 'workload/probe-failing', scope: 'pod', when: diesByItself }],
   explainedBy: [
+    { id: '*', scope: 'cluster', maxLeadMs: minutes(30), when: isOfItsDependency },
     { id: '*', scope: 'quoted', when: ({ id }) => !/^(?:ci|upgrade|workload)\/|^operator\/(?!leader)/.test(id) },
   ],
   excusedBy: [
@@ -63,6 +65,24 @@ export const crashLoop = defineDiagnosis({
     return [...loops.map((loop) => describeLoop(loop, loops.length === 1, cluster)), ...failedInstallers(cluster)];
   },
 });
+
+const KEEPS_PODS_DOWN = /^(?:image\/pull|storage\/|workload\/(?!rollout|job|autoscaler|cronjob|stuck))/;
+const CANNOT_CONNECT = /refused|ECONNREFUSED|could not connect|can't connect|timed out|i\/o timeout/i;
+
+/** Whether the loop's last words are of a failed connection to a host with the name of the workload that is down. */
+function isOfItsDependency(cause: Candidate, loop: Candidate): boolean {
+  const words = loop.messages?.[0] ?? '';
+  if (cause.harmless || !KEEPS_PODS_DOWN.test(cause.id) || !CANNOT_CONNECT.test(words)) return false;
+  const hosts = [...words.matchAll(/(?:tcp |to |at |on |host |\/\/|@)["']?([a-z][a-z\d-]{1,62})(?=[.:"']| port)/g)];
+  const podsOf = ({ entities, related }: Candidate) => [...entities, ...related].filter(({ kind }) => kind === 'Pod');
+  const [client] = podsOf(loop);
+  return hosts.some(([, host]) => {
+    const serves = ({ name }: Entity): boolean => name.startsWith(`${host}-`);
+    return (
+      !podsOf(loop).some(serves) && podsOf(cause).some((pod) => serves(pod) && pod.namespace === client?.namespace)
+    );
+  });
+}
 
 function isControlPlanePod(entities: Candidate['entities']): boolean {
   return entities.some(({ namespace }) => /^openshift-(?:etcd|kube-)/.test(namespace ?? ''));

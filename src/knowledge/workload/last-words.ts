@@ -26,6 +26,8 @@ const FATAL =
 const TROUBLED =
   /\b(?:error|failed|failure|cannot|can't|could not|couldn't|unable to|invalid|unknown (?:command|flag|option)|not (?:set|found|defined|specified)|no such|denied|refused|missing|required|timed out|timeout)\b/i;
 const STACK_FRAME = /^\s+(?:at |File "|\/|\.\.\. \d+ )|^(?:goroutine \d+|created by |[\w./*()-]+\(.*\)$)/;
+// In a pasted status, these follow the termination message.
+const STATUS_FIELD = /^\s*(?:reason: [A-Z]\w+|exitCode: \d+|(?:started|finished)At: )/;
 const NEAR_THE_END = 8;
 
 export function lastWordsOf(pod: Entity, container: Container | undefined, cluster: Cluster): LastWords | undefined {
@@ -67,7 +69,7 @@ function pick(lines: readonly Line[]): LastWords | undefined {
   const spoken = lines
     .slice(-200)
     .map((line) => ({ line, ...parseLogLine(line.text) }))
-    .filter(({ body }) => body.trim() && !STACK_FRAME.test(body));
+    .filter(({ body }) => body.trim() && !STACK_FRAME.test(body) && !STATUS_FIELD.test(body));
   const ending = spoken.slice(-NEAR_THE_END);
   const isFatal = ({ level, body }: (typeof spoken)[number]): boolean => level === 'fatal' || FATAL.test(body);
   const fatal =

@@ -102,7 +102,7 @@ function soleHeldWorkload(stage: Stage, cluster: Cluster): Resource[] {
   return distinct(held.map((pod) => cluster.workloadOf(pod).name)).length === 1 ? held : [];
 }
 
-function isPassed(observation: Observation, { passedBy }: Stage, cluster: Cluster): boolean {
+export function isPassed(observation: Observation, { passedBy }: Stage, cluster: Cluster): boolean {
   if (observation.source.medium === 'state') return false;
   const victim = victimOf(observation);
   const events = victim

@@ -9,8 +9,10 @@ const HEAD = /^(?:Name|Namespace|Labels|Annotations|Events|Kind)$/;
 
 export function isGenericForm(fields: readonly Field[]): boolean {
   return flattened(fields).some(
-    ({ key, children }) =>
-      key === 'API Version' || key === 'Last Transition Time' || (key === 'Spec' && children.length > 0),
+    ({ key, value, children }) =>
+      key === 'API Version' ||
+      key === 'Last Transition Time' ||
+      (/^(?:Spec|Status)$/.test(key) && value === '' && children.length > 0),
   );
 }
 

@@ -8,6 +8,8 @@ const POD_FAILURES =
 const TERMINATIONS =
   /^(?:Completed|Error|OOMKilled|ContainerCannotRun|StartError|DeadlineExceeded|ContainerStatusUnknown|Unknown|ExitCode:-?\d+|Signal:\d+)$/;
 
+const JOB_RETRIES = 6;
+
 export const pods: Table = {
   kind: 'Pod',
   layouts: ['NAME,READY,STATUS,RESTARTS,AGE,IP?,NODE?,NOMINATED NODE?,READINESS GATES?'],
@@ -25,7 +27,8 @@ export const pods: Table = {
     const shown = cells.STATUS ?? '';
     const [ready, total] = ratio(cells.READY);
     const isReady = ready === total && total !== 0;
-    const phase = phaseOf(shown, integer(cells.RESTARTS) ?? 0);
+    const restarts = integer(cells.RESTARTS) ?? 0;
+    const phase = shown === 'Completed' && isRetriedJob(cells.NAME, restarts) ? 'Succeeded' : phaseOf(shown, restarts);
     const isInit = shown.startsWith('Init:');
     const container = containerStatus(cells, shown.replace(/^Init:/, ''), isReady);
     const reason = phase === 'Succeeded' ? 'PodCompleted' : undefined;
@@ -44,6 +47,14 @@ export const pods: Table = {
     };
   },
 };
+
+// A Job may restart its container until it succeeds. Its pod's name ends in a random part, with no ReplicaSet's hash.
+function isRetriedJob(name: string | undefined, restarts: number): boolean {
+  const generator = /^(.+)-[b-df-hj-np-tv-xz24-9]{5}$/.exec(name ?? '')?.[1];
+  return (
+    generator !== undefined && restarts <= JOB_RETRIES && !/-(?!\d{8}$)[b-df-hj-np-tv-xz\d]{8,10}$/.test(generator)
+  );
+}
 
 function phaseOf(shown: string, restarts: number): string | undefined {
   if (PHASES.test(shown)) return shown;

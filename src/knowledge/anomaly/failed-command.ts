@@ -1,0 +1,57 @@
+import type { Cluster } from '../../model/cluster.ts';
+import type { AnomalyDetector, Draft } from '../../model/diagnosis.ts';
+import type { PastedLine } from '../../model/observation.ts';
+import { shorten } from '../../model/words.ts';
+import { client } from '../common/commands.ts';
+import { accountedFor, hasFirmCause } from './context.ts';
+
+const MOST = 2;
+const FROM_THE_API =
+  /^(?:Error from server\b|The [A-Z]\w+ "[^"]+" is invalid|Error: (?:INSTALLATION|UPGRADE) FAILED|error execution phase )/;
+const CLUSTER_TOOL = /(?:^|[\s/])(?:kubectl|oc|helm|kubeadm|openshift-install)\s/;
+const SHOWS_A_LOG = /\b(?:logs?|node-logs|describe)\b/;
+// These answer a slip of the person who typed the command.
+const SLIP = /^Error from server \((?:NotFound|AlreadyExists)\)|unknown (?:shorthand )?(?:flag|command)|localhost:8080/;
+
+export function commandFailures(cluster: Cluster): PastedLine[] {
+  return cluster.pastes.flatMap((lines) => lines.filter(isFailure));
+}
+
+function isFailure({ text, source: { command = '', hearsay } }: PastedLine): boolean {
+  if (hearsay) return false;
+  if (FROM_THE_API.test(text)) return true;
+  return /^[Ee]rror: /.test(text) && CLUSTER_TOOL.test(command) && !SHOWS_A_LOG.test(command);
+}
+
+export const failedCommand: AnomalyDetector = {
+  id: 'anomaly/failed-command',
+  summary: 'A pasted command failed with a message that no diagnosis knows, and no firm cause was found.',
+  component: 'Unknown',
+  fix: 'Correct what the message names, and run the command again.',
+  details: 'It is harm however well the pods are. A mistyped name or flag is left out.',
+  find(cluster, findings) {
+    if (hasFirmCause(findings)) return [];
+    const isAccountedFor = accountedFor(findings);
+    const unknown = commandFailures(cluster).filter((line) => !SLIP.test(line.text) && !isAccountedFor(line.cite()));
+    return [...new Map(unknown.map((line) => [line.text, line])).values()]
+      .slice(-MOST)
+      .map((line) => describeFailure(line, cluster));
+  },
+};
+
+function describeFailure(line: PastedLine, cluster: Cluster): Draft {
+  const { text, source } = line;
+  return {
+    title: `${source.command ? `\`${shorten(source.command, 50)}\`` : 'A command'} failed: ${shorten(text, 90)}`,
+    explanation: `No diagnosis knows its message: ${shorten(text, 300)}`,
+    confidence: 'medium',
+    excerpt: true,
+    evidence: [line.cite()],
+    next: [
+      {
+        command: `${client(cluster)} get events -A --field-selector type=Warning`,
+        why: 'shows whether the cluster reports trouble with the same objects',
+      },
+    ],
+  };
+}
