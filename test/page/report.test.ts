@@ -65,6 +65,13 @@ describe.skipIf(lacksPrograms('chromium'))('the report page', () => {
       .toEqual(['OVS flows', "workers' journals", 'events.yaml: the file ends early']);
   });
 
+  test("shows the whole of a finding's title on the timeline", async () => {
+    const title = 'the router of a namespace with a long name keeps exiting because it cannot reach the API server';
+    const page = await open({ ...REPORT, findings: REPORT.findings.map((finding) => ({ ...finding, title })) });
+    const name = page.locator('.of-finding .row-name').first();
+    expect(await name.evaluate((el) => [el.scrollWidth - el.clientWidth, el.scrollHeight - el.clientHeight])).toEqual([0, 0]);
+  });
+
   test('draws a symptom under each of its causes', async () => {
     const page = await open();
     await expect
