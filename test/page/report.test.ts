@@ -69,7 +69,9 @@ describe.skipIf(lacksPrograms('chromium'))('the report page', () => {
     const title = 'the router of a namespace with a long name keeps exiting because it cannot reach the API server';
     const page = await open({ ...REPORT, findings: REPORT.findings.map((finding) => ({ ...finding, title })) });
     const name = page.locator('.of-finding .row-name').first();
-    expect(await name.evaluate((el) => [el.scrollWidth - el.clientWidth, el.scrollHeight - el.clientHeight])).toEqual([0, 0]);
+    expect(await name.evaluate((el) => [el.scrollWidth - el.clientWidth, el.scrollHeight - el.clientHeight])).toEqual([
+      0, 0,
+    ]);
   });
 
   test('draws a symptom under each of its causes', async () => {

@@ -42,6 +42,8 @@ export function App({ report, served }: PageData): JSX.Element {
     event.preventDefault();
   });
   useEffect(() => reveal(visit.hash), [visit]);
+  // The browser's own jump to the fragment, as loading ends, drops a focus that was set before it.
+  useWindowEvent('load', () => void setTimeout(() => reveal(location.hash)));
 
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const state: PageState = {
