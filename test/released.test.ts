@@ -52,7 +52,7 @@ test.each(Object.entries(present))('the released %s are all still there', (part,
 if (process.env.RELEASE) {
   const merged = Object.entries(present).map(([part, names]) => [
     part,
-    [...new Set([...released[part], ...names])].sort(),
+    [...new Set<string>([...released[part], ...names])].sort(),
   ]);
   writeFileSync(RELEASED, `${JSON.stringify(Object.fromEntries(merged), null, 2)}\n`);
 }

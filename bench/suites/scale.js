@@ -91,11 +91,11 @@ function bundle({ pods = 500, events = 1000, findings = 0, logLines = 100 }) {
 }
 
 export default function* rows() {
-  for (const [name, sizeAt, maxMemoryGrowth] of [
-    ['logs (165 MB to 1.6 GB)', (factor) => ({ logLines: 55_000 * factor }), 1.5],
-    ['pods (2,000 to 20,000)', (factor) => ({ pods: 2000 * factor })],
-    ['events (10,000 to 100,000)', (factor) => ({ events: 10_000 * factor })],
-    ['failing pods (300 to 3,000)', (factor) => ({ pods: 3000, findings: 300 * factor })],
+  for (const { name, sizeAt, maxMemoryGrowth } of [
+    { name: 'logs (165 MB to 1.6 GB)', sizeAt: (factor) => ({ logLines: 55_000 * factor }), maxMemoryGrowth: 1.5 },
+    { name: 'pods (2,000 to 20,000)', sizeAt: (factor) => ({ pods: 2000 * factor }) },
+    { name: 'events (10,000 to 100,000)', sizeAt: (factor) => ({ events: 10_000 * factor }) },
+    { name: 'failing pods (300 to 3,000)', sizeAt: (factor) => ({ pods: 3000, findings: 300 * factor }) },
   ]) {
     const [small, large] = measureInTurns(
       [1, 10].map((factor) => faultline('analyze', bundle(sizeAt(factor)))),

@@ -1,9 +1,11 @@
 import { readAll } from '../../bundle/content.ts';
 import type { Entry } from '../../bundle/entry.ts';
 import { decodeText, looksBinary } from '../../formats/text.ts';
+import { groupBy } from '../../model/collections.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { Episode, Sighting, Source } from '../../model/observation.ts';
+import { formatCount } from '../../model/words.ts';
 import { citeLine } from './citations.ts';
 import type { ScanContext } from './context.ts';
 import { appendChunk } from './episodes.ts';
@@ -13,6 +15,7 @@ import type { ErrorTemplate } from './log-line.ts';
 import { FoundSighting, type SightingData, type WrittenLine } from './sighting.ts';
 
 const NEWLINE = 10;
+const MOST_EPISODES = 4000;
 const TAIL_BYTES = 3000;
 // A container that fails at once writes little; keeping every log's tail would make memory follow the input.
 const SHORT_LOG_BYTES = 64 * 1024;
@@ -84,7 +87,7 @@ async function withoutMark(entry: Pick<Entry, 'read'>, head: Buffer, limits: Lim
 /** Joins the results of a log's chunks, which may come back in any order. */
 class LogAssembly implements ScannedLog {
   readonly continuous = true;
-  readonly episodes: Episode[] = [];
+  episodes: Episode[] = [];
   readonly errors: ErrorTemplate[] = [];
   readonly waiting: WrittenLine[] = [];
   start: number | undefined;
@@ -134,9 +137,24 @@ class LogAssembly implements ScannedLog {
     }
     for (const error of result.errors) this.errors.push({ ...error, first: this.renumbered(error.first) });
     for (const line of result.waiting) this.waiting.push(this.renumbered(line));
+    if (this.episodes.length > 2 * MOST_EPISODES) this.thin();
     this.lines += result.lines;
     this.start ??= result.start;
     this.end = result.end ?? this.end;
+  }
+
+  /** Keeps each signal's first and last episodes, so that memory does not follow a log that never settles. */
+  private thin(): void {
+    const bySignal = [...groupBy(this.episodes, ({ signal }) => signal).values()];
+    const dropped = new Set(bySignal.flatMap((episodes) => episodes.slice(MOST_EPISODES / 2, -MOST_EPISODES / 2)));
+    if (dropped.size === 0) return;
+    this.episodes = this.episodes.filter((episode) => !dropped.has(episode));
+    for (const episode of dropped)
+      if (this.latestByKey.get(episode.key) === episode) this.latestByKey.delete(episode.key);
+    this.scan.problem(
+      this.source,
+      `a known message has over ${formatCount(MOST_EPISODES)} episodes; only the first and last were kept`,
+    );
   }
 
   // One that comes from a worker is plain data.

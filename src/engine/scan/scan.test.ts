@@ -162,3 +162,13 @@ describe('large loose text', () => {
     expect((await aPaste(...lines).analyze()).only('anomaly/fatal-line').title).toContain('flux capacitor');
   });
 });
+
+test('a log of countless episodes keeps its first and last, and says so', async () => {
+  const lines = Array.from({ length: 9000 }, (_, index) => refused(`10.0.${index >> 8}.${index & 255}:6443`));
+  const cluster = await aCluster()
+    .log('a/b', '10:00', ...lines)
+    .cluster();
+  const kept = cluster.observations(requestFailure).map(({ first }) => first.evidence[0].line);
+  expect([kept.length, kept[0], kept.at(-1)]).toEqual([4000, 1, 9000]);
+  expect(cluster.problems).toMatchObject([{ reason: expect.stringContaining('only the first and last were kept') }]);
+});
