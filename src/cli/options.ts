@@ -1,6 +1,6 @@
 // Option parsers that several commands share. Every command loads this file, so it stays light.
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { parseTime } from '../formats/time.ts';
+import { parseDuration, parseTime } from '../formats/time.ts';
 import { DEFAULT_LIMITS, type Limits } from '../model/limits.ts';
 import type { Time } from '../model/time.ts';
 
@@ -8,6 +8,12 @@ export function timeArgument(text: string): Time {
   const time = parseTime(text);
   if (time === undefined) throw new InvalidArgumentError('Give a UTC time such as 2024-10-24T13:05:00Z.');
   return time;
+}
+
+export function durationArgument(text: string): number {
+  const duration = text === '0' ? 0 : parseDuration(text);
+  if (duration === undefined) throw new InvalidArgumentError('Give a duration such as 90s, 5m, 1h30m or 30d.');
+  return duration;
 }
 
 export function countArgument(text: string): number {

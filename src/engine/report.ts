@@ -5,6 +5,8 @@ import type { Evidence } from '../model/evidence.ts';
 import type { Change, ClusterSummary, Finding, Report, ReportInterval } from '../model/report.ts';
 import { elapsed, formatTime, hours, minutes, toIso } from '../model/time.ts';
 import { cutBeforeCredential } from '../redact/credentials.ts';
+import { applyEdits } from '../redact/edits.ts';
+import { findEdits } from '../redact/search.ts';
 import type { JoinedCluster } from './cluster/cluster.ts';
 import { checkFilter, filterFindings, inScope, inTime, type Filter } from './filter.ts';
 import { verdictOf } from './judge/rank.ts';
@@ -14,6 +16,8 @@ export interface ReportOptions extends Filter {
   /** Fill the report's `timeline`. */
   timeline?: boolean;
 }
+
+type Context = NonNullable<Evidence['context']>;
 
 const MOST_ENTITIES = 50;
 const MOST_CHANGES = 10;
@@ -47,7 +51,7 @@ export function buildReport(
       files: cluster.harvest.files,
       bytes: cluster.harvest.bytes,
       problems: [...problems].sort(([a], [b]) => compareText(a, b)).map(([, problem]) => problem),
-      notGathered: distinct(harmful.flatMap(({ missing = [] }) => missing)),
+      notGathered: distinct(harmful.flatMap(({ missing = [] }) => missing)).map(safe),
       ...(findings.length < judged.length && { filteredOut: countHarmful(judged) - harmful.length }),
     },
   };
@@ -81,7 +85,7 @@ function toFinding(finding: Judged, keys: ReadonlyMap<Judged, string>): Finding 
     evidence: finding.evidence.map(safeEvidence).filter(({ text }) => text),
     next: (finding.next ?? []).map(({ command, why }) => ({ command: safe(command), why: safe(why) })),
     ...(role !== 'benign' && finding.fix && { fix: finding.fix }),
-    ...(benignBecause && { benignBecause }),
+    ...(benignBecause && { benignBecause: safe(benignBecause) }),
     ...(knownBugs?.length && { knownBugs: knownBugs.map((bug) => ({ ...bug, title: safe(bug.title) })) }),
   };
 }
@@ -92,9 +96,16 @@ function safe(text: string): string {
 }
 
 export function safeEvidence({ input, file, line, text, match, context }: Evidence): Evidence {
-  const around = context && { context: { before: context.before.map(safe), after: context.after.map(safe) } };
+  const around = context && { context: safeContext(context, text) };
   const shown = cutBeforeCredential(text).trimEnd();
   return { input, file, line, text: shown, ...(match && match[1] <= shown.length && { match }), ...around };
+}
+
+// The lines are cleaned together, since a value can stand on the line below the name that marks it as secret.
+function safeContext({ before, after }: Context, cited: string): Context {
+  const text = [...before, cited, ...after].join('\n');
+  const lines = applyEdits(text, findEdits(text)).split('\n');
+  return { before: lines.slice(0, before.length), after: lines.slice(before.length + 1) };
 }
 
 function summarise(cluster: JoinedCluster): ClusterSummary {
@@ -118,7 +129,12 @@ function changesBefore(harmful: readonly Judged[], cluster: JoinedCluster): Chan
     .filter(isJustBefore)
     .sort((a, b) => a.time - b.time || compareText(a.description, b.description))
     .slice(-MOST_CHANGES)
-    .map((change) => ({ ...change, time: toIso(change.time)!, evidence: safeEvidence(change.evidence) }));
+    .map((change) => ({
+      ...change,
+      description: safe(change.description),
+      time: toIso(change.time)!,
+      evidence: safeEvidence(change.evidence),
+    }));
 }
 
 function timelineOf(cluster: JoinedCluster, filter: Filter): ReportInterval[] {

@@ -181,6 +181,13 @@ test('a credential beside the evidence is never quoted', async () => {
   expect(stdout).not.toContain('AbCdEf');
 });
 
+test('nor is one in the lines around it, on the page', async () => {
+  const input = `    - name: DB_PASSWORD\n      value: marmalade\n${DROPS}`;
+  const { stdout } = await faultline(['analyze', '-', '--format', 'html'], { input });
+  expect(stdout).toContain('DB_PASSWORD');
+  expect(stdout).not.toContain('marmalade');
+});
+
 test('a closed pipe is no error', async () => {
   const { stderr } = await run('sh', ['-c', '"$0" "$1" explain --format markdown | true', process.execPath, BIN]);
   expect(stderr).toBe('');

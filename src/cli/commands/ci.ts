@@ -1,6 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { DEFAULT_FALSE_DISCOVERY_RATE } from '../../fleet/statistics/discoveries.ts';
-import { parseDuration } from '../../formats/time.ts';
 import { minutes } from '../../model/time.ts';
 import type { CausesFlags } from '../ci/causes.ts';
 import type { CompareFlags } from '../ci/compare.ts';
@@ -8,7 +7,7 @@ import type { BugsFlags, IngestFlags } from '../ci/ingest.ts';
 import type { PruneFlags } from '../ci/prune.ts';
 import type { SearchFlags } from '../ci/search.ts';
 import type { SimilarFlags } from '../ci/similar.ts';
-import { countArgument, formatOption, timeArgument, withExamples } from '../options.ts';
+import { countArgument, durationArgument, formatOption, timeArgument, withExamples } from '../options.ts';
 
 const FILTERS = `
 A filter is terms joined by commas: FROM..TO (either may be left out), last=7d, job=REGEX, and platform, network,
@@ -38,7 +37,7 @@ function storeCommand(ci: Command, name: string, description: string): Command {
 
 function queryCommand(ci: Command, name: string, description: string): Command {
   const timeout = new Option('--timeout <duration>', 'stop the query after this long');
-  return storeCommand(ci, name, description).addOption(timeout.argParser(durationArgument).default(minutes(5), '5m'));
+  return storeCommand(ci, name, description).addOption(timeout.argParser(lengthArgument).default(minutes(5), '5m'));
 }
 
 function addIngest(ci: Command): void {
@@ -128,7 +127,7 @@ function addPrune(ci: Command): void {
   const command = storeCommand(ci, 'prune', 'remove old runs from the store')
     .addOption(
       new Option('--keep <duration>', 'keep the runs that finished this recently')
-        .argParser(durationArgument)
+        .argParser(lengthArgument)
         .conflicts('before'),
     )
     .option('--before <time>', 'remove the runs that finished before then', timeArgument)
@@ -137,9 +136,9 @@ function addPrune(ci: Command): void {
   withExamples(command, 'faultline ci prune --keep 14d');
 }
 
-function durationArgument(text: string): number {
-  const duration = parseDuration(text);
-  if (!duration) throw new InvalidArgumentError('Give a duration such as 30s, 48h or 14d.');
+function lengthArgument(text: string): number {
+  const duration = durationArgument(text);
+  if (!duration) throw new InvalidArgumentError('Give a duration above zero.');
   return duration;
 }
 

@@ -4,7 +4,8 @@ import { Clock } from '../../inspect/logs/clock.ts';
 import { withLogs } from '../../inspect/logs/store.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Problem } from '../../model/evidence.ts';
-import { formatTime } from '../../model/time.ts';
+import type { Report } from '../../model/report.ts';
+import { formatTime, latest, type Time } from '../../model/time.ts';
 import { plural } from '../../model/words.ts';
 import { bundleRoutes } from '../../server/bundle/routes.ts';
 import { listen } from '../../server/listen.ts';
@@ -22,14 +23,14 @@ export async function serveBundle(bundles: string[], options: ServeOptions): Pro
   );
   const warned = new Set<string>();
   const onProblem = ({ file, reason }: Problem): void => {
-    if (!warned.has(file)) warn(`${file}: ${reason}`);
+    if (!warned.has(file)) warn(`warning: ${file}: ${reason}`);
     warned.add(file);
   };
 
   await withLogs(bundles, { limits, onProblem }, async (store) => {
     const span = new Clock(store).span();
     const server = await listen(
-      bundleRoutes(report, { store, end: span?.end ?? store.facts.gatheredAt ?? Date.now() }),
+      bundleRoutes(report, { store, end: span?.end ?? store.facts.gatheredAt ?? lastMoment(report) }),
       options,
     );
     const when = span ? `, from ${formatTime(span.start, true)} to ${formatTime(span.end, true)} UTC` : '';
@@ -38,4 +39,9 @@ export async function serveBundle(bundles: string[], options: ServeOptions): Pro
     await new Promise((stop) => process.once('SIGINT', stop).once('SIGTERM', stop));
     await server.close();
   });
+}
+
+// Lines without times are shown at the last moment that the bundle knows of; today only if it knows of none.
+function lastMoment({ timeline = [] }: Report): Time {
+  return latest(timeline.map(({ start, end }) => Date.parse(end ?? start))) ?? Date.now();
 }

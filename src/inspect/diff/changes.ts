@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { compareText, distinct, groupBy } from '../../model/collections.ts';
 import { entity, entityKey, type Entity } from '../../model/entity.ts';
 import { objectAt, stringAt, type Path } from '../../model/json.ts';
-import { withoutCredentials } from './credentials.ts';
+import { withoutCredentials } from '../../redact/parsed-objects.ts';
 import { familyOfName } from './mask.ts';
 import { factsOf, isCompared, type Fact, type FoundObject } from './objects.ts';
 import type { ObjectChange } from './result.ts';

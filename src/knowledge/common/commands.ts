@@ -39,7 +39,8 @@ export function podLogs(cluster: Cluster, pod: Entity | undefined, container?: s
 
 /** Runs `command` on a node whose kubelet works. */
 export function onNode(cluster: Cluster, node: string | undefined, command: string): string {
-  if (cluster.derive(isPlainKubernetes)) return overSsh(cluster, node, command);
+  // An installer's log bundle is of a cluster whose API never came up.
+  if (cluster.derive(isPlainKubernetes) || cluster.layouts.has('installer')) return overSsh(cluster, node, command);
   return `oc debug node/${word(node, 'NODE')} -- chroot /host ${command}`;
 }
 

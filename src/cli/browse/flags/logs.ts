@@ -2,8 +2,8 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Level } from '../../../formats/log-line.ts';
 import type { LogOptions } from '../../../inspect/browse/verbs/logs.ts';
 import type { NodeLogOptions } from '../../../inspect/browse/verbs/node-logs.ts';
-import { timeArgument, withExamples } from '../../options.ts';
-import { answer, bundleCommand, durationArgument, listArgument } from './shared.ts';
+import { durationArgument, timeArgument, withExamples } from '../../options.ts';
+import { answer, bundleCommand, listArgument } from './shared.ts';
 
 const LEVELS: Level[] = ['debug', 'info', 'warning', 'error', 'fatal'];
 

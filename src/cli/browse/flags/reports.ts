@@ -6,13 +6,12 @@ import type { BackendOptions, OvnView } from '../../../inspect/browse/reports/ne
 import type { AlertOptions } from '../../../inspect/browse/reports/prometheus.ts';
 import type { UpgradeOptions } from '../../../inspect/browse/reports/upgrade.ts';
 import { UsageError } from '../../../model/errors.ts';
-import { withExamples } from '../../options.ts';
+import { durationArgument, withExamples } from '../../options.ts';
 import { addNodeLogCommand } from './logs.ts';
 import {
   allNamespacesOption,
   answer,
   bundleCommand,
-  durationArgument,
   listArgument,
   noHeadersOption,
   outputOption,

@@ -1,6 +1,5 @@
 // Every command loads the files in this folder, so they only declare flags.
-import { InvalidArgumentError, Option, type Command } from 'commander';
-import { parseDuration } from '../../../formats/time.ts';
+import { Option, type Command } from 'commander';
 import type { Answer, LongAnswer } from '../../../inspect/browse/answer.ts';
 import type { Bundle } from '../../../inspect/browse/store/bundle.ts';
 import type { Limits } from '../../../model/limits.ts';
@@ -55,10 +54,4 @@ export function noHeadersOption(): Option {
 /** Takes `a,b`, and may be repeated. */
 export function listArgument(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(',').filter(Boolean)];
-}
-
-export function durationArgument(text: string): number {
-  const duration = text === '0' ? 0 : parseDuration(text);
-  if (duration === undefined) throw new InvalidArgumentError('Give a duration such as 90s, 5m, 1h30m or 30d.');
-  return duration;
 }

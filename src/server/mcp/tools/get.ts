@@ -5,7 +5,7 @@ import type { Resource } from '../../../inspect/browse/kinds/resource.ts';
 import { printSelection, type PrintOptions } from '../../../inspect/browse/print/objects.ts';
 import { selectObjects, type Selection } from '../../../inspect/browse/select/objects.ts';
 import { sortByField } from '../../../inspect/browse/select/sort.ts';
-import { withoutCredentials } from '../../../inspect/diff/credentials.ts';
+import { withoutCredentials } from '../../../redact/parsed-objects.ts';
 import { groupBy } from '../../../model/collections.ts';
 import { entity as entityOf } from '../../../model/entity.ts';
 import { objectAt, type JsonObject } from '../../../model/json.ts';

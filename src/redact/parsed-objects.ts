@@ -1,7 +1,7 @@
-// The rules in redact/ work on text. In a parsed object, the words that mark a credential stand apart from it.
-import { isObject, stringAt, type Json } from '../../model/json.ts';
-import { applyEdits, REMOVED } from '../../redact/edits.ts';
-import { findEdits } from '../../redact/search.ts';
+// The other rules work on text. In a parsed object, the words that mark a credential stand apart from it.
+import { isObject, stringAt, type Json } from '../model/json.ts';
+import { applyEdits, REMOVED } from './edits.ts';
+import { findEdits } from './search.ts';
 
 const SECRET_NAME =
   /(?:passw(?:or)?d|passphrase|[_-]pass|token|secrets?|credentials|(?:api|access|secret|private)[_-]?key|[._]key|dockerc(?:fg|onfigjson))$/i;
