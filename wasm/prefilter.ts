@@ -4,11 +4,11 @@
 const MAX_ANCHORS = 8192;
 const FOLD_CASE: u64 = 0x2020202020202020;
 const MIX: u64 = 0x9e3779b97f4a7c15;
-// Small enough to stay in the first-level cache.
-const FILTER_BITS = 18;
+// The filter is small enough to stay in the first-level cache. A gram sets two bits of one word in it.
+const WORD_BITS = 13;
 const BUCKET_BITS = 14;
 
-const filter = new StaticArray<u8>(1 << (FILTER_BITS - 3));
+const filter = new StaticArray<u32>(1 << WORD_BITS);
 // Grams are chained per bucket; 0 ends a chain. Gram g belongs to anchor (g - 1) / 4.
 const firstInBucket = new StaticArray<i32>(1 << BUCKET_BITS);
 const nextInBucket = new StaticArray<i32>(MAX_ANCHORS * 4 + 1);
@@ -27,9 +27,9 @@ export function addAnchor(text: usize, length: i32, window: i32): i32 {
   for (let shift = 0; shift < 4; shift++) {
     const gram = anchorCount * 4 + shift + 1;
     const value = load<u64>(text + window + shift) | FOLD_CASE;
-    const bit = i32((value * MIX) >> (64 - FILTER_BITS));
-    const bucket = bit >> (FILTER_BITS - BUCKET_BITS);
-    filter[bit >> 3] |= u8(1) << u8(bit & 7);
+    const hash = value * MIX;
+    const bucket = i32(hash >> (64 - BUCKET_BITS));
+    filter[i32(hash >> (64 - WORD_BITS))] |= (1 << u32(hash >> 46)) | (1 << u32(hash >> 41));
     gramValues[gram] = value;
     gramOffsets[gram] = window + shift;
     nextInBucket[gram] = firstInBucket[bucket];
@@ -41,21 +41,35 @@ export function addAnchor(text: usize, length: i32, window: i32): i32 {
 /** Writes (address, anchor) pairs from `hits` on, line by line, and returns their end. There is room for one in 4 bytes. */
 export function findAnchors(start: usize, end: usize, hits: usize): usize {
   const limit = hits + (end - start) * 2;
-  const bits = filterAddress;
+  const words = filterAddress;
   let next = hits;
-  for (let at = start; at + 8 <= end; at += 4) {
-    const value = load<u64>(at) | FOLD_CASE;
-    const bit = u32((value * MIX) >> (64 - FILTER_BITS));
-    if ((load<u32>(bits + ((bit >> 5) << 2)) & (1 << bit)) === 0) continue;
-    for (let gram = firstInBucket[bit >> (FILTER_BITS - BUCKET_BITS)]; gram !== 0; gram = nextInBucket[gram]) {
-      const anchor = (gram - 1) >> 2;
-      const from = at - gramOffsets[gram];
-      if (gramValues[gram] !== value || from < start || from + anchorLengths[anchor] > end) continue;
-      if (next >= limit || !standsAt(from, anchor)) continue;
-      store<u32>(next, from);
-      store<i32>(next + 4, anchor);
-      next += 8;
+  // Four positions share one branch. The last may lie past the end, where `confirm` finds nothing.
+  for (let at = start; at < end; at += 16) {
+    if ((passes(at, words) | passes(at + 4, words) | passes(at + 8, words) | passes(at + 12, words)) === 0) continue;
+    for (let each = at; each < at + 16; each += 4) {
+      if (passes(each, words) !== 0) next = confirm(each, start, end, next, limit);
     }
+  }
+  return next;
+}
+
+function passes(at: usize, words: usize): u32 {
+  const hash = (load<u64>(at) | FOLD_CASE) * MIX;
+  const word = load<u32>(words + (usize(hash >> (64 - WORD_BITS)) << 2));
+  return (word >> u32(hash >> 46)) & (word >> u32(hash >> 41)) & 1;
+}
+
+function confirm(at: usize, start: usize, end: usize, hits: usize, limit: usize): usize {
+  const value = load<u64>(at) | FOLD_CASE;
+  let next = hits;
+  for (let gram = firstInBucket[i32((value * MIX) >> (64 - BUCKET_BITS))]; gram !== 0; gram = nextInBucket[gram]) {
+    const anchor = (gram - 1) >> 2;
+    const from = at - gramOffsets[gram];
+    if (gramValues[gram] !== value || from < start || from + anchorLengths[anchor] > end) continue;
+    if (next >= limit || !standsAt(from, anchor)) continue;
+    store<u32>(next, from);
+    store<i32>(next + 4, anchor);
+    next += 8;
   }
   return next;
 }

@@ -21,12 +21,14 @@ export function showsPlannedWork(findings: readonly Judged[]): boolean {
 /** Tells whether some finding already rests on a line. */
 export function accountedFor(findings: readonly Judged[]): (evidence: Evidence) => boolean {
   const keyOf = ({ input, file, line }: Evidence): string => `${input}/${file}:${line}`;
-  const lines = findings.flatMap(({ evidence, basis }) => [
-    ...evidence,
-    ...basis.flatMap(({ first, last }) => [...first.evidence, ...last.evidence]),
-  ]);
-  const keys = new Set(lines.map(keyOf));
-  return (evidence) => keys.has(keyOf(evidence));
+  const lines = (): Evidence[] =>
+    findings.flatMap(({ evidence, basis }) => [
+      ...evidence,
+      ...basis.flatMap(({ first, last }) => [...first.evidence, ...last.evidence]),
+    ]);
+  // Citing every observation of a gather is costly, and there nothing asks.
+  let keys: Set<string> | undefined;
+  return (evidence) => (keys ??= new Set(lines().map(keyOf))).has(keyOf(evidence));
 }
 
 export function isPaste(cluster: Cluster): boolean {
