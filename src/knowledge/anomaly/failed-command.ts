@@ -23,6 +23,17 @@ function isFailure({ text, source: { command = '', hearsay } }: PastedLine): boo
   return /^[Ee]rror: /.test(text) && CLUSTER_TOOL.test(command) && !SHOWS_A_LOG.test(command);
 }
 
+const STATUS_LINE = /^(?:< )?HTTP\/[\d.]+ \d{3}\b/;
+const SERVER_ERROR = /HTTP\/[\d.]+ 5/;
+
+/** The last answer that curl shows, if it is a server error; a later success means that it passed. */
+function lastServerError(cluster: Cluster): PastedLine[] {
+  const last = cluster.pastes
+    .flat()
+    .findLast(({ text, source }) => !source.hearsay && /\bcurl\s/.test(source.command ?? '') && STATUS_LINE.test(text));
+  return last && SERVER_ERROR.test(last.text) ? [last] : [];
+}
+
 export const failedCommand: AnomalyDetector = {
   id: 'anomaly/failed-command',
   summary: 'A pasted command failed with a message that no diagnosis knows, and no firm cause was found.',
@@ -32,7 +43,9 @@ export const failedCommand: AnomalyDetector = {
   find(cluster, findings) {
     if (hasFirmCause(findings)) return [];
     const isAccountedFor = accountedFor(findings);
-    const unknown = commandFailures(cluster).filter((line) => !SLIP.test(line.text) && !isAccountedFor(line.cite()));
+    const unknown = [...lastServerError(cluster), ...commandFailures(cluster)].filter(
+      (line) => !SLIP.test(line.text) && !isAccountedFor(line.cite()),
+    );
     return [...new Map(unknown.map((line) => [line.text, line])).values()]
       .slice(-MOST)
       .map((line) => describeFailure(line, cluster));

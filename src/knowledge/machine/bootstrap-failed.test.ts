@@ -22,3 +22,12 @@ test('an installer that is still waiting has not given up', async () => {
   const report = await aPaste('DEBUG Still waiting for Kubernetes API: EOF').analyze();
   expect(report.all(ID)).toEqual([]);
 });
+
+test("none of the installer's closing lines is an unknown error", async () => {
+  const report = await aPaste(
+    'ERROR Bootstrap failed to complete: timed out waiting for the condition',
+    'ERROR Failed to wait for bootstrapping to complete. This error usually happens when there is a problem',
+    'FATAL Bootstrap failed to complete',
+  ).analyze();
+  expect(report.findings.map(({ id }) => id)).toEqual([ID]);
+});

@@ -18,10 +18,11 @@ const gaveUp = defineSignal<Installer>({
     'execution phase kubelet-start',
     'initialize a Kubernetes cluster',
   ],
+  keep: 'each',
   ...forms([
     [
       'openshift-install',
-      /failed to wait for bootstrapping|Bootstrap failed to complete|(?<!Still )waiting for Kubernetes API: /,
+      /[Ff]ailed to wait for bootstrapping|Bootstrap failed to complete|(?<!Still )waiting for Kubernetes API: /,
     ],
     [
       'kubeadm',
@@ -34,6 +35,7 @@ const gaveUp = defineSignal<Installer>({
       form: 'openshift-install',
     },
     { line: 'level=error msg=Bootstrap failed to complete: timed out waiting for the condition' },
+    { line: 'ERROR Failed to wait for bootstrapping to complete. This error usually happens when' },
     { line: 'FATAL waiting for Kubernetes API: context deadline exceeded' },
     { line: "error execution phase wait-control-plane: couldn't initialize a Kubernetes cluster", form: 'kubeadm' },
   ],

@@ -41,3 +41,11 @@ test.each([
   ).analyze();
   expect(report.causes).toEqual([cause]);
 });
+
+test.each([
+  'SignatureDoesNotMatch: Signature expired: 20250304T100000Z is now earlier than 20250304T100900Z',
+  'SignatureDoesNotMatch: Signature not yet current: 20250304T103000Z is still later than 20250304T100500Z',
+  'RequestTimeTooSkewed: The difference between the request time and the current time is too large.',
+])("a cloud's %s is skew", async (line) => {
+  expect((await aPaste(line).analyze()).only(ID)).toMatchObject({ role: 'cause', confidence: 'medium' });
+});

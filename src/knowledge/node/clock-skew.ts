@@ -17,6 +17,7 @@ const EXPLANATIONS = {
   certificate:
     "A certificate is rejected because it starts later than the verifier's present time. Nothing has expired: the verifier's clock is behind, or the issuer's was ahead.",
   token: "Tokens are rejected because they were issued later than the verifier's present time.",
+  signature: 'A cloud API rejects signed requests, because their time is minutes away from its own.',
   offset: 'chrony finds the system clock off from its time sources.',
   etcd: "etcd finds its peers' clocks off from its own; a slow link inflates that estimate.",
   step: 'chrony found the system clock wrong, and corrected it.',
@@ -36,13 +37,13 @@ const wrongClock = defineSignal<Formed<Form>>({
     'System clock wrong by',
     'of NTP time',
     'Signature not yet current',
+    'Signature expired: ',
+    'RequestTimeTooSkewed',
   ],
   ...forms([
     ['certificate', /certificate has expired or is not yet valid: current time (?<detail>\S+ is before [\dT:+Z-]+)/],
-    [
-      'token',
-      /token is not valid yet|token used before issued|token (?:is )?issued in the future|Signature not yet current/i,
-    ],
+    ['token', /token is not valid yet|token used before issued|token (?:is )?issued in the future/i],
+    ['signature', /Signature not yet current|Signature expired: \w+ is now earlier than|RequestTimeTooSkewed/],
     ['etcd', /prober found high clock drift(?:.{0,300}?"clock-drift":"(?<detail>[^"]+))?/],
     ['etcd', /clock difference against peer \w+ is too high(?: \[(?<detail>\S+))?/],
     ['step', /System clock wrong by -?(?<detail>[\d.]+) seconds/],
@@ -54,6 +55,7 @@ const wrongClock = defineSignal<Formed<Form>>({
       form: 'certificate',
     },
     { line: 'invalid bearer token, service account token is not valid yet', form: 'token' },
+    { line: 'Signature expired: 20250304T100000Z is now earlier than 20250304T100900Z', form: 'signature' },
     {
       line: '{"level":"warn","msg":"prober found high clock drift","remote-peer-id":"1f","clock-drift":"8.2s","rtt":"1ms"}',
       form: 'etcd',
@@ -65,7 +67,8 @@ const wrongClock = defineSignal<Formed<Form>>({
   ],
 });
 
-const NOT_YET_VALID = /is before \d{4}|not valid yet|before issued|in the future/;
+const NOT_YET_VALID =
+  /is before \d{4}|not valid yet|before issued|in the future|Signature (?:expired|not yet)|TimeTooSkewed/;
 const REJECTED = [
   'certs/expired',
   'apiserver/unreachable',
@@ -140,7 +143,11 @@ function describeSkew(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
   const offset = offsetMs(maxBy(telling, ({ first }) => offsetMs(first) ?? 0)!.first);
   const nodes = distinct(telling.map(({ node }) => node));
   const isSlight = (offset ?? 0) < seconds(5);
-  const isPassing = isSlight && countOf(signs) < (signs[0].source.excerpt ? 2 : 10);
+  // A signature is refused only when minutes off, but one refusal in a whole log may be a request that was held up.
+  const isPassing =
+    isSlight &&
+    !(form === 'signature' && signs[0].source.excerpt) &&
+    countOf(signs) < (signs[0].source.excerpt ? 2 : 10);
   return {
     title: `Clocks disagree${offset ? ` by ${form === 'certificate' ? 'at least ' : ''}${formatDuration(offset)}` : ''}${nodes.length === 1 ? `, as seen on ${nodes[0]}` : ''}`,
     explanation: EXPLANATIONS[form],

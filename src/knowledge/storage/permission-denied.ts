@@ -9,7 +9,7 @@ import { looksLikeData, pathIn } from './claims.ts';
 import { writeTroubles, type WriteTrouble } from './write-errors.ts';
 
 const DENIED =
-  /permission denied|operation not permitted|has (?:wrong ownership|invalid permissions)|AccessDeniedException|is not writable/i;
+  /permission denied|operation not permitted|has (?:wrong ownership|invalid permissions)|AccessDeniedException|is not writable|on a read-only directory/i;
 const NOT_A_FILE =
   /\b(?:bind|listen|connect|dial|socket|publickey|exec|setrlimit|ulimit|sysctl|iptables|mount\.nfs)\b|\.sock\b|denied (?:for|to) /i;
 const FILE_OPERATION = /\b(?:mkdir|open|chown|chmod|touch|creat|writ|director|file|lock)/i;
@@ -23,6 +23,7 @@ const denied = defineSignal({
     'has invalid permissions',
     'AccessDeniedException',
     'is not writable',
+    'on a read-only directory',
   ],
   patterns: [DENIED],
   fields(_, message) {
@@ -41,6 +42,7 @@ const denied = defineSignal({
       path: '/usr/share/elasticsearch/data/nodes',
     },
     { line: "GF_PATHS_DATA='/var/lib/grafana' is not writable.", path: '/var/lib/grafana' },
+    { line: 'Attempted to create a lock file on a read-only directory: /data/db, terminating', path: '/data/db' },
   ],
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aCluster, at } from '../../../test/support/cluster.ts';
+import { aCluster, aPaste, at } from '../../../test/support/cluster.ts';
 
 const ID = 'workload/oom-killed';
 
@@ -36,4 +36,19 @@ test('a kill long ago is harmless', async () => {
 
 test('status 137 alone is not one', async () => {
   expect((await aCluster().crashingPod('shop/cart-0', 'a', '11:30', { exitCode: 137 }).analyze()).all(ID)).toEqual([]);
+});
+
+test('a piece of describe output without the name is about "a pod"', async () => {
+  const report = await aPaste(
+    'Containers:',
+    '  cart:',
+    '    State:          Waiting',
+    '      Reason:       CrashLoopBackOff',
+    '    Last State:     Terminated',
+    '      Reason:       OOMKilled',
+    '      Exit Code:    137',
+    '    Ready:          False',
+    '    Restart Count:  4',
+  ).analyze();
+  expect(report.only(ID).title).toBe('Container cart of a pod was killed for lack of memory');
 });

@@ -143,8 +143,8 @@ export function isOver({ status, seen }: Trouble): boolean {
 
 /** `shop/cart-0` for one pod, `3 pods of shop/cart` for several. */
 export function whoOf({ workload, pods }: Pick<Trouble, 'workload' | 'pods'>): string {
-  if (pods.length === 1) return qualifiedName(pods[0]!);
-  if (!workload) return pods.length > 1 ? `${pods.length} pods` : 'a pod';
+  if (pods.length === 1) return pods[0]!.name ? qualifiedName(pods[0]!) : 'a pod';
+  if (!workload?.name) return pods.length > 1 ? `${pods.length} pods` : 'a pod';
   return pods.length > 1 ? `${pods.length} pods of ${qualifiedName(workload)}` : qualifiedName(workload);
 }
 
