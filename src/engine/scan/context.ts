@@ -4,6 +4,7 @@ import type { Place } from './citations.ts';
 import type { Harvest } from './harvest.ts';
 import type { Matcher } from './matcher.ts';
 import type { ScanPool } from './pool.ts';
+import type { Retention } from './retention.ts';
 
 /** What the readers of one scan share. */
 export interface ScanContext {
@@ -11,6 +12,7 @@ export interface ScanContext {
   matcher: Matcher;
   pool: ScanPool;
   harvest: Harvest;
+  retention: Retention;
   limits: Limits;
   /** Whether evidence takes the lines around it. */
   keepsContext: boolean;

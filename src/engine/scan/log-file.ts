@@ -9,9 +9,9 @@ import { formatCount } from '../../model/words.ts';
 import { citeLine } from './citations.ts';
 import type { ScanContext } from './context.ts';
 import { appendChunk } from './episodes.ts';
-import type { ScannedLog } from './harvest.ts';
 import type { ChunkResult } from './log-chunk.ts';
 import type { ErrorTemplate } from './log-line.ts';
+import type { Sheddable } from './retention.ts';
 import { FoundSighting, type SightingData, type WrittenLine } from './sighting.ts';
 
 const NEWLINE = 10;
@@ -59,6 +59,7 @@ export async function scanLogFile(
     if (keepsTail) log.keepTail(space.subarray(0, length));
     pool.submit(length, { source, context: scan.keepsContext }, log.nextReceiver());
   }
+  log?.close();
 }
 
 /** A reader that gives `head` again before the rest of `entry`. */
@@ -85,18 +86,22 @@ async function withoutMark(entry: Pick<Entry, 'read'>, head: Buffer, limits: Lim
 }
 
 /** Joins the results of a log's chunks, which may come back in any order. */
-class LogAssembly implements ScannedLog {
+class LogAssembly implements Sheddable {
   readonly continuous = true;
   episodes: Episode[] = [];
-  readonly errors: ErrorTemplate[] = [];
-  readonly waiting: WrittenLine[] = [];
+  errors: ErrorTemplate[] = [];
+  waiting: WrittenLine[] = [];
   start: number | undefined;
   end: number | undefined;
-  private tailText = '';
+  tailText = '';
   private submitted = 0;
   private joined = 0;
-  private readonly early = new Map<number, ChunkResult>();
-  private readonly latestByKey = new Map<string, Episode>();
+  private closed = false;
+  // Let go once the last chunk is in, since a bundle can have half a million logs.
+  private work: { early: Map<number, ChunkResult>; latestByKey: Map<string, Episode> } | undefined = {
+    early: new Map(),
+    latestByKey: new Map(),
+  };
 
   constructor(
     readonly source: Source,
@@ -111,9 +116,23 @@ class LogAssembly implements ScannedLog {
   nextReceiver(): (result: ChunkResult) => void {
     const index = this.submitted++;
     return (result) => {
-      this.early.set(index, result);
-      for (let next; (next = this.early.get(this.joined)); this.early.delete(this.joined++)) this.join(next);
+      const { early } = this.work!;
+      early.set(index, result);
+      for (let next; (next = early.get(this.joined)); early.delete(this.joined++)) this.join(next);
+      this.finishIfWhole();
     };
+  }
+
+  /** No more chunks will be submitted. */
+  close(): void {
+    this.closed = true;
+    this.finishIfWhole();
+  }
+
+  private finishIfWhole(): void {
+    if (!this.closed || this.joined < this.submitted) return;
+    this.work = undefined;
+    this.scan.retention.add(this);
   }
 
   keepTail(chunk: Buffer): void {
@@ -133,7 +152,7 @@ class LogAssembly implements ScannedLog {
       episode.first = this.adopt(first);
       episode.last = last === first ? episode.first : this.adopt(last);
       episode.peak = peak && this.adopt(peak);
-      appendChunk(this.episodes, this.latestByKey, episode, this.scan.knowledge.signals.get(episode.signal)!);
+      appendChunk(this.episodes, this.work!.latestByKey, episode, this.scan.knowledge.signals.get(episode.signal)!);
     }
     for (const error of result.errors) this.errors.push({ ...error, first: this.renumbered(error.first) });
     for (const line of result.waiting) this.waiting.push(this.renumbered(line));
@@ -150,7 +169,7 @@ class LogAssembly implements ScannedLog {
     if (dropped.size === 0) return;
     this.episodes = this.episodes.filter((episode) => !dropped.has(episode));
     for (const episode of dropped)
-      if (this.latestByKey.get(episode.key) === episode) this.latestByKey.delete(episode.key);
+      if (this.work!.latestByKey.get(episode.key) === episode) this.work!.latestByKey.delete(episode.key);
     this.scan.problem(
       this.source,
       `a known message has over ${formatCount(MOST_EPISODES)} episodes; only the first and last were kept`,

@@ -12,6 +12,7 @@ import { scanLooseText } from './loose-text.ts';
 import { matcherFor } from './matcher.ts';
 import { scanObjectFile, WantedResources } from './object-file.ts';
 import { ScanPool } from './pool.ts';
+import { Retention } from './retention.ts';
 import { sourceOf } from './writers.ts';
 
 export interface ScanInput {
@@ -58,6 +59,7 @@ export async function scanInputs(
     matcher,
     pool,
     harvest,
+    retention: new Retention(harvest.problems),
     limits,
     keepsContext: options.context ?? false,
     addBytes(count) {
@@ -84,6 +86,7 @@ export async function scanInputs(
       }
     }
     await pool.drain();
+    scan.retention.shed();
   } finally {
     await pool.close();
   }

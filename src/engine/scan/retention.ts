@@ -1,0 +1,60 @@
+// Every log leaves a few kilobytes behind. Past tens of thousands of logs that would not fit, so the oldest give way.
+import { compareText } from '../../model/collections.ts';
+import type { Problem } from '../../model/evidence.ts';
+import { formatCount } from '../../model/words.ts';
+import type { ScannedLog } from './harvest.ts';
+
+export const MOST_EPISODES_OF_A_SIGNAL = 15_000;
+const MOST_LINES = 100_000;
+const MOST_TAILS = 20_000;
+const SHED_EVERY = 50_000;
+
+export interface Sheddable extends ScannedLog {
+  errors: NonNullable<ScannedLog['errors']>;
+  waiting: NonNullable<ScannedLog['waiting']>;
+  tailText: string;
+}
+
+export class Retention {
+  private holding: Sheddable[] = [];
+  private added = 0;
+  private shedAny = false;
+
+  constructor(private readonly problems: Problem[]) {}
+
+  /** Takes a log that has been read to its end. */
+  add(log: Sheddable): void {
+    this.holding.push(log);
+    this.added += 1 + log.episodes.length + log.errors.length + log.waiting.length;
+    if (this.added > SHED_EVERY) this.shed();
+  }
+
+  /** What is left after a last call is the same in whatever order the logs came. */
+  shed(): void {
+    const newestFirst = this.holding.sort(
+      (a, b) => (b.end ?? 0) - (a.end ?? 0) || compareText(a.source.file, b.source.file),
+    );
+    const episodes = new Map<string, number>();
+    const count = (signal: string): number => episodes.set(signal, (episodes.get(signal) ?? 0) + 1).get(signal)!;
+    let [lines, tails, dropped] = [0, 0, false];
+    for (const log of newestFirst) {
+      const before = log.episodes.length + log.errors.length + log.waiting.length;
+      log.episodes = log.episodes.filter(({ signal }) => count(signal) <= MOST_EPISODES_OF_A_SIGNAL);
+      lines += log.errors.length + log.waiting.length;
+      if (lines > MOST_LINES) [log.errors, log.waiting] = [[], []];
+      if (log.tailText && ++tails > MOST_TAILS) log.tailText = '';
+      dropped ||= before > log.episodes.length + log.errors.length + log.waiting.length;
+    }
+    this.holding = newestFirst.filter(
+      (log) => log.episodes.length + log.errors.length + log.waiting.length > 0 || log.tailText,
+    );
+    this.added = 0;
+    if (!dropped || this.shedAny) return;
+    this.shedAny = true;
+    const kept = `${formatCount(MOST_EPISODES_OF_A_SIGNAL)} episodes of each message and ${formatCount(MOST_LINES)} other lines`;
+    this.problems.push({
+      file: '',
+      reason: `The logs hold too much to keep; ${kept} were kept, from the logs that end last.`,
+    });
+  }
+}
