@@ -22,6 +22,8 @@ export interface Cluster {
   now?: Time;
   /** The layouts that were recognised; `loose` stands for pastes and loose files. */
   layouts: ReadonlySet<string>;
+  /** Whether the pastes show `kubectl` at work and no sign of OpenShift. */
+  showsOnlyKubectl: boolean;
   /** Whether anything in the input came from a cluster or a CI job. */
   recognised: boolean;
   /** How long before `now` this was. Without `gatheredAt` it is a lower bound, except for an age from a paste. */

@@ -23,6 +23,7 @@ export class JoinedCluster implements Cluster {
   readonly gatheredAt: Time | undefined;
   readonly now: Time | undefined;
   readonly layouts: ReadonlySet<string>;
+  readonly showsOnlyKubectl: boolean;
   readonly logs: Log[];
   readonly pastes: PastedLine[][];
   readonly tests: TestResult[];
@@ -50,6 +51,7 @@ export class JoinedCluster implements Cluster {
     this.gatheredAt = this.calendar.gatheredAt;
     this.now = this.calendar.now;
     this.layouts = harvest.layouts;
+    this.showsOnlyKubectl = harvest.pastedKubectl && !harvest.pastedOpenShift;
     this.problems = [...harvest.problems];
 
     const reported = matchReports(this.store.everything, events, matcherFor(knowledge.signals));

@@ -45,4 +45,7 @@ export class Harvest {
   bytes = 0;
   /** Whether any loose text is in a format of the cluster's own programs. */
   sawClusterLog = false;
+  /** Whether any paste shows `kubectl` at work, and whether any shows a sign of OpenShift. */
+  pastedKubectl = false;
+  pastedOpenShift = false;
 }

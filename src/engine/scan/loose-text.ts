@@ -27,6 +27,8 @@ const TAIL_LINES = 30;
 const NOTHING_MORE = { read: (): Promise<number> => Promise.resolve(0) };
 const CLUSTER_LOG =
   /(?:^|\s)[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} |\|\d{5}\|\w+[^|]*\|[A-Z]{3,4}\||"caller":"(?:etcd|raft|mvcc)|\| (?:etcd\w+|raft\w*|mvcc): | (?:kubelet|crio|containerd|hyperkube|kubenswrapper|ignition)\[\d+\]: /m;
+const KUBECTL = /\bkubectl [a-z-]/;
+const OPENSHIFT = /\b(?:oc|omg|omc) [a-z-]|openshift/i;
 const STARTS_DOCUMENT =
   /^(?:\ufeff)?(?:.*[$#] (?:oc|kubectl) .*\r?\n)?(?:---\s*)?(?:[{[]\s*\n|\{"(?:apiVersion|kind|items|metadata)"|apiVersion: |kind: |items:)/;
 
@@ -73,6 +75,8 @@ async function scanPaste(whole: string, source: Source, scan: ScanContext): Prom
   });
   for (const located of objects) harvest.values.push({ located, source, contextOf });
   harvest.sawClusterLog ||= statements.some((statement) => CLUSTER_LOG.test(statement.text));
+  harvest.pastedKubectl ||= KUBECTL.test(text);
+  harvest.pastedOpenShift ||= OPENSHIFT.test(text);
 
   const writers = new Map(logs.length > 0 ? statements.map((each) => [each.lines[0]!.line, each]) : []);
   for (const log of logs) {

@@ -18,8 +18,7 @@ export function isPlainKubernetes(cluster: Cluster): boolean {
     ({ namespace }) => namespace,
   );
   if (namespaces.some((namespace) => namespace?.startsWith('openshift'))) return false;
-  const commands = cluster.logs.map(({ source }) => source.command);
-  return namespaces.includes('kube-system') || commands.some((command) => command?.includes('kubectl'));
+  return namespaces.includes('kube-system') || cluster.showsOnlyKubectl;
 }
 
 /** `oc -n NS`. */
