@@ -1,9 +1,9 @@
 // Finds which findings can explain which, from the edges that diagnoses declare.
-import { unescapeQuotes } from '../../formats/log-line.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { append, groupBy, type NonEmpty } from '../../model/collections.ts';
 import type { Diagnosis, Edge, Judged } from '../../model/diagnosis.ts';
 import { byStart, elapsed, minutes } from '../../model/time.ts';
+import { Quotations } from './quotations.ts';
 import { fitsNode, fitsPod, type Fit, type Footprint } from './scopes.ts';
 
 export interface Link {
@@ -30,7 +30,7 @@ export function findLinks(
   const links: Link[] = [];
   const tryEdge = (edge: Edge, causes: readonly Judged[], effects: readonly Judged[]): void => {
     if (causes.length === 0) return;
-    const near = new Neighbourhood(effects, footprints, edge);
+    const near = edge.scope === 'quoted' ? new Quotations(effects) : new Neighbourhood(effects, footprints, edge);
     for (const cause of causes) {
       for (const effect of near.of(cause)) {
         if (cause === effect || (edge.id === '*' && cause.id === effect.id)) continue;
@@ -89,21 +89,10 @@ class Neighbourhood {
 }
 
 function fitsScope({ scope }: Edge, cause: Judged, effect: Judged, footprints: ReadonlyMap<Judged, Footprint>): Fit {
-  if (scope === 'cluster') return 'yes';
-  if (scope === 'quoted') return isQuoted(cause, effect) ? 'yes' : 'no';
+  // Only an effect that quotes the cause is compared with it.
+  if (scope === 'cluster' || scope === 'quoted') return 'yes';
   const fit = (scope === 'node' ? fitsNode : fitsPod)(footprints.get(cause)!, footprints.get(effect)!);
   return fit === 'unknown' && !cause.excerpt && !effect.excerpt ? 'no' : fit;
-}
-
-const MOST_COMPARED = 40;
-const MIN_QUOTE_LENGTH = 10;
-
-function isQuoted(cause: Judged, effect: Judged): boolean {
-  const sightings = (finding: Judged) =>
-    finding.basis.slice(-MOST_COMPARED).flatMap(({ first, last }) => [first, last]);
-  const messages = [...(effect.messages ?? []), ...sightings(effect).map(({ message }) => message)].join('\n');
-  const text = unescapeQuotes(messages);
-  return sightings(cause).some(({ matched }) => matched.length >= MIN_QUOTE_LENGTH && text.includes(matched));
 }
 
 function fitsTime(edge: Edge, cause: Judged, effect: Judged): Fit {
