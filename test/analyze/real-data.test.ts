@@ -66,10 +66,11 @@ describe.skipIf(lacksShared)('real bundles (needs ../shared)', () => {
     }
   });
 
-  test('prow-aggregated has 51 failed tests and no cause', async () => {
+  // Two of them pass in another suite, which does not make them flakes: by name alone there are 51.
+  test('prow-aggregated has 53 failed tests and no cause', async () => {
     expect(await reportOn(sharedSet('prow-aggregated'))).toMatchObject({
       causes: [],
-      cluster: { job: { failedTests: 51 } },
+      cluster: { job: { failedTests: 53 } },
     });
   });
 
