@@ -2,6 +2,7 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { groupBy, lastOf, type NonEmpty } from '../../model/collections.ts';
 import type { Observation } from '../../model/observation.ts';
+import type { Evidence } from '../../model/evidence.ts';
 import { elapsed, minutes, overlap, seconds, type Span } from '../../model/time.ts';
 import { spanOf } from '../common/episodes.ts';
 import { etcdHistory } from './history.ts';
@@ -71,9 +72,11 @@ function splitAtReturns(
 function returnAfter(run: Outage['complaints'], returns: readonly Observation[]): Observation | undefined {
   const { start, end } = spanOf(run);
   const lastLine = lastOf(run).last.evidence[0];
-  const candidates = returns.filter(({ end: at, last: { evidence } }) => {
-    if (elapsed(start, at) === undefined) return evidence[0].file === lastLine.file && evidence[0].line > lastLine.line;
-    return elapsed(start, at)! > 0 && elapsed(end, at)! > -STALE_PROBE_MS;
+  const isFurtherDown = ({ file, line }: Evidence): boolean => file === lastLine.file && line > lastLine.line;
+  const candidates = returns.filter(({ end: at, last }) => {
+    const sinceStart = elapsed(start, at);
+    if (sinceStart === undefined) return isFurtherDown(last.evidence[0]);
+    return sinceStart > 0 && elapsed(end, at)! > -STALE_PROBE_MS;
   });
   return candidates.find(({ end: at }) => (elapsed(end, at) ?? 0) > -seconds(6)) ?? candidates.at(-1);
 }
