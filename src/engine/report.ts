@@ -76,7 +76,7 @@ function toFinding(finding: Judged, keys: ReadonlyMap<Judged, string>): Finding 
     explanation: safe(finding.explanation),
     component,
     ...(variant && { variant }),
-    entities: finding.entities.slice(0, MOST_ENTITIES),
+    entities: finding.entities.filter(({ name }) => name !== '').slice(0, MOST_ENTITIES),
     start: toIso(start),
     end: status === 'active' ? null : toIso(end),
     ...(start !== undefined && toIso(start) === null && { startText: formatTime(start, true) }),

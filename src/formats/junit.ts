@@ -41,6 +41,7 @@ export function readJunit(content: Buffer | string, options: JunitOptions): Test
   const source = new Source(textOf(content), 1);
   const reader = new AttemptReader(source, limits);
   reader.read();
+  // As in Prow's own viewer, a pass in another suite or class does not make a failure a flake.
   const byName = groupBy(reader.attempts, ({ suite, attributes }) =>
     [suite, attributes.classname, attributes.name].join('\0'),
   );

@@ -50,5 +50,8 @@ test('a piece of describe output without the name is about "a pod"', async () =>
     '    Ready:          False',
     '    Restart Count:  4',
   ).analyze();
-  expect(report.only(ID).title).toBe('Container cart of a pod was killed for lack of memory');
+  expect(report.only(ID)).toMatchObject({
+    title: 'Container cart of a pod was killed for lack of memory',
+    entities: [],
+  });
 });
