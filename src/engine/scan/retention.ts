@@ -25,7 +25,7 @@ export class Retention {
   /** Takes a log that has been read to its end. */
   add(log: Sheddable): void {
     this.holding.push(log);
-    this.added += 1 + log.episodes.length + log.errors.length + log.waiting.length;
+    this.added += 1 + heldBy(log);
     if (this.added > SHED_EVERY) this.shed();
   }
 
@@ -38,16 +38,14 @@ export class Retention {
     const count = (signal: string): number => episodes.set(signal, (episodes.get(signal) ?? 0) + 1).get(signal)!;
     let [lines, tails, dropped] = [0, 0, false];
     for (const log of newestFirst) {
-      const before = log.episodes.length + log.errors.length + log.waiting.length;
+      const before = heldBy(log);
       log.episodes = log.episodes.filter(({ signal }) => count(signal) <= MOST_EPISODES_OF_A_SIGNAL);
       lines += log.errors.length + log.waiting.length;
       if (lines > MOST_LINES) [log.errors, log.waiting] = [[], []];
       if (log.tailText && ++tails > MOST_TAILS) log.tailText = '';
-      dropped ||= before > log.episodes.length + log.errors.length + log.waiting.length;
+      dropped ||= before > heldBy(log);
     }
-    this.holding = newestFirst.filter(
-      (log) => log.episodes.length + log.errors.length + log.waiting.length > 0 || log.tailText,
-    );
+    this.holding = newestFirst.filter((log) => heldBy(log) > 0 || log.tailText);
     this.added = 0;
     if (!dropped || this.shedAny) return;
     this.shedAny = true;
@@ -57,4 +55,8 @@ export class Retention {
       reason: `The logs hold too much to keep; ${kept} were kept, from the logs that end last.`,
     });
   }
+}
+
+function heldBy({ episodes, errors, waiting }: Sheddable): number {
+  return episodes.length + errors.length + waiting.length;
 }

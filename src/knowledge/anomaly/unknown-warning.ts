@@ -1,11 +1,12 @@
 import type { Cluster } from '../../model/cluster.ts';
-import { groupBy, lastOf, sumBy, type NonEmpty } from '../../model/collections.ts';
+import { groupBy, lastOf, type NonEmpty } from '../../model/collections.ts';
 import type { AnomalyDetector, Draft, Judged } from '../../model/diagnosis.ts';
 import { qualifiedName, type Entity } from '../../model/entity.ts';
 import type { ClusterEvent } from '../../model/resource.ts';
 import { elapsed, minutes } from '../../model/time.ts';
 import { plural, shorten } from '../../model/words.ts';
 import { describe } from '../common/commands.ts';
+import { countOf } from '../common/episodes.ts';
 import { podState } from '../common/pods.ts';
 import { accountedFor, hasFirmCause, isPaste, showsHarm, showsPlannedWork } from './context.ts';
 
@@ -43,10 +44,6 @@ function isUnusual({ source, type, reason, message }: ClusterEvent): boolean {
   return (
     source.excerpt && type === 'Warning' && !WEIGHED.test(reason) && !ROUTINE.test(reason) && !RETRIED.test(message)
   );
-}
-
-function countOf(events: readonly ClusterEvent[]): number {
-  return sumBy(events, ({ count }) => count);
 }
 
 function matters(alike: NonEmpty<ClusterEvent>, findings: readonly Judged[], cluster: Cluster): boolean {

@@ -37,8 +37,8 @@ export function durationOf(items: readonly Span[]): number | undefined {
   return elapsed(start, end);
 }
 
-export function countOf(observations: readonly Observation[]): number {
-  return sumBy(observations, ({ count }) => count);
+export function countOf(repeated: readonly { count: number }[]): number {
+  return sumBy(repeated, ({ count }) => count);
 }
 
 /** For a measurement: to a tenth of a second. */

@@ -1,8 +1,8 @@
 // A member that is cut off logs just what the last survivor of a lost quorum does. The others tell which it is.
 import type { Cluster } from '../../model/cluster.ts';
-import { sumBy } from '../../model/collections.ts';
 import { elapsed, overlap, seconds } from '../../model/time.ts';
 import { podState } from '../common/pods.ts';
+import { countOf } from '../common/episodes.ts';
 import { etcdctlReports } from './etcdctl.ts';
 import { covers, etcdHistory, memberLogs, type LeaderlessSpell } from './history.ts';
 import { memberPods, reportedHealth } from './members.ts';
@@ -21,7 +21,7 @@ export function lengthOf(spell: LeaderlessSpell): number | undefined {
 export function isLasting(spell: LeaderlessSpell): boolean {
   const length = lengthOf(spell) ?? 0;
   if (spell.outcome !== 'open') return length > ELECTION_OBJECTIVE_MS;
-  return length > seconds(8) || sumBy(spell.signs, ({ count }) => count) >= 4;
+  return length > seconds(8) || countOf(spell.signs) >= 4;
 }
 
 export function othersKeptLeader(spell: LeaderlessSpell, cluster: Cluster): boolean {

@@ -13,7 +13,7 @@ import { nodeObject } from '../node/state.ts';
 import { stepsByNode } from '../node/steps.ts';
 import { comesAfter, firstBootUnit } from './boot-signals.ts';
 import { firstBootPulls } from './first-boot.ts';
-import { KEEPS_FROM_JOINING, LACK_OF_NODES, whoIs } from './hosts.ts';
+import { BLOCKS_A_DOWNLOAD, KEEPS_FROM_JOINING, LACK_OF_NODES, whoIs } from './hosts.ts';
 
 const AZURE_BUG = {
   title: 'Azure intermittently failing to bring up matching number of nodes for number of machines',
@@ -37,14 +37,7 @@ export const firstbootImagePullFailed = defineDiagnosis({
     ...onSameNode(['image/pull-failed', 'node/kubelet-start-failed', 'node/runtime-unhealthy', 'mco/os-update-failed']),
     ...LACK_OF_NODES,
   ],
-  explainedBy: [
-    'network/proxy-misconfigured',
-    'dns/record-missing',
-    'dns/upstream-failure',
-    'certs/untrusted-ca',
-    'certs/expired',
-    'certs/name-mismatch',
-  ].map((id) => ({ id, scope: 'quoted' })),
+  explainedBy: BLOCKS_A_DOWNLOAD,
   find(cluster) {
     const failedUnits = cluster.observations(firstBootUnit).filter(({ fields }) => fields.form.endsWith('failed'));
     return perNode<Observation>([...firstBootPulls(cluster), ...failedUnits], hours(24)).map((failures) =>

@@ -94,3 +94,13 @@ export const LACK_OF_NODES: Edge[] = [
   { ...CAPACITY, id: 'operator/degraded', when: waitsForWorkers },
   { ...CAPACITY, id: 'operator/progressing-stuck', when: waitsForWorkers },
 ];
+
+/** Faults on the way to a server, where a booting host's own error quotes them. */
+export const BLOCKS_A_DOWNLOAD: Edge[] = [
+  'network/proxy-misconfigured',
+  'dns/record-missing',
+  'dns/upstream-failure',
+  'certs/untrusted-ca',
+  'certs/expired',
+  'certs/name-mismatch',
+].map((id) => ({ id, scope: 'quoted' }));

@@ -8,7 +8,7 @@ import { word } from '../common/commands.ts';
 import { countOf } from '../common/episodes.ts';
 import { perNode } from '../node/forms.ts';
 import { comesAfter, ignitionLine, type IgnitionLine } from './boot-signals.ts';
-import { KEEPS_FROM_JOINING, LACK_OF_NODES, whoIs } from './hosts.ts';
+import { BLOCKS_A_DOWNLOAD, KEEPS_FROM_JOINING, LACK_OF_NODES, whoIs } from './hosts.ts';
 
 type Line = Observation<IgnitionLine>;
 
@@ -36,14 +36,7 @@ export const ignitionFetchFailed = defineDiagnosis({
       when: ({ messages = [] }) => messages.some((text) => text.includes('/config/master')),
     },
   ],
-  explainedBy: [
-    'network/proxy-misconfigured',
-    'dns/record-missing',
-    'dns/upstream-failure',
-    'certs/untrusted-ca',
-    'certs/expired',
-    'certs/name-mismatch',
-  ].map((id) => ({ id, scope: 'quoted' })),
+  explainedBy: BLOCKS_A_DOWNLOAD,
   find(cluster) {
     const lines = cluster
       .observations(ignitionLine)
