@@ -15,12 +15,15 @@ const MAY_IMPORT: Record<string, string[]> = {
   rules: [...BASE, 'formats'],
   redact: [...BASE, 'formats', 'bundle'],
   engine: CORE,
-  inspect: [...CORE, 'engine'],
+  browse: [...BASE, 'formats', 'bundle'],
+  logs: [...BASE, 'formats', 'bundle'],
+  timeline: [...CORE, 'engine', 'report'],
+  diff: [...CORE, 'engine', 'report'],
   why: [...CORE, 'engine'],
   preflight: [...CORE, 'engine'],
   live: [...CORE, 'engine', 'preflight'],
-  fleet: [...CORE, 'engine', 'inspect'],
-  lab: [...CORE, 'engine', 'inspect', 'fleet'],
+  fleet: [...CORE, 'engine'],
+  lab: [...CORE, 'engine', 'fleet'],
   report: ['model'],
 };
 const MAY_IMPORT_ANYTHING = ['server', 'cli', 'index.ts'];

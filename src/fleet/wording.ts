@@ -1,6 +1,7 @@
 // Figures in words, the same in the terminal and on the pages.
 import { formatTime, type Time } from '../model/time.ts';
 import { formatCount, plural } from '../model/words.ts';
+import type { IngestTotals } from './ingest/ingest.ts';
 import { shareOf, type Rate } from './statistics/fisher.ts';
 import type { ChangePoint } from './statistics/history.ts';
 import type { Estimate } from './statistics/interval.ts';
@@ -43,4 +44,22 @@ export function describeFleet({ jobs, runs, failed, causes, clusters, loners }: 
   const explained = `${formatCount(failed - clustered - loners)} by ${plural(causes.length, 'known cause')}`;
   const unexplained = `${formatCount(clustered)} unexplained in ${plural(clusters.length, 'cluster')}, ${formatCount(loners)} unlike any other`;
   return `${plural(runs, 'run')}, ${formatCount(failed)} failed${failed > 0 ? `: ${explained}, ${unexplained}` : ''}`;
+}
+
+/** A line of output. Its text is made safe for a terminal when it is printed. */
+export type TextLine = string | { heading: string };
+
+export function describeTotals({ added, known, updated, unfinished, broken }: IngestTotals, store: string): string {
+  const skipped = [
+    unfinished && `${formatCount(unfinished)} unfinished`,
+    broken && `${formatCount(broken)} broken`,
+  ].filter(Boolean);
+  return [
+    `Added ${plural(added, 'run')} to ${store}.`,
+    updated > 0 && `Analysed ${plural(updated, 'stored run')} again.`,
+    known > 0 && `${formatCount(known)} already there.`,
+    skipped.length > 0 && `Skipped ${skipped.join(' and ')}, which the next ingest will try again.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

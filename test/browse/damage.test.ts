@@ -1,8 +1,8 @@
 import { symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { get, logs } from '../../src/inspect/browse/index.ts';
-import { summarise } from '../../src/inspect/browse/reports/summary.ts';
+import { get, logs } from '../../src/browse/index.ts';
+import { summarise } from '../../src/browse/reports/summary.ts';
 import { tempFolder } from '../support/files.ts';
 import {
   APP_LOG,

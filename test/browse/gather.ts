@@ -1,6 +1,6 @@
 // A small invented must-gather, gathered at 12:00, and ways to open it.
 import { dump } from 'js-yaml';
-import { openBundle } from '../../src/inspect/browse/index.ts';
+import { openBundle } from '../../src/browse/index.ts';
 import { faultline } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';
 

@@ -1,6 +1,6 @@
 import { load } from 'js-yaml';
 import { describe as suite, expect, test } from 'vitest';
-import { apiResources, describe, events, get } from '../../src/inspect/browse/index.ts';
+import { apiResources, describe, events, get } from '../../src/browse/index.ts';
 import { cells, GATHER, list, open, pod } from './gather.ts';
 
 const { bundle, warnings } = await open();

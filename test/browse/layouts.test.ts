@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { events, get, logs, nodeLogs } from '../../src/inspect/browse/index.ts';
+import { events, get, logs, nodeLogs } from '../../src/browse/index.ts';
 import { tempFolder } from '../support/files.ts';
 import { APP_LOG, at, cells, GATHER, open, PODS, text, whole, yaml, type Files } from './gather.ts';
 

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { logs, nodeLogs } from '../../src/inspect/browse/index.ts';
+import { logs, nodeLogs } from '../../src/browse/index.ts';
 import { APP_LOG, at, GATHER, logPath, open, text, whole } from './gather.ts';
 
 const journalLine = (host: string, message: string) => `Mar 04 11:59:00.000001 ${host} crio[7]: ${message}`;

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import * as reports from '../../src/inspect/browse/reports/index.ts';
-import { summarise } from '../../src/inspect/browse/reports/summary.ts';
+import * as reports from '../../src/browse/reports/index.ts';
+import { summarise } from '../../src/browse/reports/summary.ts';
 import { tempFolder } from '../support/files.ts';
 import { at, cells, GATHER, list, node, object, open, whole, yaml, type Files } from './gather.ts';
 

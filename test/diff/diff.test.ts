@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { dump } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
-import { diff } from '../../src/inspect/diff/diff.ts';
+import { diff } from '../../src/diff/diff.ts';
 import { faultline } from '../support/cli.ts';
 import { aCluster, condition, every } from '../support/cluster.ts';
 import { tempFolder } from '../support/files.ts';

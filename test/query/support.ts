@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { queryInputs, type QueryOptions } from '../../src/inspect/logql/query.ts';
-import type { ResultLine, ResultSeries } from '../../src/inspect/logql/result.ts';
+import { queryInputs, type QueryOptions } from '../../src/logs/logql/query.ts';
+import type { ResultLine, ResultSeries } from '../../src/logs/logql/result.ts';
 import { BIN } from '../support/cli.ts';
 
 export async function ask(text: string, input: string, options: QueryOptions = {}) {

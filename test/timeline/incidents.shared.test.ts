@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { raft } from '../../src/inspect/raft/raft.ts';
-import { timeline } from '../../src/inspect/timeline/timeline.ts';
-import { traceAllPods } from '../../src/inspect/trace/all-pods.ts';
-import { trace } from '../../src/inspect/trace/trace.ts';
+import { raft } from '../../src/timeline/raft/raft.ts';
+import { timeline } from '../../src/timeline/timeline.ts';
+import { traceAllPods } from '../../src/timeline/trace/all-pods.ts';
+import { trace } from '../../src/timeline/trace/trace.ts';
 import { lacksShared, SHARED, sharedSet } from '../support/shared-data.js';
 import { expectCitationsToHold } from './support.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { trace } from '../../src/inspect/trace/trace.ts';
+import { trace } from '../../src/timeline/trace/trace.ts';
 import { at, someFiles } from '../support/cluster.ts';
 import { vlog } from '../support/raft.ts';
 import { addFinished, addStarted, ANNOTATED, CLAIMED, onDisk, outline } from './support.ts';

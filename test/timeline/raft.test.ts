@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { raft } from '../../src/inspect/raft/raft.ts';
+import { raft } from '../../src/timeline/raft/raft.ts';
 import { faultline } from '../support/cli.ts';
 import { aPaste, every, someFiles, type TestInput } from '../support/cluster.ts';
 import { A, anEtcdCluster, B, C, clusterStatus, etcdOn, timedOut, vlog, zap } from '../support/raft.ts';

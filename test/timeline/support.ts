@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import type { TraceStep } from '../../src/inspect/trace/steps.ts';
+import type { TraceStep } from '../../src/timeline/trace/steps.ts';
 import type { TestInput } from '../support/cluster.ts';
 import { tempFolder } from '../support/files.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { timeline, type TimelineOptions } from '../../src/inspect/timeline/timeline.ts';
+import { timeline, type TimelineOptions } from '../../src/timeline/timeline.ts';
 import { faultline } from '../support/cli.ts';
 import { aPaste, at, condition, someFiles, type TestInput } from '../support/cluster.ts';
 import { anEtcdCluster } from '../support/raft.ts';

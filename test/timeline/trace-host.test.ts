@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { trace } from '../../src/inspect/trace/trace.ts';
+import { trace } from '../../src/timeline/trace/trace.ts';
 import { faultline } from '../support/cli.ts';
 import { aCluster, aPaste, at, condition, type TestCluster } from '../support/cluster.ts';
 import { onDisk, outline } from './support.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { traceAllPods } from '../../src/inspect/trace/all-pods.ts';
-import { trace } from '../../src/inspect/trace/trace.ts';
+import { traceAllPods } from '../../src/timeline/trace/all-pods.ts';
+import { trace } from '../../src/timeline/trace/trace.ts';
 import { faultline } from '../support/cli.ts';
 import { aCluster, aPaste, at, condition, type TestCluster, type TestInput } from '../support/cluster.ts';
 import { anOvnCluster, ovnkubeOn } from '../support/raft.ts';

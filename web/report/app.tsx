@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import type { FileSummary } from '../../src/inspect/logs/view.ts';
+import type { FileSummary } from '../../src/logs/view.ts';
 import { entityKey } from '../../src/model/entity.ts';
 import type { Finding, Report } from '../../src/model/report.ts';
 import { plural } from '../../src/model/words.ts';

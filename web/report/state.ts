@@ -1,8 +1,8 @@
 import { createContext, options } from 'preact';
 import { useContext, useLayoutEffect, useState } from 'preact/hooks';
+import type { FileSummary } from '../../src/logs/view.ts';
 import type { Finding, ObjectState, Report } from '../../src/model/report.ts';
 import type { Inventory } from '../../src/report/html-data.ts';
-import type { FileSummary } from '../../src/inspect/logs/view.ts';
 
 export interface PageState {
   report: Report;

@@ -1,16 +1,10 @@
+import { requireContent, summarise } from '../../browse/reports/summary.ts';
+import { namespaceAdvice } from '../../browse/select/objects.ts';
+import type { Bundle } from '../../browse/store/bundle.ts';
+import { contextCalled, contextFor, loadContexts, saveContexts, withCurrent } from '../../browse/store/contexts.ts';
+import { absoluteInput } from '../../browse/store/open.ts';
+import { forgetUnpacked } from '../../browse/store/unpack-cache.ts';
 import { alignRows } from '../../formats/table.ts';
-import { requireContent, summarise } from '../../inspect/browse/reports/summary.ts';
-import { namespaceAdvice } from '../../inspect/browse/select/objects.ts';
-import type { Bundle } from '../../inspect/browse/store/bundle.ts';
-import {
-  contextCalled,
-  contextFor,
-  loadContexts,
-  saveContexts,
-  withCurrent,
-} from '../../inspect/browse/store/contexts.ts';
-import { absoluteInput } from '../../inspect/browse/store/open.ts';
-import { forgetUnpacked } from '../../inspect/browse/store/unpack-cache.ts';
 import { UsageError } from '../../model/errors.ts';
 import { printable } from '../../model/words.ts';
 import { print, warn } from '../output.ts';

@@ -1,8 +1,8 @@
-import type { Answer, LongAnswer } from '../../inspect/browse/answer.ts';
-import type { Bundle } from '../../inspect/browse/store/bundle.ts';
-import { contextCalled, loadContexts, type Context } from '../../inspect/browse/store/contexts.ts';
-import { xdgFolders, type Folders } from '../../inspect/browse/store/folders.ts';
-import { openBundle } from '../../inspect/browse/store/open.ts';
+import type { Answer, LongAnswer } from '../../browse/answer.ts';
+import type { Bundle } from '../../browse/store/bundle.ts';
+import { contextCalled, loadContexts, type Context } from '../../browse/store/contexts.ts';
+import { xdgFolders, type Folders } from '../../browse/store/folders.ts';
+import { openBundle } from '../../browse/store/open.ts';
 import type { Problem } from '../../model/evidence.ts';
 import type { Limits } from '../../model/limits.ts';
 import { printable } from '../../model/words.ts';
@@ -11,8 +11,8 @@ import { startProgress } from '../progress.ts';
 import type { BundleFlags } from './flags/shared.ts';
 
 // Loaded with the session: each further module that `get` waited for would cost it a millisecond or two.
-export { events } from '../../inspect/browse/verbs/events.ts';
-export { get } from '../../inspect/browse/verbs/get.ts';
+export { events } from '../../browse/verbs/events.ts';
+export { get } from '../../browse/verbs/get.ts';
 export { tuneForShortRun } from '../tuning.ts';
 
 export interface Session {

@@ -1,6 +1,7 @@
 import { openStore } from '../../fleet/store/open.ts';
 import type { Store } from '../../fleet/store/store.ts';
 import { withTimeLimit } from '../../fleet/time-limit.ts';
+import type { TextLine } from '../../fleet/wording.ts';
 import { toIso } from '../../model/time.ts';
 import { printable } from '../../model/words.ts';
 import { print, printJson, usesColour } from '../output.ts';
@@ -27,12 +28,9 @@ export function query<T>(flags: QueryFlags, work: (store: Store) => Promise<T>):
   return withStore(flags, false, (store) => withTimeLimit(store, flags.timeout, work));
 }
 
-/** A line of output. Its text is made safe for a terminal when it is printed. */
-export type Line = string | { heading: string };
-
 const TIME_FIELD = /^(?:started|finished|since|until|firstSeen|lastSeen|at|start|newestStored|removedBefore)$/;
 
-export function show(flags: StoreFlags, result: object, lines: () => Line[]): Promise<void> {
+export function show(flags: StoreFlags, result: object, lines: () => TextLine[]): Promise<void> {
   if (flags.format === 'json') {
     const withTimes = (key: string, value: unknown): unknown =>
       typeof value === 'number' && TIME_FIELD.test(key) ? toIso(value) : value;

@@ -1,5 +1,6 @@
 import { readBugs } from '../../fleet/bugs/read.ts';
-import { findRuns, ingest, reanalyzeStored, type IngestOptions, type IngestTotals } from '../../fleet/ingest/ingest.ts';
+import { findRuns, ingest, reanalyzeStored, type IngestOptions } from '../../fleet/ingest/ingest.ts';
+import { describeTotals } from '../../fleet/wording.ts';
 import { compareText } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { formatCount, plural, shorten } from '../../model/words.ts';
@@ -40,21 +41,6 @@ export async function runIngest(inputs: string[], flags: IngestFlags): Promise<v
     await show(flags, totals, () => [describeTotals(totals, store.name)]);
     if (totals.found > 0 && totals.broken === totals.found) process.exitCode = 2;
   });
-}
-
-function describeTotals({ added, known, updated, unfinished, broken }: IngestTotals, store: string): string {
-  const skipped = [
-    unfinished && `${formatCount(unfinished)} unfinished`,
-    broken && `${formatCount(broken)} broken`,
-  ].filter(Boolean);
-  return [
-    `Added ${plural(added, 'run')} to ${store}.`,
-    updated > 0 && `Analysed ${plural(updated, 'stored run')} again.`,
-    known > 0 && `${formatCount(known)} already there.`,
-    skipped.length > 0 && `Skipped ${skipped.join(' and ')}, which the next ingest will try again.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
 }
 
 export interface BugsFlags extends StoreFlags {

@@ -1,63 +1,18 @@
 import { subjectOf } from '../../fleet/ingest/subject.ts';
+import { similarLines } from '../../fleet/text/similar.ts';
 import { withTimeLimit } from '../../fleet/time-limit.ts';
-import { findSimilar, type Likeness, type Similar } from '../../fleet/triage/similar.ts';
-import { minuteOf } from '../../fleet/wording.ts';
-import { formatCount, plural, shorten } from '../../model/words.ts';
-import { show, withStore, type Line, type QueryFlags } from './common.ts';
+import { findSimilar } from '../../fleet/triage/similar.ts';
+import { show, withStore, type QueryFlags } from './common.ts';
 
 export interface SimilarFlags extends QueryFlags {
   where?: string;
   top: number;
 }
 
-const SHOWN_EVIDENCE = 2;
-const INDENT = ' '.repeat(6);
-
 export async function runSimilar(input: string, flags: SimilarFlags): Promise<void> {
   const result = await withStore(flags, false, async (store) => {
     const subject = await subjectOf(store, input);
     return withTimeLimit(store, flags.timeout, (limited) => findSimilar(limited, subject, flags.top, flags.where));
   });
-  await show(flags, result, () => resultLines(result));
-}
-
-function resultLines({ cause, ignoredNoise, duplicates, withSameCause, passingRuns, runs, bugs }: Similar): Line[] {
-  const section = (heading: string, lines: Line[]): Line[] => (lines.length > 0 ? ['', { heading }, ...lines] : []);
-  const others = withSameCause > duplicates ? `, and ${formatCount(withSameCause)} in all have that cause` : '';
-  const found =
-    runs.length + bugs.length > 0
-      ? `${plural(duplicates, 'stored run')} failed the same way${others}.`
-      : 'No stored run or bug is like it.';
-  return [
-    `${cause ? `Its cause is ${cause}.` : 'No diagnosis explains it.'} ${found}`,
-    ...(ignoredNoise.length > 0
-      ? [`Ignored as noise: ${plural(ignoredNoise.length, 'message')} that runs also survive.`]
-      : []),
-    ...(passingRuns === 0 && runs.length > 0
-      ? ['No passing run is stored, so some of what is shared may be noise.']
-      : []),
-    ...section(
-      'BUGS',
-      bugs.flatMap((bug) => likenessLines(bug, [bug.key, bug.status, shorten(bug.title, 80)])),
-    ),
-    ...section(
-      'RUNS',
-      runs.flatMap((run) => likenessLines(run, [minuteOf(run.finished), run.job])),
-    ),
-  ];
-}
-
-function likenessLines(match: Likeness & { url: string; cause: string }, label: string[]): Line[] {
-  const { score, verdict, sameCause, shared, url, cause } = match;
-  const more = shared.length - SHOWN_EVIDENCE;
-  const details = [
-    url,
-    cause && `${sameCause ? 'same cause' : 'its cause'}: ${cause}`,
-    ...shared.slice(0, SHOWN_EVIDENCE).map((trait) => `shared: ${trait}`),
-    more > 0 && `and ${more} more`,
-  ];
-  return [
-    { heading: [score.toFixed(2), verdict, ...label].filter(Boolean).join('  ') },
-    ...details.flatMap((detail) => (detail ? INDENT + detail : [])),
-  ];
+  await show(flags, result, () => similarLines(result));
 }

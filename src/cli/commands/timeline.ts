@@ -1,7 +1,7 @@
 import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
 import { parseDuration } from '../../formats/time.ts';
-import type { TraceKind } from '../../inspect/trace/trace.ts';
 import { days, seconds } from '../../model/time.ts';
+import type { TraceKind } from '../../timeline/trace/trace.ts';
 import { listArgument } from '../browse/flags/shared.ts';
 import { countArgument, formatOption, limitOption, timeArgument, withExamples } from '../options.ts';
 import type { RaftFlags, TimelineFlags, TraceFlags } from '../timeline/run.ts';

@@ -1,10 +1,10 @@
-import { diff } from '../../inspect/diff/diff.ts';
+import { diff } from '../../diff/diff.ts';
+import { renderDifference } from '../../diff/text.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Limits } from '../../model/limits.ts';
 import { Screen } from '../../report/text-layout.ts';
 import { withScanProgress } from '../analyze/scan-progress.ts';
 import { print, terminalWidth, usesColour, warn } from '../output.ts';
-import { renderDifference } from './text.ts';
 
 export interface DiffFlags {
   node?: string[];

@@ -1,8 +1,8 @@
 import { runExperiment, type ExperimentOptions } from '../../lab/experiment.ts';
 import { findScenario } from '../../lab/scenarios/index.ts';
+import { experimentLines } from '../../lab/text.ts';
 import { printAs, warn } from '../output.ts';
 import { startProgress } from '../progress.ts';
-import { experimentLines } from './experiment-text.ts';
 import { abortOnSignals, reportInterruption } from './signals.ts';
 
 export type RunFlags = Omit<ExperimentOptions, 'signal' | 'onStep'> & { format: string };

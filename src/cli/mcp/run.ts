@@ -1,7 +1,7 @@
 import { finished } from 'node:stream/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { xdgFolders } from '../../browse/index.ts';
 import { openStore } from '../../fleet/store/open.ts';
-import { xdgFolders } from '../../inspect/browse/index.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Limits } from '../../model/limits.ts';
 import { LiveCluster } from '../../server/mcp/live.ts';

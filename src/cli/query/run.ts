@@ -1,8 +1,8 @@
-import { queryInputs, type QueryOptions } from '../../inspect/logql/query.ts';
+import { queryInputs, type QueryOptions } from '../../logs/logql/query.ts';
+import { createFormatter, type Format } from '../../logs/logql/text.ts';
 import type { Limits } from '../../model/limits.ts';
 import { print, usesColour, warn } from '../output.ts';
 import { startProgress } from '../progress.ts';
-import { createFormatter, type Format } from './format.ts';
 
 export interface QueryFlags extends Pick<QueryOptions, 'since' | 'until' | 'head' | 'tail' | 'at'> {
   format: Format;

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { requireContent } from '../../inspect/browse/reports/summary.ts';
+import { requireContent } from '../../browse/reports/summary.ts';
 import { shellWord } from '../../model/words.ts';
 import { kubeApi } from '../../server/kube/api.ts';
 import { writeKubeconfig } from '../../server/kube/kubeconfig.ts';

@@ -1,20 +1,20 @@
 import type { Filter } from '../../engine/filter.ts';
 import type { ScanOptions } from '../../engine/scan/scan.ts';
-import { raft } from '../../inspect/raft/raft.ts';
-import type { Result } from '../../inspect/timeline/result.ts';
-import { timeline } from '../../inspect/timeline/timeline.ts';
-import { traceAllPods } from '../../inspect/trace/all-pods.ts';
-import { trace, type TraceKind } from '../../inspect/trace/trace.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Limits } from '../../model/limits.ts';
 import { plural } from '../../model/words.ts';
 import { Screen } from '../../report/text-layout.ts';
+import { raft } from '../../timeline/raft/raft.ts';
+import { raftText } from '../../timeline/raft/text.ts';
+import type { Result } from '../../timeline/result.ts';
+import { timelineText } from '../../timeline/text.ts';
+import { timeline } from '../../timeline/timeline.ts';
+import { traceAllPods } from '../../timeline/trace/all-pods.ts';
+import { allPodsText, traceText } from '../../timeline/trace/text.ts';
+import { trace, type TraceKind } from '../../timeline/trace/trace.ts';
 import { withScanProgress } from '../analyze/scan-progress.ts';
 import { printAs, terminalWidth, usesColour, warn } from '../output.ts';
 import { tuneForShortRun } from '../tuning.ts';
-import { raftText } from './raft-text.ts';
-import { timelineText } from './timeline-text.ts';
-import { allPodsText, traceText } from './trace-text.ts';
 
 interface Flags extends Filter {
   format: 'text' | 'json';

@@ -1,6 +1,6 @@
 // The page's LogQL box: one page of a query's result.
-import { runQuery } from '../../inspect/logql/query.ts';
-import type { QueryResult } from '../../inspect/logql/result.ts';
+import { runQuery } from '../../logs/logql/query.ts';
+import type { QueryResult } from '../../logs/logql/result.ts';
 import { UsageError } from '../../model/errors.ts';
 import { days, formatTime, hours, type Time } from '../../model/time.ts';
 import type { Parameters } from '../loki/parameters.ts';

@@ -1,7 +1,7 @@
 // One bundle over HTTP: its report, the page's view of its logs, and Loki's API.
 import { Hono } from 'hono';
 import { withPaths } from '../../engine/report-objects.ts';
-import { listFiles, readPage } from '../../inspect/logs/browse.ts';
+import { listFiles, readPage } from '../../logs/browse.ts';
 import { entity, sameEntity } from '../../model/entity.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
 import type { ObjectState, Report } from '../../model/report.ts';

@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import type { Bundle } from '../../inspect/browse/store/bundle.ts';
+import type { Bundle } from '../../browse/store/bundle.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
 import { discoveryRoutes } from './discovery.ts';
 import { ObjectApi, type Target } from './objects.ts';

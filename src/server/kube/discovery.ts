@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
-import { textAt } from '../../inspect/browse/fields.ts';
-import { apiVersionOf, type Resource } from '../../inspect/browse/kinds/resource.ts';
-import type { Bundle } from '../../inspect/browse/store/bundle.ts';
+import { textAt } from '../../browse/fields.ts';
+import { apiVersionOf, type Resource } from '../../browse/kinds/resource.ts';
+import type { Bundle } from '../../browse/store/bundle.ts';
 import { distinct } from '../../model/collections.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { noSuchPath } from './status.ts';

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { objectsAt, textAt } from '../../browse/fields.ts';
 import { writeWholeFile } from '../../bundle/scratch.ts';
 import { readDocuments } from '../../formats/documents.ts';
-import { objectsAt, textAt } from '../../inspect/browse/fields.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
 
 const NAME = 'faultline';

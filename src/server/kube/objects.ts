@@ -1,12 +1,12 @@
 // Get, list and watch.
-import { columnsOf } from '../../inspect/browse/columns/index.ts';
-import { nameOf } from '../../inspect/browse/fields.ts';
-import { apiVersionOf, resourceId, type Resource } from '../../inspect/browse/kinds/resource.ts';
-import { fieldFilter } from '../../inspect/browse/select/field-selector.ts';
-import { labelFilter } from '../../inspect/browse/select/labels.ts';
-import { notGatheredNote } from '../../inspect/browse/select/objects.ts';
-import type { Bundle } from '../../inspect/browse/store/bundle.ts';
-import type { Listing } from '../../inspect/browse/store/source.ts';
+import { columnsOf } from '../../browse/columns/index.ts';
+import { nameOf } from '../../browse/fields.ts';
+import { apiVersionOf, resourceId, type Resource } from '../../browse/kinds/resource.ts';
+import { fieldFilter } from '../../browse/select/field-selector.ts';
+import { labelFilter } from '../../browse/select/labels.ts';
+import { notGatheredNote } from '../../browse/select/objects.ts';
+import type { Bundle } from '../../browse/store/bundle.ts';
+import type { Listing } from '../../browse/store/source.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { countIn, flagIn } from './query.ts';
 import { ApiError } from './status.ts';

@@ -1,6 +1,6 @@
+import type { Bundle } from '../../browse/store/bundle.ts';
+import { logs } from '../../browse/verbs/logs.ts';
 import { parseTime } from '../../formats/time.ts';
-import type { Bundle } from '../../inspect/browse/store/bundle.ts';
-import { logs } from '../../inspect/browse/verbs/logs.ts';
 import { seconds } from '../../model/time.ts';
 import { countIn, flagIn } from './query.ts';
 import { ApiError } from './status.ts';

@@ -1,14 +1,14 @@
 // What Grafana asks before its first query: how much there is, and which labels and fields. The range is not looked at.
 import { parseDuration } from '../../formats/time.ts';
-import { jsonStage } from '../../inspect/logql/json.ts';
-import { queryLines } from '../../inspect/logql/lines.ts';
-import { logfmtStage } from '../../inspect/logql/logfmt.ts';
-import { parseQuery } from '../../inspect/logql/parse.ts';
-import { ERROR_LABEL } from '../../inspect/logql/row.ts';
-import { maySelect, selects } from '../../inspect/logql/select.ts';
-import type { LogQuery, Matcher, Row } from '../../inspect/logql/syntax.ts';
-import { formatLabels, labelRecord, type Labels } from '../../inspect/logs/labels.ts';
-import { scanLogs } from '../../inspect/logs/scan.ts';
+import { formatLabels, labelRecord, type Labels } from '../../logs/labels.ts';
+import { jsonStage } from '../../logs/logql/json.ts';
+import { queryLines } from '../../logs/logql/lines.ts';
+import { logfmtStage } from '../../logs/logql/logfmt.ts';
+import { parseQuery } from '../../logs/logql/parse.ts';
+import { ERROR_LABEL } from '../../logs/logql/row.ts';
+import { maySelect, selects } from '../../logs/logql/select.ts';
+import type { LogQuery, Matcher, Row } from '../../logs/logql/syntax.ts';
+import { scanLogs } from '../../logs/scan.ts';
 import { compareText, distinct, groupBy, sumBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Parameters } from './parameters.ts';

@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import { parseDuration, parseTime } from '../../formats/time.ts';
-import type { Stamp } from '../../inspect/logs/clock.ts';
+import type { Stamp } from '../../logs/clock.ts';
 import { UsageError } from '../../model/errors.ts';
 import { seconds } from '../../model/time.ts';
 

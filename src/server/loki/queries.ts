@@ -1,12 +1,12 @@
 // `query_range` and `query`, in the shapes of Loki's answers.
-import { queryLines } from '../../inspect/logql/lines.ts';
-import { querySeries } from '../../inspect/logql/metrics.ts';
-import { parseQuery } from '../../inspect/logql/parse.ts';
-import { selectOptions } from '../../inspect/logql/query.ts';
-import type { SelectOptions } from '../../inspect/logql/select.ts';
-import type { LogQuery } from '../../inspect/logql/syntax.ts';
-import { formatLabels, labelRecord } from '../../inspect/logs/labels.ts';
-import type { LogStore } from '../../inspect/logs/store.ts';
+import { formatLabels, labelRecord } from '../../logs/labels.ts';
+import { queryLines } from '../../logs/logql/lines.ts';
+import { querySeries } from '../../logs/logql/metrics.ts';
+import { parseQuery } from '../../logs/logql/parse.ts';
+import { selectOptions } from '../../logs/logql/query.ts';
+import type { SelectOptions } from '../../logs/logql/select.ts';
+import type { LogQuery } from '../../logs/logql/syntax.ts';
+import type { LogStore } from '../../logs/store.ts';
 import { groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { hours, minutes, seconds, toIso, type Time } from '../../model/time.ts';

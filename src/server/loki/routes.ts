@@ -1,8 +1,8 @@
 // Loki's read API over a bundle's logs. Labels and series are those of the whole bundle, whatever range is asked for.
 import { Hono, type Context } from 'hono';
-import { selects } from '../../inspect/logql/select.ts';
-import { formatLabels, labelRecord, type Labels } from '../../inspect/logs/labels.ts';
-import { listStreams } from '../../inspect/logs/streams.ts';
+import { formatLabels, labelRecord, type Labels } from '../../logs/labels.ts';
+import { selects } from '../../logs/logql/select.ts';
+import { listStreams } from '../../logs/streams.ts';
 import { distinct } from '../../model/collections.ts';
 import { VERSION } from '../../model/version.ts';
 import { detectedFields, detectedLabels, indexStats, indexVolume, logQueryOf } from './overview.ts';

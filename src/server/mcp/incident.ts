@@ -1,9 +1,9 @@
 // What has been worked out about one set of inputs, kept so that further pages and questions are quick.
 import { statSync } from 'node:fs';
+import { openBundle, type Bundle } from '../../browse/index.ts';
 import { inputAt, joinInputs, readCluster } from '../../engine/analyze.ts';
 import type { JoinedCluster } from '../../engine/cluster/cluster.ts';
 import { judge } from '../../engine/judge/judge.ts';
-import { openBundle, type Bundle } from '../../inspect/browse/index.ts';
 import { LIVE_INPUT } from '../../model/collection.ts';
 import type { Judged } from '../../model/diagnosis.ts';
 import type { Problem } from '../../model/evidence.ts';

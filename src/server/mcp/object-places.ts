@@ -1,9 +1,9 @@
 // The store behind `get` keeps no positions, so the files of a kind are read once more to cite its objects.
+import type { Resource } from '../../browse/kinds/resource.ts';
 import { readAll } from '../../bundle/content.ts';
 import { readEntries } from '../../bundle/read.ts';
+import type { Place } from '../../diff/result.ts';
 import { readObjects } from '../../formats/documents.ts';
-import type { Resource } from '../../inspect/browse/kinds/resource.ts';
-import type { Place } from '../../inspect/diff/result.ts';
 import { qualifiedName, type Entity } from '../../model/entity.ts';
 import { stringAt } from '../../model/json.ts';
 import { DEFAULT_LIMITS } from '../../model/limits.ts';

@@ -1,7 +1,7 @@
 // Credentials are removed before a query sees a line. Afterwards would be too late: `| json` or `| regexp` can lift a value
 // out of the words that mark it as one.
-import { LINE_FEED, LogReader } from '../../inspect/logs/reader.ts';
-import { LogFile, requireLogs, withLogs, type LogStore, type OpenOptions } from '../../inspect/logs/store.ts';
+import { LINE_FEED, LogReader } from '../../logs/reader.ts';
+import { LogFile, requireLogs, withLogs, type LogStore, type OpenOptions } from '../../logs/store.ts';
 import { isCredentialFile } from '../../redact/credentials/printed.ts';
 import { REMOVED } from '../../redact/edits.ts';
 import { safeCut } from '../../redact/pieces.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { FileSummary } from '../../../src/inspect/logs/view.ts';
+import type { FileSummary } from '../../../src/logs/view.ts';
 import { compareText, groupBy } from '../../../src/model/collections.ts';
 import { plural } from '../../../src/model/words.ts';
 import { usePage } from '../state.ts';

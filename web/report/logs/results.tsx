@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { writerOf, type QueryResult } from '../../../src/inspect/logql/result.ts';
+import { writerOf, type QueryResult } from '../../../src/logs/logql/result.ts';
 import { formatCount, plural, printable } from '../../../src/model/words.ts';
 import { leftHere } from '../navigation.ts';
 import { fileLink, useAnswer, withParameters } from './api.ts';

@@ -1,6 +1,6 @@
 // A metric query's result: a row of bars for each series, on one clock and one scale.
 import type { JSX } from 'preact';
-import type { ResultSeries } from '../../../src/inspect/logql/result.ts';
+import type { ResultSeries } from '../../../src/logs/logql/result.ts';
 import { distinct, maxBy } from '../../../src/model/collections.ts';
 import { formatCount, plural, printable } from '../../../src/model/words.ts';
 import { More } from '../parts.tsx';

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import type { Command, Option } from 'commander';
-import * as names from '../../../inspect/browse/verbs/complete.ts';
-import { loadContexts } from '../../../inspect/browse/store/contexts.ts';
+import { loadContexts } from '../../../browse/store/contexts.ts';
+import * as names from '../../../browse/verbs/complete.ts';
 import { distinct } from '../../../model/collections.ts';
 import { print } from '../../output.ts';
 import { subcommandOf, withKubectlHabits } from '../habits.ts';

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { LogOptions } from '../../../browse/verbs/logs.ts';
+import type { NodeLogOptions } from '../../../browse/verbs/node-logs.ts';
 import type { Level } from '../../../formats/log-line.ts';
-import type { LogOptions } from '../../../inspect/browse/verbs/logs.ts';
-import type { NodeLogOptions } from '../../../inspect/browse/verbs/node-logs.ts';
 import { durationArgument, timeArgument, withExamples } from '../../options.ts';
 import { answer, bundleCommand, listArgument } from './shared.ts';
 
@@ -47,7 +47,7 @@ export function addLogCommand(parent: Command): void {
       Object.assign(settled, { levels: levelsArgument(flags.selector), selector: undefined });
     }
     return answer(settled, async (bundle, options) =>
-      (await import('../../../inspect/browse/index.ts')).logs(bundle, pod, options),
+      (await import('../../../browse/index.ts')).logs(bundle, pod, options),
     );
   });
   withExamples(
@@ -68,7 +68,7 @@ export function addNodeLogCommand(parent: Command): void {
     .option('--node <name>', "only this node's lines");
   withLineOptions(command).action((target: string | undefined, flags: NodeLogOptions) =>
     answer(flags, async (bundle, options) =>
-      (await import('../../../inspect/browse/index.ts')).nodeLogs(bundle, target, options),
+      (await import('../../../browse/index.ts')).nodeLogs(bundle, target, options),
     ),
   );
   withExamples(

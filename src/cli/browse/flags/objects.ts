@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
-import type { ApiResourceOptions } from '../../../inspect/browse/reports/api-resources.ts';
-import type { DescribeOptions } from '../../../inspect/browse/verbs/describe.ts';
-import type { EventOptions } from '../../../inspect/browse/verbs/events.ts';
-import type { GetOptions } from '../../../inspect/browse/verbs/get.ts';
+import type { ApiResourceOptions } from '../../../browse/reports/api-resources.ts';
+import type { DescribeOptions } from '../../../browse/verbs/describe.ts';
+import type { EventOptions } from '../../../browse/verbs/events.ts';
+import type { GetOptions } from '../../../browse/verbs/get.ts';
 import { withExamples } from '../../options.ts';
 import {
   allNamespacesOption,
@@ -54,7 +54,7 @@ export function addDescribeCommand(parent: Command): void {
     .option('--no-show-events', 'leave the events out')
     .action((_type, _names, flags: DescribeOptions, { args }: Command) =>
       answer(flags, async (bundle, options) =>
-        (await import('../../../inspect/browse/index.ts')).describe(bundle, args, options),
+        (await import('../../../browse/index.ts')).describe(bundle, args, options),
       ),
     );
   withExamples(
@@ -88,7 +88,7 @@ export function addApiResourcesCommand(parent: Command): void {
     .addOption(noHeadersOption())
     .action((flags: ApiResourceOptions) =>
       answer(flags, async (bundle, options) =>
-        (await import('../../../inspect/browse/index.ts')).apiResources(bundle, options),
+        (await import('../../../browse/index.ts')).apiResources(bundle, options),
       ),
     );
   withExamples(command, 'faultline api-resources --api-group machine.openshift.io');

@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander';
-import type { CertificateOptions } from '../../../inspect/browse/reports/certificates.ts';
-import type { EtcdView } from '../../../inspect/browse/reports/etcd.ts';
-import type { ListingOptions } from '../../../inspect/browse/reports/listing.ts';
-import type { BackendOptions, OvnView } from '../../../inspect/browse/reports/networking.ts';
-import type { AlertOptions } from '../../../inspect/browse/reports/prometheus.ts';
-import type { UpgradeOptions } from '../../../inspect/browse/reports/upgrade.ts';
+import type { CertificateOptions } from '../../../browse/reports/certificates.ts';
+import type { EtcdView } from '../../../browse/reports/etcd.ts';
+import type { ListingOptions } from '../../../browse/reports/listing.ts';
+import type { BackendOptions, OvnView } from '../../../browse/reports/networking.ts';
+import type { AlertOptions } from '../../../browse/reports/prometheus.ts';
+import type { UpgradeOptions } from '../../../browse/reports/upgrade.ts';
 import { UsageError } from '../../../model/errors.ts';
 import { durationArgument, withExamples } from '../../options.ts';
 import { addNodeLogCommand } from './logs.ts';
@@ -19,8 +19,8 @@ import {
   type BundleFlags,
 } from './shared.ts';
 
-const load = (): Promise<typeof import('../../../inspect/browse/reports/index.ts')> =>
-  import('../../../inspect/browse/reports/index.ts');
+const load = (): Promise<typeof import('../../../browse/reports/index.ts')> =>
+  import('../../../browse/reports/index.ts');
 
 export function addReportCommands(program: Command): void {
   addEtcdCommands(program);

@@ -1,7 +1,7 @@
 // Every command loads the files in this folder, so they only declare flags.
 import { Option, type Command } from 'commander';
-import type { Answer, LongAnswer } from '../../../inspect/browse/answer.ts';
-import type { Bundle } from '../../../inspect/browse/store/bundle.ts';
+import type { Answer, LongAnswer } from '../../../browse/answer.ts';
+import type { Bundle } from '../../../browse/store/bundle.ts';
 import type { Limits } from '../../../model/limits.ts';
 import { limitOption } from '../../options.ts';
 

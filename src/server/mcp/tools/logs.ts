@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { readPage } from '../../../inspect/logs/browse.ts';
-import type { LogFile } from '../../../inspect/logs/store.ts';
+import { readPage } from '../../../logs/browse.ts';
+import type { LogFile } from '../../../logs/store.ts';
 import { distinct } from '../../../model/collections.ts';
 import { UsageError } from '../../../model/errors.ts';
 import { listOf, nearest } from '../../../model/words.ts';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { parseDuration } from '../../../formats/time.ts';
-import { rangesOf } from '../../../inspect/logql/metrics.ts';
-import { parseQuery } from '../../../inspect/logql/parse.ts';
-import { runQuery, type QueryOptions } from '../../../inspect/logql/query.ts';
-import { writerOf, type QueryResult, type ResultLine, type ResultSeries } from '../../../inspect/logql/result.ts';
-import { maySelect } from '../../../inspect/logql/select.ts';
+import { rangesOf } from '../../../logs/logql/metrics.ts';
+import { parseQuery } from '../../../logs/logql/parse.ts';
+import { runQuery, type QueryOptions } from '../../../logs/logql/query.ts';
+import { writerOf, type QueryResult, type ResultLine, type ResultSeries } from '../../../logs/logql/result.ts';
+import { maySelect } from '../../../logs/logql/select.ts';
 import { UsageError } from '../../../model/errors.ts';
 import { minutes } from '../../../model/time.ts';
 import type { Incidents } from '../incident.ts';

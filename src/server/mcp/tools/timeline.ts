@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LANES, timeline } from '../../../inspect/timeline/timeline.ts';
+import { LANES, timeline } from '../../../timeline/timeline.ts';
 import type { Incidents } from '../incident.ts';
 import { bounded, pageOf, pagingInput, pagingOutput } from '../page.ts';
 import { entity, evidence, inputs, period, periodOf, reading, scope, word } from '../schemas.ts';

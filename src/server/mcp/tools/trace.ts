@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { trace } from '../../../inspect/trace/trace.ts';
+import { trace } from '../../../timeline/trace/trace.ts';
 import type { Incidents } from '../incident.ts';
 import { bounded, pageOf, pagingInput, pagingOutput } from '../page.ts';
 import { entity, evidence, inputs, reading, word } from '../schemas.ts';

@@ -1,0 +1,57 @@
+import type { JsonObject } from '../../model/json.ts';
+import { annotationOf, nameOf, namespaceOf, objectsAt, textAt } from '../fields.ts';
+import { builtIn } from '../kinds/built-in.ts';
+import type { Bundle } from '../store/bundle.ts';
+import type { Listing } from '../store/source.ts';
+
+/** The other objects that descriptions draw on, each list read once however many objects are described. */
+export class Related {
+  private readonly listings = new Map<string, Listing>();
+
+  constructor(readonly bundle: Bundle) {}
+
+  objects(kind: string, namespace?: string): JsonObject[] {
+    return this.listing(kind, namespace).items;
+  }
+
+  has(kind: string, namespace?: string): boolean {
+    return this.listing(kind, namespace).gathered;
+  }
+
+  ownedBy(owner: JsonObject, kind: string): JsonObject[] {
+    const isOwner = (reference: JsonObject): boolean =>
+      reference.kind === owner.kind && reference.name === nameOf(owner);
+    return this.objects(kind, namespaceOf(owner)).filter((each) =>
+      objectsAt(each, 'metadata', 'ownerReferences').some(isOwner),
+    );
+  }
+
+  eventsOf(object: JsonObject): JsonObject[] {
+    // The kubelet gives a node its name as uid, and a static pod its hash.
+    const uids = [
+      '',
+      textAt(object, 'metadata', 'uid'),
+      nameOf(object),
+      annotationOf(object, 'kubernetes.io/config.mirror'),
+    ];
+    const isAbout = (event: JsonObject): boolean =>
+      textAt(event, 'involvedObject', 'name') === nameOf(object) &&
+      textAt(event, 'involvedObject', 'kind') === object.kind &&
+      uids.includes(textAt(event, 'involvedObject', 'uid'));
+    // An operator reports its own changes on its deployment; they are the only history that it has.
+    const isStatusChange = (event: JsonObject): boolean =>
+      object.kind === 'ClusterOperator' &&
+      textAt(event, 'message').startsWith(`Status for clusteroperator/${nameOf(object)} changed`);
+    return this.objects('Event', namespaceOf(object) || undefined).filter(
+      (event) => isAbout(event) || isStatusChange(event),
+    );
+  }
+
+  private listing(kind: string, namespace: string | undefined): Listing {
+    const key = `${kind}/${namespace ?? ''}`;
+    const listing =
+      this.listings.get(key) ?? this.bundle.list(builtIn(kind), { namespace, skipKeys: ['managedFields'] });
+    this.listings.set(key, listing);
+    return listing;
+  }
+}

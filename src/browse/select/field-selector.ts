@@ -1,0 +1,32 @@
+import { UsageError } from '../../model/errors.ts';
+import type { JsonObject } from '../../model/json.ts';
+import { textAt } from '../fields.ts';
+import type { Filter } from './labels.ts';
+
+const TERM = /^\s*([\w.-]+)\s*(!=|==?)(.*)$/s;
+
+/** Where the API server's name for a field is not its path, or an absent field is not the empty string. */
+const SPECIAL_FIELDS = new Map<string, (object: JsonObject) => string>([
+  ['source', (event) => textAt(event, 'source', 'component') || textAt(event, 'reportingComponent')],
+  ['spec.unschedulable', (node) => textAt(node, 'spec', 'unschedulable') || 'false'],
+  ['spec.hostNetwork', (pod) => textAt(pod, 'spec', 'hostNetwork') || 'false'],
+  ['status.successful', (job) => textAt(job, 'status', 'succeeded') || '0'],
+]);
+
+/** Reads `status.phase!=Running,spec.nodeName=a`. Unlike an API server, it takes any field. */
+export function fieldFilter(selector: string): Filter {
+  const tests = selector
+    .split(/(?<!\\),/)
+    .filter((term) => term.trim())
+    .map(parseTerm);
+  return (object) => tests.every((test) => test(object));
+}
+
+function parseTerm(term: string): Filter {
+  const [, field, operator, written = ''] = TERM.exec(term) ?? [];
+  if (!field) throw new UsageError(`cannot read "${term}" in the field selector. Write field=value or field!=value.`);
+  const path = field.split('.');
+  const read = SPECIAL_FIELDS.get(field) ?? ((object: JsonObject) => textAt(object, ...path));
+  const wanted = written.replace(/\\([\\,=])/g, '$1');
+  return (object) => (read(object) === wanted) !== (operator === '!=');
+}

@@ -1,0 +1,84 @@
+import { elapsed, minutes } from '../model/time.ts';
+import { inOrder, type Programs, type Step } from './programs.ts';
+
+/** The last step that both sides took, and what each did next. */
+export interface Fork {
+  shared?: { good: Step; bad: Step };
+  good?: Step;
+  bad?: Step;
+}
+
+const SAME_EPISODE_MS = minutes(2);
+const NEAR_MS = minutes(30);
+
+/** `lead` is the most telling step of the bad side's own; `missing` are those that it lacks, in order, and `late` those that it delays. */
+export function findParting(
+  good: Programs,
+  bad: Programs,
+  lead: Step | undefined,
+  missing: Step[],
+  late: Step[],
+): Fork | undefined {
+  const steps = missing.filter(({ first }) => first.severity === 'info' && !first.continues);
+  // With no trouble to go by, a side that stops short says more than a harmless line of its own.
+  const stop = lead && (lead.cited || lead.first.severity !== 'info') ? undefined : firstStop(good, bad, steps);
+  if (stop) return stop;
+  if (!lead) return undefined;
+  const turn = startOfRun(lead, bad, good);
+  const before = lastShared(turn, bad, good);
+  if (!before) return { bad: turn };
+  const next = [...steps, ...late].filter((step) => inOrder(before.twin, step) < 0).sort(inOrder);
+  const isNear = ({ time }: Step): boolean => (elapsed(before.twin.time, time) ?? 0) <= NEAR_MS;
+  const inSameLog = next.filter((step) => step.first.log === before.twin.first.log && isNear(step));
+  const instead = inSameLog.find(({ program }) => program === turn.program) ?? inSameLog[0];
+  return { shared: { good: before.twin, bad: before.own }, good: instead, bad: turn };
+}
+
+/** The first missing step that follows a shared one. What comes before all of those may just have been rotated away. */
+function firstStop(good: Programs, bad: Programs, missing: Step[]): Fork | undefined {
+  const openings = new Map<Step['first']['log'], Step>();
+  for (const step of stepsOf(good).sort(inOrder)) {
+    if (twinOf(step, bad) && !openings.has(step.first.log)) openings.set(step.first.log, step);
+  }
+  const step = missing.find((each) => inOrder(openings.get(each.first.log) ?? each, each) < 0);
+  const before = step && lastShared(step, good, bad);
+  if (!before) return undefined;
+  const next = stepsOf(bad)
+    .filter((each) => each.first.log === before.twin.first.log && inOrder(before.twin, each) < 0)
+    .sort(inOrder)
+    .find((each) => !twinOf(each, good));
+  return { shared: { good: before.own, bad: before.twin }, good: step, bad: next };
+}
+
+/** Goes back over the new steps that lead up to `step` without a shared one or a pause between them. */
+function startOfRun(step: Step, own: Programs, other: Programs): Step {
+  if (!other.has(step.program)) return step;
+  const steps = [...own.get(step.program)!.values()].filter((each) => each === step || !each.first.continues);
+  let start = step;
+  for (const previous of steps.slice(0, steps.indexOf(step)).reverse()) {
+    if (twinOf(previous, other) || (elapsed(previous.time, start.time) ?? 0) > SAME_EPISODE_MS) break;
+    start = previous;
+  }
+  return start;
+}
+
+/** In the same program; for one that has none yet, anywhere in the same log. */
+function lastShared(step: Step, own: Programs, other: Programs): { own: Step; twin: Step } | undefined {
+  const earlier = stepsOf(own)
+    .filter((each) => !each.first.continues && inOrder(each, step) < 0 && twinOf(each, other))
+    .sort(inOrder);
+  const isInSameLog = ({ first }: Step): boolean => first.log === step.first.log;
+  const isJustBefore = ({ time }: Step): boolean => (elapsed(time, step.time) ?? 0) <= SAME_EPISODE_MS;
+  const last =
+    earlier.findLast((each) => each.program === step.program && (isInSameLog(each) || isJustBefore(each))) ??
+    earlier.findLast(isInSameLog);
+  return last && { own: last, twin: twinOf(last, other)! };
+}
+
+function twinOf({ program, kind }: Step, other: Programs): Step | undefined {
+  return other.get(program)?.get(kind);
+}
+
+function stepsOf(programs: Programs): Step[] {
+  return [...programs.values()].flatMap((steps) => [...steps.values()]);
+}

@@ -1,0 +1,81 @@
+// What a LogQL query is once it has been read. Pipeline stages are already functions by then.
+import type { Labels } from '../labels.ts';
+import type { Literal } from '../prefilter.ts';
+
+export interface Matcher {
+  label: string;
+  operator: '=' | '!=' | '=~' | '!~';
+  value: string;
+  test: (value: string) => boolean;
+}
+
+/** A line on its way through a pipeline. */
+export interface Row {
+  line: string;
+  readonly stream: Labels;
+  /** The same object as `stream` until a stage changes a label. */
+  labels: Labels;
+}
+
+export interface Stage {
+  /** False drops the line. */
+  apply(row: Row): boolean;
+  /** A line passes only if it holds one of these. */
+  literals?: Literal[];
+  /** Later stages may see text that is not in the file. */
+  rewritesLine?: boolean;
+}
+
+export interface LogQuery {
+  type: 'log';
+  selector: Matcher[];
+  stages: Stage[];
+}
+
+export interface Grouping {
+  without: boolean;
+  labels: string[];
+}
+
+export const RANGE_FUNCTIONS = ['count_over_time', 'rate', 'bytes_over_time', 'bytes_rate'] as const;
+export const AGGREGATIONS = ['sum', 'avg', 'min', 'max', 'count', 'topk', 'bottomk'] as const;
+export type Comparison = '==' | '!=' | '>' | '>=' | '<' | '<=';
+export type Arithmetic = '+' | '-' | '*' | '/' | '%';
+
+export interface RangeQuery {
+  type: 'range';
+  name: (typeof RANGE_FUNCTIONS)[number];
+  log: LogQuery;
+  rangeMs: number;
+  offsetMs: number;
+}
+
+export interface Aggregation {
+  type: 'aggregation';
+  name: (typeof AGGREGATIONS)[number];
+  grouping: Grouping;
+  /** How many series `topk` and `bottomk` keep. */
+  keep?: number;
+  of: MetricQuery;
+}
+
+export interface Operation {
+  type: 'operation';
+  operator: Arithmetic | Comparison;
+  left: MetricQuery;
+  right: MetricQuery;
+}
+
+/** A bare number applies to every series; `vector(n)` is one series without labels. */
+export interface Constant {
+  type: 'number' | 'vector';
+  value: number;
+}
+
+export type MetricQuery = RangeQuery | Aggregation | Operation | Constant;
+
+export interface Query {
+  root: LogQuery | MetricQuery;
+  /** Every label that the query names, so that costly ones are looked up only when they matter. */
+  labelNames: ReadonlySet<string>;
+}

@@ -1,0 +1,102 @@
+// One Raft cluster's history, in the same terms for etcd and for an OVN database.
+import type { Evidence } from '../../model/evidence.ts';
+import type { Observation } from '../../model/observation.ts';
+import { elapsed, type Span, type Time } from '../../model/time.ts';
+import { citation } from '../result.ts';
+import { secondsOf, stampOf, type Stamp } from '../stamp.ts';
+
+export interface RaftMember {
+  name: string | null;
+  id: string | null;
+  address: string | null;
+}
+
+export interface RaftTerm {
+  term: number;
+  leader: string | null;
+  /** The first word of it, which is later than its start where the logs begin later. */
+  start: Stamp | null;
+  evidence: Evidence | null;
+}
+
+/** `open`: it had not ended at its last sign, within the objective or at an unknown time. */
+export type Objective = 'met' | 'missed' | 'open';
+
+export interface Leaderless {
+  /** Those that are seen to have been without a leader. */
+  members: string[];
+  /** `member` where the others are seen to have kept their leader; `unknown` where only one member's word is there. */
+  scope: 'cluster' | 'member' | 'unknown';
+  start: Stamp | null;
+  /** Until a leader was known, or else until its last sign. */
+  seconds: number | null;
+  ended: boolean;
+  objective: Objective;
+  evidence: Evidence | null;
+}
+
+export interface Milestone {
+  /** Since the member's start. */
+  seconds: number | null;
+  evidence: Evidence | null;
+}
+
+export interface Restart {
+  member: string | null;
+  start: Stamp | null;
+  evidence: Evidence | null;
+  /** In order. OVSDB has a connection each way: `to` the peer and `from` it. */
+  peers: (Milestone & { peer: string; direction: 'to' | 'from' })[];
+  leader: (Milestone & { term: number | null }) | null;
+  /** The elections that it called itself before it knew of a leader; not counted for etcd. */
+  timeouts: number | null;
+  objective: Objective;
+}
+
+/** What a member answered to `cluster/status` or `etcdctl endpoint status`. */
+export interface MemberStatus {
+  member: string | null;
+  role: string | null;
+  term: number | null;
+  leader: string | null;
+  unconnected: string[];
+  evidence: Evidence | null;
+}
+
+export interface RaftGroup {
+  /** `etcd`, `OVN_Northbound`, `OVN_Southbound`, or `OVSDB` where the lines do not tell which. */
+  name: string;
+  members: RaftMember[];
+  terms: RaftTerm[];
+  leaderless: Leaderless[];
+  restarts: Restart[];
+  statuses: MemberStatus[];
+}
+
+export function objectiveOf({ start, end }: Span, ended: boolean, objectiveMs: number): Objective {
+  const ms = elapsed(start, end);
+  if (ms === undefined) return 'open';
+  if (ms > objectiveMs) return 'missed';
+  return ended ? 'met' : 'open';
+}
+
+export function measured(
+  span: Span,
+  ended: boolean,
+  objectiveMs: number,
+): Pick<Leaderless, 'start' | 'seconds' | 'ended' | 'objective'> {
+  return {
+    start: stampOf(span.start),
+    seconds: secondsOf(elapsed(span.start, span.end)),
+    ended,
+    objective: objectiveOf(span, ended, objectiveMs),
+  };
+}
+
+export function milestone(start: Time | undefined, line: Observation): Milestone {
+  return { seconds: secondsOf(elapsed(start, line.start)), evidence: cite(line) };
+}
+
+export function cite(line: Observation | undefined): Evidence | null {
+  return citation(line?.first.evidence[0]);
+}

@@ -1,0 +1,112 @@
+// Turns what is known of each step into a trace: its delay, and whether that was too long.
+import type { Entity } from '../../model/entity.ts';
+import type { Evidence } from '../../model/evidence.ts';
+import { earliest, elapsed, latest, type Time } from '../../model/time.ts';
+import { shorten } from '../../model/words.ts';
+import { cutBeforeCredential } from '../../redact/credentials.ts';
+import { citation } from '../result.ts';
+import { secondsOf, stampOf, type Stamp } from '../stamp.ts';
+
+/** `missing` only where a source that would show the step is in the input; otherwise it is `unknown`. */
+export type StepState = 'reached' | 'failed' | 'missing' | 'unknown';
+
+export interface Sign {
+  name: string;
+  state: StepState;
+  time?: Time;
+  evidence?: Evidence;
+  note?: string;
+  /** The steps that it waits for. Its delay counts from the last of them that came before it. */
+  after?: Sign[];
+  /** A longer delay is late. */
+  limitMs?: number;
+}
+
+export interface TraceStep {
+  name: string;
+  state: StepState;
+  time: Stamp | null;
+  /** Since the first step that has a time. */
+  elapsedSeconds: number | null;
+  /** Since the step named by `after`. */
+  delaySeconds: number | null;
+  after: string | null;
+  limitSeconds: number | null;
+  late: boolean;
+  note: string | null;
+  evidence: Evidence | null;
+}
+
+/** Something else that happened meanwhile. */
+export interface Aside {
+  time: Stamp;
+  what: string;
+  evidence: Evidence | null;
+}
+
+export interface Life {
+  entity: Entity;
+  node: string | null;
+  steps: TraceStep[];
+  alongside: Aside[];
+  /** For a Machine, those of its set that did become Ready nodes. */
+  siblings: { name: string; steps: TraceStep[] }[];
+}
+
+// Objects and events have whole seconds, so a step can seem to precede the one that it waited for.
+export const ROUNDING_MS = 1000;
+const MOST_NOTE = 300;
+
+export function stepsOf(signs: readonly Sign[]): TraceStep[] {
+  const first = earliest(signs.map(({ time }) => time));
+  return inTimeOrder(signs).map((sign) => {
+    const { name, state, time, evidence, note, limitMs } = sign;
+    const awaited = awaitedBy(sign);
+    const gap = elapsed(awaited?.time, time);
+    const delay = gap === undefined ? undefined : Math.max(gap, 0);
+    return {
+      name,
+      state,
+      time: stampOf(time),
+      elapsedSeconds: secondsOf(elapsed(first, time)),
+      delaySeconds: secondsOf(delay),
+      after: awaited?.name ?? null,
+      limitSeconds: secondsOf(limitMs),
+      late: state === 'reached' && (delay ?? 0) > (limitMs ?? Infinity),
+      note: note ? shorten(cutBeforeCredential(note), MOST_NOTE) : null,
+      evidence: citation(evidence),
+    };
+  });
+}
+
+function awaitedBy({ after = [], time }: Sign): Sign | undefined {
+  const before = after.filter((each) => elapsed(each.time, time) !== undefined && !precedes(time, each.time));
+  const last = latest(before.map((each) => each.time));
+  return before.findLast((each) => !precedes(each.time, last));
+}
+
+function precedes(time: Time | undefined, other: Time | undefined): boolean {
+  const mayBeRounded = (time ?? 0) % ROUNDING_MS === 0;
+  return (elapsed(time, other) ?? 0) >= (mayBeRounded ? ROUNDING_MS : 1);
+}
+
+/** Keeps the given order, but for a step that plainly came before an earlier one. */
+function inTimeOrder(signs: readonly Sign[]): Sign[] {
+  const ordered: Sign[] = [];
+  for (const sign of signs) {
+    const later = ordered.findIndex(({ time }) => precedes(sign.time, time));
+    ordered.splice(later < 0 ? ordered.length : later, 0, sign);
+  }
+  return ordered;
+}
+
+export function asidesOf(found: readonly { start?: Time; what: string; evidence?: Evidence }[]): Aside[] {
+  return found
+    .flatMap(({ start, ...rest }) => (start === undefined ? [] : [{ start, ...rest }]))
+    .sort((a, b) => a.start - b.start)
+    .map(({ start, what, evidence }) => ({
+      time: stampOf(start),
+      what: cutBeforeCredential(what),
+      evidence: citation(evidence),
+    }));
+}
