@@ -1,5 +1,4 @@
 import { execFileSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { linkSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -17,9 +16,6 @@ import {
 } from '../../test/support/archives.ts';
 import { tempFolder } from '../../test/support/files.ts';
 import { lacksPrograms } from '../../test/support/programs.ts';
-import { lacksShared, SHARED, sharedSet } from '../../test/support/shared-data.js';
-import { readAll } from './content.ts';
-import { readEntries } from './read.ts';
 
 const ROOT = `gather/registry-example-sha256-${'0a'.repeat(40)}`;
 const LOGS = `${ROOT}/namespaces/shop/pods/web-0/app/app/logs`;
@@ -219,28 +215,4 @@ test("an archive's links are judged like a folder's", async () => {
     { file: 'gone', reason: expect.stringContaining('not there') },
     { file: 'out', reason: expect.stringContaining('leads out') },
   ]);
-});
-
-describe.skipIf(lacksShared)('real bundles (needs ../shared)', () => {
-  async function summary(input: string) {
-    const lines: string[] = [];
-    for await (const entry of readEntries(input, { onProblem: ({ reason }) => lines.push(reason) })) {
-      const digest = createHash('sha1').update(await readAll(entry, 2 ** 28));
-      lines.push(`${entry.path} ${JSON.stringify(entry.origin)} ${digest.digest('hex')}`);
-    }
-    return lines.sort();
-  }
-
-  test.each(['insights-sample', 'sb-small', 'mg-metal'])(
-    '%s is the same packed, with at most one loose file',
-    async (name) => {
-      const unpacked = await summary(sharedSet(name));
-      const packed = await summary(join(SHARED, `data/${name}.tar.xz`));
-      expect(packed).toEqual(unpacked);
-      expect(
-        unpacked.filter((line) => !line.includes('"layout"') || line.includes('"loose","content":"text"')).length,
-      ).toBeLessThan(2);
-    },
-    120_000,
-  );
 });

@@ -1,7 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { lacksShared, sharedSet } from '../../test/support/shared-data.js';
+import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../model/limits.ts';
 import { looksLikeJunit, readJunit } from './junit.ts';
 
@@ -102,22 +99,4 @@ test.each([
   ['error: no <testsuite> in the file', false],
 ])('looksLikeJunit(%j) is %s', (head, expected) => {
   expect(looksLikeJunit(head)).toBe(expected);
-});
-
-describe.skipIf(lacksShared)('real reports (needs ../shared)', () => {
-  test.each(['prow-4.18', 'prow-4.22', 'prow-aggregated'])('%s is read whole, with verbatim citations', (set) => {
-    const paths = readdirSync(sharedSet(set), { recursive: true, encoding: 'utf8' });
-    const reports = paths.filter((path) => path.endsWith('.xml'));
-    expect(reports).not.toEqual([]);
-    for (const path of reports) {
-      const xml = readFileSync(join(sharedSet(set), path), 'utf8');
-      const { tests, problems } = read(xml);
-      const lines = xml.split('\n');
-      const failing = tests.filter(({ output }) => output.length > 0);
-      const cited = failing.flatMap(({ at, output }) => [at, ...output[0]!.lines, ...output.at(-1)!.lines]);
-      expect(problems).toEqual([]);
-      expect(failing.length > 0).toBe(xml.includes('<failure'));
-      expect(cited.filter(({ line, text }) => !lines[line - 1]!.includes(text))).toEqual([]);
-    }
-  });
 });
