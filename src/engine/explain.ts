@@ -1,8 +1,7 @@
 import { compareText, distinct, groupBy } from '../model/collections.ts';
-import type { Diagnosis, Edge } from '../model/diagnosis.ts';
+import type { Dependence, Diagnosis, Edge } from '../model/diagnosis.ts';
 import { UsageError } from '../model/errors.ts';
 import type { Explanation } from '../model/explanation.ts';
-import type { Dependence } from '../model/needs.ts';
 import { listOf, nearest } from '../model/words.ts';
 import { STEPS } from './judge/walk.ts';
 import type { Knowledge } from './knowledge.ts';

@@ -2,7 +2,7 @@ import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { create } from 'tar';
 import { withScratchFolder, writeWhole } from '../bundle/scratch.ts';
-import { COLLECTION_FOLDER } from '../model/collection.ts';
+import { COLLECTION_FOLDER } from '../model/collector.ts';
 import type { CopyOptions } from '../redact/copy.ts';
 
 /** Packs the collection in `folder` as a tar.gz that only the user can read. */

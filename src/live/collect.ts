@@ -1,7 +1,7 @@
 // Reads a running cluster into a folder, in the layout of bundle/layouts/collection.ts.
 import { readCluster } from '../engine/analyze.ts';
-import { COLLECTION_VERSION, type Collection } from '../model/collection.ts';
 import { compareText } from '../model/collections.ts';
+import { COLLECTION_VERSION, type Collection } from '../model/collector.ts';
 import { UsageError } from '../model/errors.ts';
 import { stringAt, type Json } from '../model/json.ts';
 import type { Resource } from '../model/resource.ts';

@@ -2,7 +2,7 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { causeOf } from '../bundle/disk.ts';
-import { COLLECTION_FOLDER, type Gap } from '../model/collection.ts';
+import { COLLECTION_FOLDER, type Gap } from '../model/collector.ts';
 import { UsageError } from '../model/errors.ts';
 import type { RequestFailure } from './api.ts';
 

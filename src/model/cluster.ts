@@ -1,14 +1,18 @@
 import type { Audit } from './audit.ts';
 import type { Entity } from './entity.ts';
+import type { Evidence } from './evidence.ts';
 import type { Graph } from './graph.ts';
 import type { Activity, ActivityKind } from './interval.ts';
-import type { SourcedSeries } from './metrics.ts';
+import type { Series } from './metrics.ts';
 import type { CitedText, Log, Observation, PastedLine, Source } from './observation.ts';
 import type { TestCase } from './records.ts';
 import type { ClusterEvent, Resource } from './resource.ts';
 import type { Fields, Signal } from './signal.ts';
 import type { Time } from './time.ts';
-import type { Evidence } from './evidence.ts';
+
+export interface SourcedSeries extends Series {
+  source: Source;
+}
 
 export interface TestResult extends Pick<
   TestCase,
@@ -83,7 +87,10 @@ export interface Cluster {
   /** The Service, Node, Machine or Pod that has this IP address or cluster DNS name. */
   resolve(host: string): Entity | undefined;
 
-  activities(...kinds: ActivityKind[]): Activity[];
+  activities(
+    ...kinds: ActivityKind[]
+  ): Activity[] /** Whether a subsystem has traced it to a fault of its own, as `calls` does a look-up of a mistyped host. */;
+  isAccountedFor(observation: Observation): boolean;
   /** Calls `compute` once per cluster, for facts that several diagnoses share. */
   derive<T>(compute: (cluster: Cluster) => T): T;
 }

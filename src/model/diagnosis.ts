@@ -4,7 +4,7 @@ import type { Evidence, Problem } from './evidence.ts';
 import type { Relation } from './graph.ts';
 import type { Activity, ActivityKind, Interval } from './interval.ts';
 import type { Chart } from './metrics.ts';
-import type { Dependence, Layer, Need, Timing } from './needs.ts';
+import type { Capability, Layer, Need, Timing } from './needs.ts';
 import type { Observation } from './observation.ts';
 import type {
   Change,
@@ -182,7 +182,10 @@ export interface Subsystem {
   /** Those among them whose `managedFields` are needed. */
   readsManagers?: readonly string[];
   activities?: readonly ((cluster: Cluster) => Activity[])[];
-  intervals?: readonly ((cluster: Cluster) => Interval[])[];
+  intervals?: readonly ((
+    cluster: Cluster,
+  ) => Interval[])[] /** Claims an observation that its diagnoses explain, so that other subsystems do not report it as theirs. */;
+  accountsFor?(observation: Observation, cluster: Cluster): boolean;
   /** Sets aside findings of any diagnosis that their context makes harmless, as a CI run's tests do. */
   harmless?(finding: Candidate, cluster: Cluster): Draft['harmless'];
   /** Has the last word on the ranked findings, as a CI run leads with why it failed. */
@@ -194,4 +197,12 @@ export interface Subsystem {
   /** Those gaps that could hide harm; they count as files that could not be read. */
   unread?(cluster: Cluster): Problem[];
   summary?(cluster: Cluster): ClusterSummary;
+}
+
+/** What every finding of a diagnosis breaks or lacks. knowledge/shared/needs.ts makes these. */
+export interface Dependence extends Timing {
+  capability: Capability;
+  /** The kind of thing that `of` gives; `Pod` stands for workloads too. */
+  kind: string;
+  of(finding: Candidate, cluster: Cluster): Entity[];
 }

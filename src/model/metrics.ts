@@ -1,5 +1,4 @@
 import type { Evidence } from './evidence.ts';
-import type { Source } from './observation.ts';
 import type { Time } from './time.ts';
 
 /** A `share` is between 0 and 1. */
@@ -41,10 +40,6 @@ export interface Series {
   times: Time[];
   values: number[];
   cite(index: number): Evidence;
-}
-
-export interface SourcedSeries extends Series {
-  source: Source;
 }
 
 /** A measure of one thing over time, as a report draws it. */

@@ -1,6 +1,4 @@
 // The terms of the one rule for causes: A explains B when B lacks what A breaks.
-import type { Cluster } from './cluster.ts';
-import type { Candidate } from './diagnosis.ts';
 import type { Entity } from './entity.ts';
 
 export const CAPABILITIES = {
@@ -42,14 +40,6 @@ export interface Timing {
 export interface Need extends Timing {
   capability: Capability;
   of: Entity;
-}
-
-/** What every finding of a diagnosis breaks or lacks. knowledge/shared/needs.ts makes these. */
-export interface Dependence extends Timing {
-  capability: Capability;
-  /** The kind of thing that `of` gives; `Pod` stands for workloads too. */
-  kind: string;
-  of(finding: Candidate, cluster: Cluster): Entity[];
 }
 
 /**

@@ -113,3 +113,7 @@ export function overlap(a: Span, b: Span, slackMs = 0): boolean | undefined {
 export function byStart(a: Span, b: Span): number {
   return (a.start ?? Number.MAX_SAFE_INTEGER) - (b.start ?? Number.MAX_SAFE_INTEGER);
 }
+
+export function covers(spans: readonly Span[], time: Time | undefined): boolean {
+  return spans.some(({ start, end }) => (elapsed(start, time) ?? -1) >= 0 && (elapsed(time, end) ?? -1) >= 0);
+}

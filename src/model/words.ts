@@ -90,3 +90,7 @@ export function didYouMean(guesses: readonly string[]): string | undefined {
   if (last === undefined) return undefined;
   return `Did you mean ${guesses.length > 1 ? `${guesses.slice(0, -1).join(', ')} or ${last}` : last}?`;
 }
+
+export function sentences(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(' ');
+}

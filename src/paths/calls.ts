@@ -1,22 +1,22 @@
 // From a workload to the Services that it calls.
 import { lookUp } from '../graph/state.ts';
-import { citeSetting } from '../kube/settings.ts';
-import { clientOf, isLogged, isOwnService, isSideCall } from '../knowledge/calls/clients.ts';
-import { failingCallsOf, failingCallsTo, type FailedCall } from '../knowledge/calls/failures.ts';
 import { howTheyFail } from '../knowledge/calls/failing.ts';
-import { endpointsOf, hasNoEndpoints, podsBehind } from '../knowledge/network/backends.ts';
-import { blocksDns, denyingService, peerOf } from '../knowledge/network/policies.ts';
-import { offers } from '../knowledge/network/service-ports.ts';
 import { isPlainKubernetes } from '../knowledge/shared/commands.ts';
 import { isComponent } from '../knowledge/shared/components.ts';
+import { endpointsOf, hasNoEndpoints, podsBehind } from '../knowledge/shared/traffic/backends.ts';
+import { clientOf, isLogged, isOwnService, isSideCall } from '../knowledge/shared/traffic/clients.ts';
+import { failingCallsOf, failingCallsTo, type FailedCall } from '../knowledge/shared/traffic/failed-calls.ts';
+import { blocksDns, denyingService, peerOf } from '../knowledge/shared/traffic/policies.ts';
+import { offers } from '../knowledge/shared/traffic/service-ports.ts';
 import { isReady } from '../kube/pod.ts';
+import { citeSetting } from '../kube/settings.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { groupBy } from '../model/collections.ts';
 import { entity, entityKey, sameEntity, type Entity } from '../model/entity.ts';
 import type { Evidence } from '../model/evidence.ts';
 import type { Finding } from '../model/report.ts';
 import { addDenial, walkService } from './service.ts';
-import { broken, sound, unknown, type Outcome, type Walk } from './walk.ts';
+import { broken, sound, unknown, type HopOutcome, type Walk } from './walk.ts';
 
 /** Beyond this a path is no longer read. */
 const MOST_HOPS = 400;
@@ -93,14 +93,14 @@ function addCalls(walk: Walk, workload: Entity): void {
   }
 }
 
-function callState(walk: Walk, from: Entity, call: Call, failure: FailedCall | undefined): Outcome {
+function callState(walk: Walk, from: Entity, call: Call, failure: FailedCall | undefined): HopOutcome {
   const { service, port, setting } = call;
   const name = service.namespace === from.namespace ? service.name : `${service.name}.${service.namespace}`;
   const calls = `calls ${name}${port ? `:${port}` : ''}${setting ? ` (${setting})` : ''}`;
   const known = lookUp(service, walk.cluster);
   // A setting may be left over and never used; the log shows whether it is.
   const isUnused = !failure && isLogged(from, walk.cluster);
-  const wrong = (says: string, proof: Evidence): Outcome =>
+  const wrong = (says: string, proof: Evidence): HopOutcome =>
     isUnused
       ? unknown(`${says}; its log shows no such call`, walk.toGet(service.namespace, 'Service'), call.cite(), proof)
       : broken(says, call.cite(), proof);

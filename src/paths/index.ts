@@ -27,13 +27,13 @@ export const PATH_KINDS: readonly string[] = [
 ];
 
 /** Where a path starts. A URL leads to only some of a route's backends, or to one port of a Service. */
-export interface Start {
+export interface PathStart {
   entity: Entity;
   backends?: Backend[];
   port?: number;
 }
 
-export type PathFinder = (start: Start) => EntityPath;
+export type PathFinder = (start: PathStart) => EntityPath;
 
 /** Indexes the findings once, so that many paths can be asked for. */
 export function pathFinder(cluster: Cluster, findings: readonly Finding[]): PathFinder {
@@ -54,7 +54,7 @@ export function pathFinder(cluster: Cluster, findings: readonly Finding[]): Path
   };
 }
 
-function walkFrom(walk: Walk, { entity: target, backends, port }: Start): void {
+function walkFrom(walk: Walk, { entity: target, backends, port }: PathStart): void {
   const object = walk.cluster.get(target);
   if (target.kind === 'Node') return walkNode(walk, target);
   if (target.kind === 'PersistentVolumeClaim') return walk.add('claim', target, claimState(walk, target));

@@ -1,14 +1,14 @@
 // What a node says of itself, and the pods that make it useful to others.
 import { lookUp } from '../graph/state.ts';
-import { isFinished, isUnwell } from '../kube/pod.ts';
-import { daemonState, isCordoned, MCO_PREFIX } from '../knowledge/node/state.ts';
 import { isComponent } from '../knowledge/shared/components.ts';
+import { daemonState, isCordoned, MCO_PREFIX } from '../knowledge/shared/nodes/state.ts';
+import { isFinished, isUnwell } from '../kube/pod.ts';
 import type { Entity } from '../model/entity.ts';
 import type { Finding } from '../model/report.ts';
 import type { Condition, Resource } from '../model/resource.ts';
 import { listOf, shorten } from '../model/words.ts';
 import { addPods } from './pod.ts';
-import { broken, representatives, sound, unknown, type Outcome, type Walk } from './walk.ts';
+import { broken, representatives, sound, unknown, type HopOutcome, type Walk } from './walk.ts';
 
 /** Others, such as those of etcd or of a drain, name a node without harming the pods on it. */
 export function harmsPodsOfNode({ id }: Finding): boolean {
@@ -57,7 +57,7 @@ function names({ entities }: Finding, node: Entity): boolean {
   return entities.some(({ kind, name }) => kind === 'Node' && name === node.name);
 }
 
-function readiness(walk: Walk, target: Entity): Outcome {
+function readiness(walk: Walk, target: Entity): HopOutcome {
   const known = lookUp(target, walk.cluster);
   if (known.is === 'absent') return broken('does not exist', known.proof);
   const ready = known.is === 'present' ? known.value.condition('Ready') : undefined;
@@ -66,7 +66,7 @@ function readiness(walk: Walk, target: Entity): Outcome {
   return broken(`is not Ready${ready.message && `: ${shorten(ready.message, 300)}`}`, ready.cite());
 }
 
-function pressure(walk: Walk, node: Resource): Outcome {
+function pressure(walk: Walk, node: Resource): HopOutcome {
   const conditions = node.conditions.filter(({ type }) => /Pressure$|^NetworkUnavailable$/.test(type));
   const types = (some: Condition[]): string => listOf(some.map(({ type }) => type));
   const raised = conditions.filter(({ status }) => status === 'True');
@@ -77,7 +77,7 @@ function pressure(walk: Walk, node: Resource): Outcome {
     : unknown('nothing shows its memory, disk and processes', walk.toGet(undefined, 'Node'));
 }
 
-function machineConfig(node: Resource, state: string): Outcome {
+function machineConfig(node: Resource, state: string): HopOutcome {
   const cited = node.cite('metadata', 'annotations', `${MCO_PREFIX}state`);
   const [current, desired, reason] = ['currentConfig', 'desiredConfig', 'reason'].map((key) =>
     node.annotation(`${MCO_PREFIX}${key}`),

@@ -1,13 +1,13 @@
 // From a cluster operator to the workloads in its namespaces.
 import { harmTo } from '../graph/harm.ts';
+import { namespacesOf } from '../knowledge/operator/operands.ts';
 import { isFinished } from '../kube/pod.ts';
 import { isController } from '../kube/workload.ts';
-import { namespacesOf } from '../knowledge/operator/operands.ts';
 import { uniqueEntities, type Entity } from '../model/entity.ts';
 import type { Resource } from '../model/resource.ts';
 import { shellWord, shorten } from '../model/words.ts';
 import { addPods } from './pod.ts';
-import { broken, sound, unknown, type Outcome, type Walk } from './walk.ts';
+import { broken, sound, unknown, type HopOutcome, type Walk } from './walk.ts';
 import { walkWorkload, workloadState } from './workload.ts';
 
 export function walkOperator(walk: Walk, operator: Resource): void {
@@ -37,7 +37,7 @@ export function walkOperator(walk: Walk, operator: Resource): void {
   );
 }
 
-function operatorState(walk: Walk, operator: Resource): Outcome {
+function operatorState(walk: Walk, operator: Resource): HopOutcome {
   const [available, degraded, progressing] = ['Available', 'Degraded', 'Progressing'].map((type) =>
     operator.condition(type),
   );

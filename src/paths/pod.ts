@@ -5,7 +5,7 @@ import { sameEntity } from '../model/entity.ts';
 import type { Finding } from '../model/report.ts';
 import type { Resource } from '../model/resource.ts';
 import { shorten } from '../model/words.ts';
-import { broken, representatives, sound, unknown, type Outcome, type Walk } from './walk.ts';
+import { broken, representatives, sound, unknown, type HopOutcome, type Walk } from './walk.ts';
 
 /** Adds a hop for a few of them, the troubled first, and returns those. */
 export function addPods(walk: Walk, pods: readonly Resource[]): Resource[] {
@@ -21,7 +21,7 @@ export function addPods(walk: Walk, pods: readonly Resource[]): Resource[] {
   });
 }
 
-function podState(walk: Walk, pod: Resource): Outcome {
+function podState(walk: Walk, pod: Resource): HopOutcome {
   const phase = pod.string('status', 'phase');
   const containers = containersOf(pod);
   if (phase === 'Succeeded') return sound('has completed', pod.cite('status', 'phase'));

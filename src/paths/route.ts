@@ -1,13 +1,13 @@
 // From a request outside the cluster to the Services behind a Route, Ingress or Gateway API route.
 import { lookUp } from '../graph/state.ts';
+import { rejectionOf, verdictsOn } from '../knowledge/network/route-not-accepted.ts';
+import { client } from '../knowledge/shared/commands.ts';
+import { isComponent } from '../knowledge/shared/components.ts';
+import { deniedToRouter } from '../knowledge/shared/traffic/policies.ts';
+import { offers } from '../knowledge/shared/traffic/service-ports.ts';
 import { isFinished, isReady, isUnwell } from '../kube/pod.ts';
 import { backendsOf, hostsOf, type Backend } from '../kube/routes.ts';
 import { numberOrName } from '../kube/service.ts';
-import { deniedToRouter } from '../knowledge/network/policies.ts';
-import { rejectionOf, verdictsOn } from '../knowledge/network/route-not-accepted.ts';
-import { offers } from '../knowledge/network/service-ports.ts';
-import { client } from '../knowledge/shared/commands.ts';
-import { isComponent } from '../knowledge/shared/components.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { groupBy } from '../model/collections.ts';
 import { entityKey, sameEntity } from '../model/entity.ts';
@@ -15,7 +15,7 @@ import type { Resource } from '../model/resource.ts';
 import { listOf, plural } from '../model/words.ts';
 import { addRequests, followCalls } from './calls.ts';
 import { walkService } from './service.ts';
-import { broken, sound, unknown, type Outcome, type Walk } from './walk.ts';
+import { broken, sound, unknown, type HopOutcome, type Walk } from './walk.ts';
 
 /** `backends` are those that one URL leads to. */
 export function walkRoute(walk: Walk, route: Resource, backends: Backend[] = backendsOf(route)): void {
@@ -60,7 +60,7 @@ function addRouter(walk: Walk, route: Resource): void {
   walk.add('router', cluster.workloadOf(shown), (ready.length > 0 ? sound : broken)(says, evidence));
 }
 
-function admission(walk: Walk, route: Resource): Outcome {
+function admission(walk: Walk, route: Resource): HopOutcome {
   const hosts = listOf(hostsOf(route)) || 'any host';
   const rejection = rejectionOf(route);
   if (rejection) {
@@ -75,7 +75,7 @@ function admission(walk: Walk, route: Resource): Outcome {
   return unknown(`nothing shows that a router has taken on ${hosts}`, collect, route.cite());
 }
 
-function backendOf(walk: Walk, route: Resource, { service, name, port }: Backend): Outcome {
+function backendOf(walk: Walk, route: Resource, { service, name, port }: Backend): HopOutcome {
   const known = lookUp(service, walk.cluster);
   const dialled = numberOrName(port);
   const to = `sends requests to Service ${service.name}${dialled === undefined ? '' : `, port ${dialled}`}`;

@@ -1,22 +1,22 @@
 // From a Service to its pods: the selector, the ports, the endpoints and the policies.
 import { lookUp } from '../graph/state.ts';
+import { isPending } from '../knowledge/network/load-balancer-pending.ts';
+import { client, inNamespace, word } from '../knowledge/shared/commands.ts';
+import { backendsOf, endpointsOf, hasNoEndpoints, podsBehind } from '../knowledge/shared/traffic/backends.ts';
+import { workloadsBehind } from '../knowledge/shared/traffic/clients.ts';
+import { isSurelyAllowed, peerOf, policiesFor, type Denial } from '../knowledge/shared/traffic/policies.ts';
+import { portMismatches } from '../knowledge/shared/traffic/service-ports.ts';
 import { isReady, isTerminating } from '../kube/pod.ts';
 import { isolating } from '../kube/policy.ts';
 import { formatRequirements } from '../kube/selector.ts';
 import { declaredPorts, portsOf, probedPorts, selectorOf, targetOn, type ServicePort } from '../kube/service.ts';
 import { containersIn, podLabelsOf, podSpecOf } from '../kube/workload.ts';
-import { workloadsBehind } from '../knowledge/calls/clients.ts';
-import { backendsOf, endpointsOf, hasNoEndpoints, podsBehind } from '../knowledge/network/backends.ts';
-import { isPending } from '../knowledge/network/load-balancer-pending.ts';
-import { isSurelyAllowed, peerOf, policiesFor, type Denial } from '../knowledge/network/policies.ts';
-import { portMismatches } from '../knowledge/network/service-ports.ts';
-import { client, inNamespace, word } from '../knowledge/shared/commands.ts';
 import { distinct } from '../model/collections.ts';
 import { sameEntity, type Entity } from '../model/entity.ts';
 import type { Finding } from '../model/report.ts';
 import type { Resource } from '../model/resource.ts';
 import { listOf, plural } from '../model/words.ts';
-import { broken, sound, unknown, withoutName, type Outcome, type Walk } from './walk.ts';
+import { broken, sound, unknown, withoutName, type HopOutcome, type Walk } from './walk.ts';
 import { walkWorkload } from './workload.ts';
 
 const MOST_PODS = 20;
@@ -75,14 +75,14 @@ function addService(walk: Walk, service: Resource, pods: readonly Resource[]): v
     walk.add('selector', service, selector(walk, service, pods), { takes: hasDefect(service, /^service-selector$/) });
 }
 
-function loadBalancer(walk: Walk, service: Resource): Outcome {
+function loadBalancer(walk: Walk, service: Resource): HopOutcome {
   if (isPending(service)) return broken('has no address outside the cluster', service.cite('spec', 'type'));
   return service.at('status', 'loadBalancer') === undefined
     ? unknown('the input does not show its status', walk.toGet(service.namespace, 'Service'))
     : sound('has an address outside the cluster', service.cite('status', 'loadBalancer'));
 }
 
-function selector(walk: Walk, service: Resource, pods: readonly Resource[]): Outcome {
+function selector(walk: Walk, service: Resource, pods: readonly Resource[]): HopOutcome {
   const { cluster } = walk;
   const wanted = formatRequirements(service.at('spec', 'selector')).replaceAll(',', ', ');
   const collect = walk.toGet(service.namespace, 'Service', 'Pod');
@@ -130,7 +130,7 @@ function addPorts(walk: Walk, service: Resource, pods: readonly Resource[], appr
   }
 }
 
-function endpoints(walk: Walk, service: Resource, pods: readonly Resource[]): Outcome {
+function endpoints(walk: Walk, service: Resource, pods: readonly Resource[]): HopOutcome {
   const listed = endpointsOf(service, walk.cluster);
   if (listed)
     return listed.isEmpty
@@ -155,7 +155,7 @@ function addPolicy(walk: Walk, service: Resource, pods: readonly Resource[], app
   const namespaces = distinct([service.namespace, approach?.from?.namespace]);
   const unlisted = namespaces.find((namespace) => !cluster.hasList('networkpolicies', namespace));
   const proof = cluster.listing('networkpolicies', service.namespace);
-  const add = (outcome: Outcome): void => walk.add('policy', service, outcome);
+  const add = (outcome: HopOutcome): void => walk.add('policy', service, outcome);
   if (unlisted || !proof) {
     const collect = walk.toGet(unlisted ?? service.namespace, 'NetworkPolicy');
     return add(unknown('the input does not list the NetworkPolicies', collect));

@@ -1,15 +1,16 @@
 // Finds the objects that a person means by a name, a URL or an address.
+import { serviceNamed } from '../graph/calls.ts';
+import { outagesIn } from '../knowledge/collection/outage.ts';
+import { rejectionOf } from '../knowledge/network/route-not-accepted.ts';
+import { client } from '../knowledge/shared/commands.ts';
+import { isPlatform } from '../knowledge/shared/components.ts';
+import { hasNoEndpoints } from '../knowledge/shared/traffic/backends.ts';
+import { allRoutes } from '../knowledge/shared/traffic/clients.ts';
+import { failingCallsTo } from '../knowledge/shared/traffic/failed-calls.ts';
 import { knownKind, namespaceFor, pluralOf } from '../kube/kinds.ts';
 import { isAddress } from '../kube/names.ts';
 import { backendsOf, hostsOf, ROUTE_KINDS, type Backend } from '../kube/routes.ts';
 import { Part } from '../kube/workload.ts';
-import { serviceNamed } from '../graph/calls.ts';
-import { allRoutes, isPlatform } from '../knowledge/calls/clients.ts';
-import { failingCallsTo } from '../knowledge/calls/failures.ts';
-import { outagesIn } from '../knowledge/collection/outage.ts';
-import { hasNoEndpoints } from '../knowledge/network/backends.ts';
-import { rejectionOf } from '../knowledge/network/route-not-accepted.ts';
-import { client } from '../knowledge/shared/commands.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { distinct, groupBy } from '../model/collections.ts';
 import { entity, entityKey, sameEntity, uniqueEntities, type Entity } from '../model/entity.ts';
@@ -18,7 +19,7 @@ import type { EntityPath } from '../model/path.ts';
 import type { Finding } from '../model/report.ts';
 import type { Resource } from '../model/resource.ts';
 import { listOf, nearest } from '../model/words.ts';
-import { PATH_KINDS, type PathFinder, type Start } from './index.ts';
+import { PATH_KINDS, type PathFinder, type PathStart } from './index.ts';
 
 export interface Lookup {
   cluster: Cluster;
@@ -48,7 +49,7 @@ function notFound(message: string, cluster: Cluster): UsageError {
   return new UsageError(outage ? `${message} The cluster could not be read: ${outage.reason}.` : message);
 }
 
-function startsNamed(word: string, lookup: Lookup): Start[] {
+function startsNamed(word: string, lookup: Lookup): PathStart[] {
   if (/^[a-z][a-z\d+]*:\/\//i.test(word)) return startsAt(word, lookup);
   const named = objectsNamed(word, lookup);
   const places = [...groupBy(named, ({ namespace }) => namespace).values()];
@@ -140,7 +141,7 @@ function noSuchName(word: string, lookup: Lookup): UsageError {
   return notFound(`the input has nothing called ${word}${namespace ? ` in ${namespace}` : ''}.${hint}`, cluster);
 }
 
-function startsAt(address: string, lookup: Lookup): Start[] {
+function startsAt(address: string, lookup: Lookup): PathStart[] {
   const { cluster } = lookup;
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url?.hostname) throw new UsageError(`${address} is no URL.`);
@@ -180,7 +181,7 @@ function coversByWildcard(route: Resource, host: string): boolean {
 }
 
 /** Of the routes and rules for one host, those with the longest path that fits. */
-function startsOnRoutes(routes: readonly Resource[], host: string, path: string): Start[] {
+function startsOnRoutes(routes: readonly Resource[], host: string, path: string): PathStart[] {
   const ways = routes.flatMap((route) =>
     backendsOf(route).map((backend) => ({ route, backend, fit: fitOf(route, backend, host, path) })),
   );
@@ -222,7 +223,7 @@ function fitOf(route: Resource, { name }: Backend, host: string, path: string): 
 }
 
 /** The router's error page does not say whose it is, so without a request in the input any broken route may be meant. */
-function failingRoutes(code: string, { cluster, findings, namespace }: Lookup): Start[] {
+function failingRoutes(code: string, { cluster, findings, namespace }: Lookup): PathStart[] {
   const routes = cluster.derive(allRoutes).filter((route) => !namespace || route.namespace === namespace);
   const asked = routes.filter((route) => failingCallsTo(route, cluster).length > 0);
   const present = findings.filter(

@@ -8,17 +8,17 @@ import type { HopStep, PathHop } from '../model/path.ts';
 import type { Finding } from '../model/report.ts';
 import { shellWord } from '../model/words.ts';
 
-export type Outcome = Pick<PathHop, 'state' | 'says' | 'evidence' | 'collect'>;
+export type HopOutcome = Pick<PathHop, 'state' | 'says' | 'evidence' | 'collect'>;
 
-export function sound(says: string, ...evidence: [Evidence, ...Evidence[]]): Outcome {
+export function sound(says: string, ...evidence: [Evidence, ...Evidence[]]): HopOutcome {
   return { state: 'sound', says, evidence };
 }
 
-export function broken(says: string, ...evidence: Evidence[]): Outcome {
+export function broken(says: string, ...evidence: Evidence[]): HopOutcome {
   return { state: 'broken', says, evidence };
 }
 
-export function unknown(says: string, collect: string, ...evidence: Evidence[]): Outcome {
+export function unknown(says: string, collect: string, ...evidence: Evidence[]): HopOutcome {
   return { state: 'unknown', says, collect, evidence };
 }
 
@@ -47,7 +47,7 @@ export class Walk {
     readonly findings: EntityIndex<Finding>,
   ) {}
 
-  add(step: HopStep, about: Entity, outcome: Outcome, more: Pick<OpenHop, 'takes' | 'alike'> = {}): void {
+  add(step: HopStep, about: Entity, outcome: HopOutcome, more: Pick<OpenHop, 'takes' | 'alike'> = {}): void {
     const { takes, alike } = more;
     const hop = { step, entity: reference(about), ...outcome, depth: this.depth, findings: [] };
     this.hops.push({ ...hop, ...(takes && { takes }), ...(alike ? { alike } : {}) });

@@ -1,17 +1,17 @@
 // From a workload to its pods, and to what they need in order to run.
 import { harmTo } from '../graph/harm.ts';
 import { lookUp } from '../graph/state.ts';
+import { absencesOf } from '../knowledge/workload/absent-references.ts';
 import { containersOf, isFinished } from '../kube/pod.ts';
 import { referencesIn } from '../kube/references.ts';
 import { isController, podSpecOf, replicasOf } from '../kube/workload.ts';
-import { absencesOf } from '../knowledge/workload/absent-references.ts';
 import { distinct } from '../model/collections.ts';
 import { entity, sameEntity, uniqueEntities, type Entity } from '../model/entity.ts';
 import type { Resource } from '../model/resource.ts';
 import { listOf, plural } from '../model/words.ts';
 import { addNodes } from './node.ts';
 import { addPods } from './pod.ts';
-import { broken, sound, unknown, type Outcome, type Walk } from './walk.ts';
+import { broken, sound, unknown, type HopOutcome, type Walk } from './walk.ts';
 
 /** A pod that has no controller is its own workload. */
 export function walkWorkload(walk: Walk, workload: Entity): void {
@@ -41,7 +41,7 @@ function latestJob({ cluster }: Walk, cronJob: Entity): Resource | undefined {
   return jobs.sort((a, b) => (a.createdAt ?? 0) - (b.createdAt ?? 0)).at(-1);
 }
 
-export function workloadState(walk: Walk, workload: Entity): Outcome {
+export function workloadState(walk: Walk, workload: Entity): HopOutcome {
   const { cluster } = walk;
   const known = lookUp(workload, cluster);
   const collect = walk.toGet(workload.namespace, workload.kind);
@@ -119,7 +119,7 @@ function addConfig(walk: Walk, pod: Resource): void {
   walk.add('config', pod, outcome);
 }
 
-export function claimState(walk: Walk, claim: Entity): Outcome {
+export function claimState(walk: Walk, claim: Entity): HopOutcome {
   const known = lookUp(claim, walk.cluster);
   if (known.is === 'absent') return broken('does not exist', known.proof);
   const phase = known.is === 'present' && known.value.string('status', 'phase');

@@ -5,9 +5,9 @@ import { uniqueEntities, type Entity } from '../model/entity.ts';
 import type { Obstacle, Severity, Unseen } from '../model/preflight.ts';
 import type { Resource } from '../model/resource.ts';
 import { plural } from '../model/words.ts';
-import type { Plan } from './plan.ts';
+import type { PreflightPlan } from './plan.ts';
 
-export interface Check {
+export interface PreflightCheck {
   id: string;
   /** What holds if it passes. */
   summary: string;
@@ -15,13 +15,13 @@ export interface Check {
   /** It also bears on a drain by itself. */
   isOfDrains?: boolean;
   /** Returns what it looked at. */
-  run(plan: Plan, sheet: Sheet): string;
+  run(plan: PreflightPlan, sheet: CheckSheet): string;
 }
 
 export const COLLECT_ALL = 'faultline collect --output cluster.tar.gz';
 
 /** What one check has found, and what it could not see. */
-export class Sheet {
+export class CheckSheet {
   readonly obstacles: Obstacle[] = [];
   readonly unseen: Unseen[] = [];
 

@@ -5,7 +5,7 @@ import type { Cluster } from '../model/cluster.ts';
 import { append, type NonEmpty } from '../model/collections.ts';
 import type { Resource } from '../model/resource.ts';
 import { hasWholeList } from './check.ts';
-import type { Plan } from './plan.ts';
+import type { PreflightPlan } from './plan.ts';
 
 /** A drain leaves a DaemonSet's pods, and static ones, where they are. */
 export function isEvicted(pod: Resource): boolean {
@@ -14,7 +14,7 @@ export function isEvicted(pod: Resource): boolean {
 }
 
 /** OpenShift updates a cluster of one node without draining it. */
-export function drainsNothing({ cluster, distribution, drain }: Plan): boolean {
+export function drainsNothing({ cluster, distribution, drain }: PreflightPlan): boolean {
   const nodes = cluster.all('Node');
   const isSingle = nodes.length === 1 && hasControlPlaneRole(nodes[0]!) && hasWholeList('Node', cluster);
   return !drain && distribution === 'OpenShift' && isSingle;

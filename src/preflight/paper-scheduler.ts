@@ -1,11 +1,5 @@
 // Drains a node on paper: its pods, the largest first, go to the first other node that would take them.
-import { isDown } from '../kube/node.ts';
-import { meetsTerms, termsOfVolume, untolerated } from '../kube/placement.ts';
-import { isFinished } from '../kube/pod.ts';
-import { podAmount, requestedResources } from '../kube/requests.ts';
-import { labelValue, matches, requirementsOf } from '../kube/selector.ts';
-import { podSpecOf, type Part } from '../kube/workload.ts';
-import { isCordoned, nodeObject } from '../knowledge/node/state.ts';
+import { isCordoned, nodeObject } from '../knowledge/shared/nodes/state.ts';
 import {
   Demands,
   domainOf,
@@ -13,7 +7,13 @@ import {
   holderOf,
   podsMatching,
   residentsOf,
-} from '../knowledge/workload/scheduling-filters.ts';
+} from '../knowledge/shared/scheduling/filters.ts';
+import { isDown } from '../kube/node.ts';
+import { meetsTerms, termsOfVolume, untolerated } from '../kube/placement.ts';
+import { isFinished } from '../kube/pod.ts';
+import { podAmount, requestedResources } from '../kube/requests.ts';
+import { labelValue, matches, requirementsOf } from '../kube/selector.ts';
+import { podSpecOf, type Part } from '../kube/workload.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { append, groupBy, type NonEmpty } from '../model/collections.ts';
 import type { Resource } from '../model/resource.ts';

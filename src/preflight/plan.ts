@@ -1,8 +1,8 @@
 // What is about to be done: an upgrade from one version to another, or a drain.
-import { hasControlPlaneRole } from '../kube/placement.ts';
-import { MCO_PREFIX } from '../knowledge/node/state.ts';
 import { isPlainKubernetes } from '../knowledge/shared/commands.ts';
+import { MCO_PREFIX } from '../knowledge/shared/nodes/state.ts';
 import { openshiftVersion } from '../knowledge/shared/versions.ts';
+import { hasControlPlaneRole } from '../kube/placement.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { distinct, maxBy } from '../model/collections.ts';
 import { UsageError } from '../model/errors.ts';
@@ -20,7 +20,7 @@ export interface Version {
   kubernetes: number;
 }
 
-export interface Plan {
+export interface PreflightPlan {
   cluster: Cluster;
   distribution: Preflight['distribution'];
   from?: Version & { cite(): Evidence };
@@ -53,7 +53,7 @@ export function kubeletVersion(node: Resource): Version | undefined {
   return parseVersion(node.string('status', 'nodeInfo', 'kubeletVersion'));
 }
 
-export function planOf(cluster: Cluster, asked: { to?: string; drain?: string }): Plan {
+export function planOf(cluster: Cluster, asked: { to?: string; drain?: string }): PreflightPlan {
   const wanted = parseVersion(asked.to);
   if (asked.to !== undefined && !wanted)
     throw new UsageError(`${asked.to} is no version. Give one such as 4.17, 4.17.9 or 1.32.`);
@@ -82,17 +82,17 @@ function distributionOf(cluster: Cluster): Preflight['distribution'] {
   return cluster.derive(isPlainKubernetes) || nodes.some(({ partial }) => !partial) ? 'Kubernetes' : undefined;
 }
 
-function cited(text: string | undefined, cite: () => Evidence): Plan['from'] {
+function cited(text: string | undefined, cite: () => Evidence): PreflightPlan['from'] {
   const version = parseVersion(text);
   return version && { ...version, cite };
 }
 
-function openshift(cluster: Cluster): Plan['from'] {
+function openshift(cluster: Cluster): PreflightPlan['from'] {
   return cited(openshiftVersion(cluster), () => cluster.all('ClusterVersion')[0]!.cite('status', 'desired', 'version'));
 }
 
 /** The API server's own word, else its image's tag, else the newest kubelet of the control plane. */
-function kubernetes(cluster: Cluster): Plan['from'] {
+function kubernetes(cluster: Cluster): PreflightPlan['from'] {
   const [reported] = cluster.all('KubernetesVersion');
   const path = [['gitVersion'], ['info', 'gitVersion']].find((each) => reported?.string(...each));
   if (reported && path) return cited(reported.string(...path), () => reported.cite(...path));

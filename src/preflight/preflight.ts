@@ -7,7 +7,7 @@ import { groupBy } from '../model/collections.ts';
 import { messageOf, UsageError } from '../model/errors.ts';
 import type { CheckResult, Obstacle, Preflight } from '../model/preflight.ts';
 import { listOf, plural, shorten } from '../model/words.ts';
-import { COLLECT_ALL, Sheet, type Check } from './check.ts';
+import { CheckSheet, COLLECT_ALL, type PreflightCheck } from './check.ts';
 import { removedApis } from './checks/api-requests.ts';
 import { budgets } from './checks/budgets.ts';
 import { certificates } from './checks/certificates.ts';
@@ -19,7 +19,7 @@ import { pools } from './checks/pools.ts';
 import { adminAcks, upgradeable } from './checks/upgradeable.ts';
 import { version } from './checks/version.ts';
 import { webhooks } from './checks/webhooks.ts';
-import { planOf, type Plan } from './plan.ts';
+import { planOf, type PreflightPlan } from './plan.ts';
 import { PREFLIGHT_READS } from './reads.ts';
 
 export interface PreflightOptions {
@@ -31,7 +31,7 @@ export interface PreflightOptions {
   skip?: readonly string[];
 }
 
-const CHECKS: readonly Check[] = [
+const CHECKS: readonly PreflightCheck[] = [
   version,
   upgradeable,
   adminAcks,
@@ -73,7 +73,7 @@ export function preflight(cluster: JoinedCluster, inputs: string[], options: Pre
   const unread = [...outagesIn(cluster), ...cluster.problems].filter(
     ({ file, hidesNothing }) => !hidesNothing && !/\.log$|\/logs\b/.test(file),
   );
-  const input: Check = {
+  const input: PreflightCheck = {
     ...INPUT_CHECK,
     run(_, sheet) {
       if (unread.length > 0)
@@ -101,10 +101,10 @@ export function preflight(cluster: JoinedCluster, inputs: string[], options: Pre
   });
 }
 
-function resultOf(check: Check, plan: Plan, isSkipped: boolean): CheckResult {
+function resultOf(check: PreflightCheck, plan: PreflightPlan, isSkipped: boolean): CheckResult {
   const { id, summary } = check;
   if (isSkipped) return { id, summary, result: 'skipped', checked: '', obstacles: [], unseen: [] };
-  const sheet = new Sheet(plan.cluster);
+  const sheet = new CheckSheet(plan.cluster);
   let checked = '';
   try {
     checked = check.run(plan, sheet);

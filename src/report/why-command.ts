@@ -1,4 +1,4 @@
-import { LIVE_INPUT } from '../model/collection.ts';
+import { LIVE_INPUT } from '../model/collector.ts';
 import type { Entity } from '../model/entity.ts';
 import { shellArgument } from '../model/words.ts';
 

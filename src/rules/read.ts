@@ -6,9 +6,9 @@ import { messageOf, UsageError } from '../model/errors.ts';
 import { numberAt, type Path } from '../model/json.ts';
 import type { Pattern } from '../model/signal.ts';
 import { listOf, nearest } from '../model/words.ts';
-import { ruleFile, RULES_VERSION, type Rule } from './schema.ts';
+import { ruleFile, RULES_VERSION, type UserRule } from './schema.ts';
 
-export interface CheckedRule extends Rule {
+export interface CheckedRule extends UserRule {
   compiled?: Pattern;
 }
 
@@ -28,7 +28,7 @@ export function readRules(
   return read.map(({ rule, refuse }) => check(rule, ids, refuse));
 }
 
-function readFile(file: string, text: string): { rule: Rule; refuse: Refuse }[] {
+function readFile(file: string, text: string): { rule: UserRule; refuse: Refuse }[] {
   const [document] = readDocuments(text, {
     onProblem(reason) {
       throw new UsageError(`${file}: ${reason}`);
@@ -60,7 +60,7 @@ function readFile(file: string, text: string): { rule: Rule; refuse: Refuse }[] 
   }));
 }
 
-function check(rule: Rule, ids: readonly string[], refuse: Refuse): CheckedRule {
+function check(rule: UserRule, ids: readonly string[], refuse: Refuse): CheckedRule {
   for (const [index, { id, within }] of rule.explains.entries()) {
     const near = ids.includes(id) ? undefined : nearest(id, ids);
     if (near)

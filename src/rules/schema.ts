@@ -36,4 +36,4 @@ const rule = z.strictObject({
 
 export const ruleFile = z.strictObject({ version: z.literal(RULES_VERSION), rules: z.array(rule) });
 
-export type Rule = z.output<typeof rule>;
+export type UserRule = z.output<typeof rule>;

@@ -1,4 +1,4 @@
-import { COLLECTION_FOLDER } from '../../model/collection.ts';
+import { COLLECTION_FOLDER } from '../../model/collector.ts';
 import { document, LOG, OBJECTS, TEXT, type Layout } from './layout.ts';
 
 const inCollection = (path: string): RegExp => new RegExp(`/${COLLECTION_FOLDER}/${path}$`);

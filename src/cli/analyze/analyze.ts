@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { analyze } from '../../engine/analyze.ts';
 import type { Filter } from '../../engine/filter.ts';
-import { LIVE_INPUT } from '../../model/collection.ts';
+import { LIVE_INPUT } from '../../model/collector.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { Report } from '../../model/report.ts';

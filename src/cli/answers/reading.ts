@@ -1,7 +1,7 @@
 import { inputAt, joinInputs } from '../../engine/analyze.ts';
 import type { JoinedCluster } from '../../engine/cluster/cluster.ts';
 import type { Knowledge } from '../../engine/knowledge.ts';
-import { LIVE_INPUT } from '../../model/collection.ts';
+import { LIVE_INPUT } from '../../model/collector.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Limits } from '../../model/limits.ts';
 import { withScanProgress } from '../analyze/scan-progress.ts';

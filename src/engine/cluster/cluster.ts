@@ -1,13 +1,12 @@
 import { Addresses } from '../../graph/addresses.ts';
 import { ObjectGraph } from '../../graph/graph.ts';
 import type { Audit } from '../../model/audit.ts';
-import type { CiLog, Cluster, TestResult } from '../../model/cluster.ts';
+import type { CiLog, Cluster, SourcedSeries, TestResult } from '../../model/cluster.ts';
 import { append, compareText, groupBy, type NonEmpty } from '../../model/collections.ts';
 import { entity, sameEntity, type Entity } from '../../model/entity.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Evidence, Problem } from '../../model/evidence.ts';
 import type { Activity, ActivityKind } from '../../model/interval.ts';
-import type { SourcedSeries } from '../../model/metrics.ts';
 import type { Episode, Log, Observation, PastedLine, Source } from '../../model/observation.ts';
 import type { ClusterEvent, Resource } from '../../model/resource.ts';
 import { errorLine, type Fields, type Signal } from '../../model/signal.ts';
@@ -162,6 +161,10 @@ export class JoinedCluster implements Cluster {
     const finders = this.knowledge.subsystems.flatMap((subsystem) => subsystem.activities ?? []);
     const found = finders.flatMap((find) => this.deriveOrReport(find));
     return found.filter(({ kind }) => kinds.length === 0 || kinds.includes(kind)).sort(byStart);
+  }
+
+  isAccountedFor(observation: Observation): boolean {
+    return this.knowledge.subsystems.some((subsystem) => subsystem.accountsFor?.(observation, this));
   }
 
   derive<T>(compute: (cluster: Cluster) => T): T {

@@ -1,8 +1,7 @@
 import type { Output } from '../../formats/paste/outputs.ts';
 import type { Audit } from '../../model/audit.ts';
-import type { CiLog, TestResult } from '../../model/cluster.ts';
+import type { CiLog, SourcedSeries, TestResult } from '../../model/cluster.ts';
 import type { Evidence, Problem } from '../../model/evidence.ts';
-import type { SourcedSeries } from '../../model/metrics.ts';
 import type { Episode, PastedLine, Source } from '../../model/observation.ts';
 import type { Located } from '../../model/records.ts';
 import type { Span } from '../../model/time.ts';

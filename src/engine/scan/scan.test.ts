@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { aCluster, aPaste, condition, every, someFiles } from '../../../test/support/cluster.ts';
-import { requestFailure } from '../../knowledge/shared/request-failures.ts';
+import { requestFailure } from '../../knowledge/shared/traffic/failed-requests.ts';
 import { errorLine } from '../../model/signal.ts';
 import { toIso } from '../../model/time.ts';
 

@@ -1,8 +1,7 @@
 // The failed runs of a payload or a folder by reason, each with its history over the payloads before.
 import type { PayloadChange } from '../../formats/ci/changelog.ts';
 import { compareText, distinct, groupBy, maxBy } from '../../model/collections.ts';
-import type { Finding } from '../../model/report.ts';
-import type { FailedRun, RunsOverview, SharedReason } from '../../model/runs.ts';
+import type { FailedRun, Finding, RunsOverview, SharedReason } from '../../model/report.ts';
 import { groupByReason, type Reason } from '../triage/reasons.ts';
 import { rankSuspects } from './suspects.ts';
 

@@ -1,6 +1,5 @@
 import type { PayloadChange } from '../../formats/ci/changelog.ts';
-import type { Report } from '../../model/report.ts';
-import type { RunsOverview } from '../../model/runs.ts';
+import type { Report, RunsOverview } from '../../model/report.ts';
 import { noSuchPayload } from '../filter.ts';
 import { runKey } from '../run.ts';
 import type { Store } from '../store/store.ts';

@@ -5,8 +5,7 @@ import { readChangelog, type PayloadChange } from '../../formats/ci/changelog.ts
 import { decodeText } from '../../formats/text.ts';
 import { distinct, groupBy, sumBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import type { Finding } from '../../model/report.ts';
-import type { Suspect } from '../../model/runs.ts';
+import type { Finding, Suspect } from '../../model/report.ts';
 
 const MOST_SUSPECTS = 5;
 /** Words of nearly every repository's name, change or failure. */

@@ -8,7 +8,7 @@ import type { Evidence } from '../../model/evidence.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { NextStep } from '../../model/report.ts';
 import { client, describe, inNamespace, overSsh, podLogs, word } from '../shared/commands.ts';
-import { placeOf, wordsOfTrace, type Trace } from './telling-line.ts';
+import { placeOf, wordsOfTrace, type StackTrace } from './telling-line.ts';
 
 type Written = Pick<Observation, 'source' | 'pod' | 'node'>;
 
@@ -29,7 +29,7 @@ const KLOG_PLACE = /\d{6} +\d+ ([\w.-]+\.go:\d+)\]/;
 const CONDITION = /^(?:Operator \w+ \(|[A-Z]\w+(?:Degraded|Available|Progressing|Upgradeable): )/;
 
 /** `trace` is there for an error in a paste; `message` stands in for it elsewhere. */
-export function accountOf(written: Written, message: string, trace: Trace | undefined, cluster: Cluster): Account {
+export function accountOf(written: Written, message: string, trace: StackTrace | undefined, cluster: Cluster): Account {
   const words = trace ? wordsOfTrace(trace) : message;
   const texts = trace ? distinct([trace.telling, ...trace.lines]).map(({ text }) => text) : [message];
   const named = namedIn(words);

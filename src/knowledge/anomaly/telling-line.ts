@@ -25,14 +25,14 @@ export function isStackFrame(words: string): boolean {
 }
 
 /** An error and the lines that belong to it. */
-export interface Trace {
+export interface StackTrace {
   /** The line that gives the reason: the first, the one under its heading, or the innermost cause. */
   telling: PastedLine;
   /** From the first on, with the frames. */
   lines: PastedLine[];
 }
 
-export function traceAt(lines: readonly PastedLine[], index: number): Trace {
+export function traceAt(lines: readonly PastedLine[], index: number): StackTrace {
   const error = lines[index]!;
   const trace = { telling: error, lines: [error] };
   let told = wordsOf(error);
@@ -74,7 +74,7 @@ export function traceAt(lines: readonly PastedLine[], index: number): Trace {
 }
 
 /** The words of its telling line, with those of its neighbours where it means nothing alone. */
-export function wordsOfTrace({ telling, lines }: Trace): string {
+export function wordsOfTrace({ telling, lines }: StackTrace): string {
   const words = wordsOf(telling);
   if (UNDER_EXPECTED.test(words)) return lines.slice(lines.indexOf(telling)).slice(0, 4).map(wordsOf).join(' ');
   return /\S\s+\S/.test(words) || telling === lines[0] ? words : `${wordsOf(lines[0]!)} ${words}`;
@@ -95,7 +95,7 @@ const LIBRARY =
   /\/(?:vendor|pkg\/mod|node_modules|site-packages|dist-packages|gems|rustc|lib\/python[\d.]*|(?:go|golang)\/src\/(?:runtime|net|sync))\/|node:|<frozen |\bat (?:java|jdk|sun|javax|jakarta|org\.(?:springframework|apache|hibernate))[./]/;
 
 /** The innermost frame of the program's own code, as `FILE:LINE`. */
-export function placeOf({ telling, lines }: Trace): { place: string; line: PastedLine } | undefined {
+export function placeOf({ telling, lines }: StackTrace): { place: string; line: PastedLine } | undefined {
   const at = lines.indexOf(telling);
   const isPython = lines.some((line) => TRACEBACK.test(wordsOf(line)));
   const frames = isPython ? lines.slice(0, at).reverse() : lines.slice(at + 1);

@@ -9,7 +9,7 @@ import { errorLine } from '../../model/signal.ts';
 import { accountOf, type Account } from './account.ts';
 import { linesOfFailedCommands } from './failed-command.ts';
 import { ENDS_A_REQUEST, whyRoutine } from './routine-errors.ts';
-import { traceAt, wordsOf, type Trace } from './telling-line.ts';
+import { traceAt, wordsOf, type StackTrace } from './telling-line.ts';
 import { SAYS_NOTHING } from './trouble.ts';
 
 export type ErrorLine = Observation<{ template: string; fatal: boolean; known: boolean }>;
@@ -56,11 +56,11 @@ function pastedByLine(cluster: Cluster): Map<string, { lines: PastedLine[]; inde
 }
 
 /** The trace that each pasted error is part of. A wrapper and its causes share one. */
-function tracesByLine(cluster: Cluster): Map<PastedLine, Trace> {
+function tracesByLine(cluster: Cluster): Map<PastedLine, StackTrace> {
   const places = cluster
     .observations(errorLine)
     .flatMap(({ first, last }) => [first, last].flatMap((each) => placeInPaste({ last: each }, cluster) ?? []));
-  const traces = new Map<PastedLine, Trace>();
+  const traces = new Map<PastedLine, StackTrace>();
   for (const { lines, index } of places.sort((a, b) => a.index - b.index)) {
     if (traces.has(lines[index]!)) continue;
     const trace = traceAt(lines, index);
@@ -74,7 +74,7 @@ export function isInTrace(line: PastedLine, cluster: Cluster): boolean {
   return cluster.derive(tracesByLine).has(line);
 }
 
-export function traceOf(error: ErrorLine, cluster: Cluster): Trace | undefined {
+export function traceOf(error: ErrorLine, cluster: Cluster): StackTrace | undefined {
   const place = error.source.chosen ? placeInPaste(error, cluster) : undefined;
   return place && cluster.derive(tracesByLine).get(place.lines[place.index]!);
 }

@@ -9,11 +9,11 @@ import { earliest } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
 import { client, inNamespace } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { podsBehind } from '../network/backends.ts';
-import { asNoise, howOften, reported } from '../network/complaints.ts';
 import { callsFail, ofCluster } from '../shared/needs.ts';
+import { asNoise, howOften, reported } from '../shared/noise.ts';
+import { keyed, thenKeyed } from '../shared/patterns.ts';
+import { podsBehind } from '../shared/traffic/backends.ts';
 import { ITS_BACKENDS } from './edges.ts';
-import { keyed, thenKeyed } from '../shared/structured.ts';
 
 const GROUP = String.raw`(?<group>[a-z][\w-]*(?:\.[\w-]+)+)`;
 

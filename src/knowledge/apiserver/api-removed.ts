@@ -5,8 +5,8 @@ import type { Observation } from '../../model/observation.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { client, word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { asNoise, clientsOf, howOften, isFollowedBy, reported } from '../network/complaints.ts';
 import { callsFail } from '../shared/needs.ts';
+import { asNoise, clientsOf, howOften, isFollowedBy, reported } from '../shared/noise.ts';
 
 const notServed = defineSignal({
   id: 'apiserver/not-served',

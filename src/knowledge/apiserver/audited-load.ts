@@ -4,7 +4,7 @@ import { sumBy } from '../../model/collections.ts';
 import type { Draft } from '../../model/diagnosis.ts';
 import { elapsed, minutes, overlap, type Span, type Time } from '../../model/time.ts';
 import { formatCount, plural } from '../../model/words.ts';
-import { rankClients } from '../changes/clients.ts';
+import { rankClients } from '../shared/api-load.ts';
 import { client } from '../shared/commands.ts';
 
 // Priority and fairness turns a few requests away in any busy minute, and clients try again.

@@ -2,9 +2,9 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
-import { failedRequests, UNANSWERED } from '../shared/request-failures.ts';
-import { isProbe, witnessed } from '../network/complaints.ts';
-import { vipFailures } from '../network/service-vip-unreachable.ts';
+import { isProbe, witnessed } from '../shared/noise.ts';
+import { failedRequests, UNANSWERED } from '../shared/traffic/failed-requests.ts';
+import { vipFailures } from '../shared/traffic/service-addresses.ts';
 
 export const cannotConnect = defineSignal({
   id: 'apiserver/cannot-connect',

@@ -1,8 +1,8 @@
 // What follows from the API server's own faults, beyond the calls that fail.
-import type { Edge } from '../../model/diagnosis.ts';
-import type { Dependence } from '../../model/needs.ts';
+import type { Dependence, Edge } from '../../model/diagnosis.ts';
 import { minutes } from '../../model/time.ts';
-import { concerns, edges, hasVariant, isHarmful, ofIts, says } from '../shared/needs.ts';
+import { edges, ofIts } from '../shared/needs.ts';
+import { concerns, hasVariant, isHarmful, says } from '../shared/predicates.ts';
 
 const isOutage = hasVariant('no-instance-ready');
 const isRejecting = hasVariant('rejecting');

@@ -1,5 +1,5 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
-import { API_LATENCY, API_REJECTIONS, measured } from '../metrics/known.ts';
+import { API_LATENCY, API_REJECTIONS, measured } from '../shared/metrics/thresholds.ts';
 import { aggregatedApiUnavailable } from './aggregated-api-unavailable.ts';
 import { apiRemoved } from './api-removed.ts';
 import { APISERVER_EDGES } from './edges.ts';

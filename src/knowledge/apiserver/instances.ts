@@ -6,7 +6,7 @@ import type { Evidence } from '../../model/evidence.ts';
 import type { Activity, Interval } from '../../model/interval.ts';
 import type { ClusterEvent } from '../../model/resource.ts';
 import { byStart, earliest, elapsed, hours, latest, minutes, type Time } from '../../model/time.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
 
 const INSTANCE = /^kube-apiserver-(?!operator-|guard-|startup-monitor-)/;
 const STOPS = /^(?:ShutdownInitiated|TerminationStart)$/;
@@ -27,7 +27,7 @@ interface Instance {
   restarts: Restart[];
 }
 
-export interface Outage extends Restart {
+export interface InstanceOutage extends Restart {
   pods: Entity[];
 }
 
@@ -72,12 +72,12 @@ function presumedEnd(pod: Entity, start: Time, nextStop: Time | undefined, clust
 }
 
 /** The spells in which no instance was ready. */
-export function outagesOf(cluster: Cluster): Outage[] {
+export function outagesOf(cluster: Cluster): InstanceOutage[] {
   const instances = cluster.derive(instancesOf);
   // A paste shows the events of some instances and says nothing of the others.
   if (instances.length < 2 && !cluster.hasList('pods', instances[0]?.pod.namespace)) return [];
   const outages = instances.flatMap(({ restarts }) =>
-    restarts.flatMap(({ start, evidence }): Outage[] => {
+    restarts.flatMap(({ start, evidence }): InstanceOutage[] => {
       const absences = instances.map((instance) => absenceAt(start, instance));
       if (absences.includes(undefined)) return [];
       const end = earliest(absences.map((absence) => absence?.end));

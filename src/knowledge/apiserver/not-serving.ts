@@ -1,5 +1,5 @@
 import type { Cluster } from '../../model/cluster.ts';
-import type { Collection } from '../../model/collection.ts';
+import type { Collection } from '../../model/collector.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { entity } from '../../model/entity.ts';
 import type { Confidence, NextStep } from '../../model/report.ts';

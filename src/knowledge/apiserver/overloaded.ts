@@ -7,8 +7,9 @@ import { minutes } from '../../model/time.ts';
 import { alerts } from '../shared/alerts.ts';
 import { client } from '../shared/commands.ts';
 import { countOf, incidents } from '../shared/episodes.ts';
-import { asNoise, howOften, isPasted, lasts, witnessed } from '../network/complaints.ts';
-import { callsFail, isHarmful, ofCluster } from '../shared/needs.ts';
+import { callsFail, ofCluster } from '../shared/needs.ts';
+import { asNoise, howOften, isPasted, lasts, witnessed } from '../shared/noise.ts';
+import { isHarmful } from '../shared/predicates.ts';
 import { withAuditedLoad } from './audited-load.ts';
 import { priorityLevels } from './priority-levels.ts';
 

@@ -5,15 +5,15 @@ import { distinct, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { entity, type Entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
-import { defineSignal, type Groups } from '../../model/signal.ts';
 import type { Defect } from '../../model/report.ts';
+import { defineSignal, type Groups } from '../../model/signal.ts';
 import { elapsed, seconds } from '../../model/time.ts';
 import { listOf, shellWord } from '../../model/words.ts';
-import { goesOn } from '../calls/going-on.ts';
 import { client, word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { asNoise, clientsOf, howOften, gotThrough, lasts, reported, showsOnlyHealth } from '../network/complaints.ts';
 import { callsFail } from '../shared/needs.ts';
+import { asNoise, clientsOf, gotThrough, howOften, lasts, reported, showsOnlyHealth } from '../shared/noise.ts';
+import { goesOn } from '../shared/traffic/going-on.ts';
 
 const denied = defineSignal({
   id: 'apiserver/denied',

@@ -5,9 +5,10 @@ import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { client } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { ofPods, says } from '../shared/needs.ts';
-import { asNoise, howOften, showsOnlyHealth, withoutBasis, witnessed } from '../network/complaints.ts';
-import { thenKeyed } from '../shared/structured.ts';
+import { ofPods } from '../shared/needs.ts';
+import { asNoise, howOften, showsOnlyHealth, withoutBasis, witnessed } from '../shared/noise.ts';
+import { thenKeyed } from '../shared/patterns.ts';
+import { says } from '../shared/predicates.ts';
 
 const notAuthenticated = defineSignal({
   id: 'apiserver/not-authenticated',

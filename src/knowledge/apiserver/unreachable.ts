@@ -7,10 +7,10 @@ import { elapsed, formatDuration, minutes, overlap, seconds, type Span } from '.
 import { listOf, plural } from '../../model/words.ts';
 import { overSsh } from '../shared/commands.ts';
 import { incidents, inSeconds } from '../shared/episodes.ts';
-import { gotThrough, howOften, hurts, isPasted, lasts } from '../network/complaints.ts';
 import { callsFail, ofCluster, ofNodes } from '../shared/needs.ts';
+import { gotThrough, howOften, hurts, isPasted, lasts } from '../shared/noise.ts';
 import { answersLocally, cannotConnect, failedConnections } from './connections.ts';
-import { instancesOf, outagesOf, type Outage } from './instances.ts';
+import { instancesOf, outagesOf, type InstanceOutage } from './instances.ts';
 
 const isOutage = ({ variant }: Candidate): boolean => variant === 'no-instance-ready';
 
@@ -62,7 +62,7 @@ function holds({ start, end }: Span, time: number | undefined): boolean {
   return time !== undefined && overlap({ start, end: end ?? usualEnd }, { start: time }, seconds(30)) === true;
 }
 
-function describeOutage(outage: Outage, seen: Observation[], cluster: Cluster): Draft {
+function describeOutage(outage: InstanceOutage, seen: Observation[], cluster: Cluster): Draft {
   const { start, end, pods, evidence } = outage;
   const length = elapsed(start, end) ?? cluster.age(start) ?? 0;
   const isSole = cluster.derive(instancesOf).length === 1;

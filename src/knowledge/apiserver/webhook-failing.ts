@@ -9,8 +9,8 @@ import { minutes } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
 import { client, inNamespace, word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { podsBehind } from '../network/backends.ts';
-import { asNoise, howOften, reported } from '../network/complaints.ts';
+import { asNoise, howOften, reported } from '../shared/noise.ts';
+import { podsBehind } from '../shared/traffic/backends.ts';
 import { ITS_BACKENDS } from './edges.ts';
 
 const FORMS: [variant: string, sign: RegExp, meaning: string][] = [

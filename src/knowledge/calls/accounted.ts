@@ -1,11 +1,11 @@
 // Which failed calls already have their finding, so that the diagnoses of DNS and of the datapath leave them alone.
 import type { Cluster } from '../../model/cluster.ts';
-import type { Observation, Sighting } from '../../model/observation.ts';
-import { portMismatches } from '../network/service-ports.ts';
 import { entityKey, type Entity } from '../../model/entity.ts';
-import { hasNoEndpoints, podsBehind } from '../network/backends.ts';
-import { deniedConnections } from '../network/policies.ts';
-import { allFailedCalls, isLookup } from './failures.ts';
+import type { Observation, Sighting } from '../../model/observation.ts';
+import { hasNoEndpoints, podsBehind } from '../shared/traffic/backends.ts';
+import { allFailedCalls, isLookup } from '../shared/traffic/failed-calls.ts';
+import { deniedConnections } from '../shared/traffic/policies.ts';
+import { portMismatches } from '../shared/traffic/service-ports.ts';
 import { misaddressedCalls } from './misaddressed.ts';
 import { podsWithoutDns } from './pod-dns.ts';
 import { missingServices } from './service-missing.ts';

@@ -8,12 +8,11 @@ import { entity, entityKey, qualifiedName, sameEntity, uniqueEntities, type Enti
 import { THE_CLUSTER, type Capability, type Need } from '../../model/needs.ts';
 import { seconds } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
-import { hasNoEndpoints } from '../network/backends.ts';
-import { clientsOf, howOften } from '../network/complaints.ts';
 import { describe, inNamespace, podLogs } from '../shared/commands.ts';
 import { countOf, durationOf } from '../shared/episodes.ts';
-import { isClientsOwn } from './accounted.ts';
-import { calledBy, callersOf, clientOf, isLogged, workloadsBehind } from './clients.ts';
+import { clientsOf, howOften } from '../shared/noise.ts';
+import { hasNoEndpoints } from '../shared/traffic/backends.ts';
+import { calledBy, callersOf, clientOf, isLogged, workloadsBehind } from '../shared/traffic/clients.ts';
 import {
   callFailure,
   failingCalls,
@@ -23,8 +22,9 @@ import {
   seenIn,
   wasPassedOn,
   type FailedCall,
-} from './failures.ts';
-import { sinceItStarted } from './going-on.ts';
+} from '../shared/traffic/failed-calls.ts';
+import { sinceItStarted } from '../shared/traffic/going-on.ts';
+import { isClientsOwn } from './accounted.ts';
 import { storeServicesFor } from './stores.ts';
 
 export const callsFailing = defineDiagnosis({

@@ -1,5 +1,5 @@
 // Where a client's configuration and the Services disagree, and which of the two is wrong.
-import { PRODUCTS, productIn } from '../../formats/call-error.ts';
+import { productIn, PRODUCTS } from '../../formats/call-error.ts';
 import { configuredCalls, type ConfiguredCall } from '../../graph/calls.ts';
 import { lookUp } from '../../graph/state.ts';
 import { serviceStem } from '../../kube/names.ts';
@@ -13,11 +13,9 @@ import { qualifiedName, sameEntity, type Entity } from '../../model/entity.ts';
 import type { Defect } from '../../model/report.ts';
 import type { Resource } from '../../model/resource.ts';
 import { listOf, shellWord } from '../../model/words.ts';
-import { howOften } from '../network/complaints.ts';
-import { isSlipOf } from '../network/near-miss.ts';
-import { movedPort, offers } from '../network/service-ports.ts';
 import { describe, inNamespace } from '../shared/commands.ts';
 import { fieldName, onObject, patch, pathIn } from '../shared/defects.ts';
+import { howOften } from '../shared/noise.ts';
 import {
   allClients,
   callersOf,
@@ -27,9 +25,18 @@ import {
   revisionsOf,
   servicesIn,
   type Client,
-} from './clients.ts';
-import { failingCallsOf, isLookup, isVague, seenIn, wasPassedOn, type FailedCall } from './failures.ts';
-import { isAbsent, isMissingService } from './service-missing.ts';
+} from '../shared/traffic/clients.ts';
+import {
+  failingCallsOf,
+  isLookup,
+  isVague,
+  seenIn,
+  wasPassedOn,
+  type FailedCall,
+} from '../shared/traffic/failed-calls.ts';
+import { isMissingService, isSlipOf } from '../shared/traffic/near-miss.ts';
+import { movedPort, offers } from '../shared/traffic/service-ports.ts';
+import { isAbsent } from './service-missing.ts';
 import { storeServicesFor } from './stores.ts';
 
 export const misaddressed = defineDiagnosis({

@@ -7,23 +7,19 @@ import { distinct } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { entity, entityKey, qualifiedName, type Entity } from '../../model/entity.ts';
 import { THE_CLUSTER, type Need } from '../../model/needs.ts';
+import type { Observation } from '../../model/observation.ts';
 import { listOf } from '../../model/words.ts';
-import { howOften } from '../network/complaints.ts';
-import { blocksDns } from '../network/policies.ts';
 import { inNamespace, word } from '../shared/commands.ts';
 import { isComponent } from '../shared/components.ts';
 import { fieldName, patch, pathIn } from '../shared/defects.ts';
 import { countOf } from '../shared/episodes.ts';
-import type { Observation } from '../../model/observation.ts';
-
+import { howOften } from '../shared/noise.ts';
+import { allClients, clientOf, isOwnService, isSideCall, type Client } from '../shared/traffic/clients.ts';
+import { failingCalls, failingCallsOf, isLookup, seenIn, type FailedCall } from '../shared/traffic/failed-calls.ts';
+import { USUAL_CLUSTER_DNS } from '../shared/traffic/failed-requests.ts';
+import { blocksDns } from '../shared/traffic/policies.ts';
 import { misaddressedCalls } from './misaddressed.ts';
 import { missingServices } from './service-missing.ts';
-import { allClients, clientOf, isOwnService, isSideCall, type Client } from './clients.ts';
-import { failingCalls, failingCallsOf, isLookup, seenIn, type FailedCall } from './failures.ts';
-
-// The tenth address of the usual service networks, Kubespray's third, and the node-local caches.
-export const USUAL_CLUSTER_DNS =
-  /^(?:(?:10\.(?:0|43|96|100)|172\.(?:2[01]|3[01]))\.0\.10|10\.152\.183\.10|10\.233\.0\.3|169\.254\.2[05]\.10|fd02::a)$/;
 
 export const podDns = defineDiagnosis({
   id: 'calls/pod-dns',

@@ -5,15 +5,23 @@ import { declaredPorts, ownContainersOf } from '../../kube/service.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
-import { entity, entityKey, qualifiedName, uniqueEntities, type Entity } from '../../model/entity.ts';
+import { entity, qualifiedName, uniqueEntities, type Entity } from '../../model/entity.ts';
 import type { Need } from '../../model/needs.ts';
 import { listOf, shellWord } from '../../model/words.ts';
-import { howOften } from '../network/complaints.ts';
-import { namesakeOf, servicesOf, type Member } from '../network/near-miss.ts';
 import { inNamespace } from '../shared/commands.ts';
+import { isPlatform } from '../shared/components.ts';
 import { onObject } from '../shared/defects.ts';
-import { allClients, allRoutes, callersOf, clientOf, isPlatform, servicesIn } from './clients.ts';
-import { failingCalls, failingCallsOf, failingCallsTo, isLookup, isVague, seenIn } from './failures.ts';
+import { howOften } from '../shared/noise.ts';
+import { allClients, allRoutes, callersOf, clientOf, servicesIn } from '../shared/traffic/clients.ts';
+import {
+  failingCalls,
+  failingCallsOf,
+  failingCallsTo,
+  isLookup,
+  isVague,
+  seenIn,
+} from '../shared/traffic/failed-calls.ts';
+import { isMissingService, strandedBy } from '../shared/traffic/near-miss.ts';
 import { unservedWorkloads } from './unserved.ts';
 
 export const serviceMissing = defineDiagnosis({
@@ -58,25 +66,6 @@ export function isAbsent(service: Entity, home: string | undefined, cluster: Clu
     servicesIn(home, cluster).length > 0 &&
     failingCallsTo(service, cluster).some(({ reason }) => reason === 'no-such-host')
   );
-}
-
-/** Whether an absent Service is the thing to create, as opposed to a name to correct. */
-export function isMissingService(service: Entity, cluster: Cluster): boolean {
-  if (strandedBy(service, cluster) ?? wasRefused(service, cluster)) return true;
-  const places = distinct(
-    callersOf(service, cluster).map(({ call, from }) => (call ? entityKey(call.setting.at.holder) : from.kind)),
-  );
-  return places.length > 1 || (places.length === 0 && failingCallsTo(service, cluster).length > 0);
-}
-
-/** The workload of that name, if it has no Service. */
-function strandedBy(service: Entity, cluster: Cluster): Member | undefined {
-  const member = namesakeOf(service, cluster);
-  return member && servicesOf(member.pod, cluster).length === 0 ? member : undefined;
-}
-
-function wasRefused(service: Entity, cluster: Cluster): boolean {
-  return cluster.events(service).length > 0;
 }
 
 function describeAbsence(service: Entity, cluster: Cluster): Draft | undefined {

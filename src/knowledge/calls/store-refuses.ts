@@ -1,6 +1,11 @@
 import { parseLogLine } from '../../formats/log-line.ts';
-import { STORE_ERROR_ANCHORS, STORE_ERROR_PATTERNS, storeRefusalOf } from '../../formats/store-error.ts';
-import type { Refusal, StoreRefusal } from '../../formats/store-error.ts';
+import {
+  STORE_ERROR_ANCHORS,
+  STORE_ERROR_PATTERNS,
+  storeRefusalOf,
+  type Refusal,
+  type StoreRefusal,
+} from '../../formats/store-error.ts';
 import { containersOf, isUnwell } from '../../kube/pod.ts';
 import { referencesIn } from '../../kube/references.ts';
 import { ownContainersOf } from '../../kube/service.ts';
@@ -16,13 +21,14 @@ import type { Resource } from '../../model/resource.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { elapsed, latest, seconds } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
-import { howOften } from '../network/complaints.ts';
 import { describe, podLogs } from '../shared/commands.ts';
+import { isTelemetry } from '../shared/components.ts';
 import { fieldName, pathIn } from '../shared/defects.ts';
 import { countOf, durationOf } from '../shared/episodes.ts';
-import { clientOf, isTelemetry, revisionsOf, workloadsBehind } from './clients.ts';
-import { isOfApplication, targetNamed } from './failures.ts';
-import { goesOn, isInShortLog } from './going-on.ts';
+import { howOften } from '../shared/noise.ts';
+import { clientOf, revisionsOf, workloadsBehind } from '../shared/traffic/clients.ts';
+import { isOfApplication, targetNamed } from '../shared/traffic/failed-calls.ts';
+import { goesOn, isInShortLog } from '../shared/traffic/going-on.ts';
 import { productOf, storeServicesFor, storesOf } from './stores.ts';
 
 const refusal = defineSignal<StoreRefusal>({

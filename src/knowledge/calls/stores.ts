@@ -1,11 +1,12 @@
 // Which workloads are databases and brokers, for errors that name the product and no host.
-import { PRODUCTS, productIn, type Product } from '../../formats/call-error.ts';
+import { productIn, PRODUCTS, type Product } from '../../formats/call-error.ts';
 import { declaredPorts, ownContainersOf, portsOf } from '../../kube/service.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { groupBy } from '../../model/collections.ts';
 import { reference, type Entity } from '../../model/entity.ts';
-import { servicesOf } from '../network/near-miss.ts';
-import { allClients, clientOf, isTelemetry, type Client } from './clients.ts';
+import { isTelemetry } from '../shared/components.ts';
+import { allClients, clientOf, type Client } from '../shared/traffic/clients.ts';
+import { servicesOf } from '../shared/traffic/near-miss.ts';
 
 /** By its ports or its image; by its name where the input shows neither. */
 export function productOf({ spec, workload }: Client): Product | undefined {

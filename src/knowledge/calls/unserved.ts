@@ -1,16 +1,17 @@
 // A Service that nothing in the input names can still be missed: its workload is the only one without.
 import { lookUp } from '../../graph/state.ts';
+import { allowancesOf } from '../../kube/quota.ts';
 import { declaredPorts, ownContainersOf } from '../../kube/service.ts';
 import { podLabelsOf } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Draft } from '../../model/diagnosis.ts';
 import { entity, qualifiedName } from '../../model/entity.ts';
-import { servicesOf } from '../network/near-miss.ts';
 import { inNamespace } from '../shared/commands.ts';
-import { allowancesOf } from '../workload/quotas.ts';
-import { allClients, callersOf, hidesCallers, isTelemetry, type Client } from './clients.ts';
-import { failingCallsTo } from './failures.ts';
+import { isTelemetry } from '../shared/components.ts';
+import { allClients, callersOf, hidesCallers, type Client } from '../shared/traffic/clients.ts';
+import { failingCallsTo } from '../shared/traffic/failed-calls.ts';
+import { servicesOf } from '../shared/traffic/near-miss.ts';
 
 const FEWEST_NEIGHBOURS = 4;
 const MOST_UNSERVED_SHARE = 0.2;

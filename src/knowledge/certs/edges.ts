@@ -2,7 +2,8 @@
 import type { Candidate, Edge } from '../../model/diagnosis.ts';
 import { minutes } from '../../model/time.ts';
 import { concernsComponent } from '../shared/components.ts';
-import { concerns, edges, NODE_TIMING, says } from '../shared/needs.ts';
+import { edges, NODE_TIMING } from '../shared/needs.ts';
+import { concerns, says } from '../shared/predicates.ts';
 import { isOfTheCluster } from './expired.ts';
 import { isInControlPlane } from './rejections.ts';
 

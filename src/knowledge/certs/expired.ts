@@ -4,8 +4,8 @@ import { defineSignal } from '../../model/signal.ts';
 import { formatDuration } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
 import { overSsh } from '../shared/commands.ts';
-import { howOften } from '../network/complaints.ts';
 import { ofCluster } from '../shared/needs.ts';
+import { howOften } from '../shared/noise.ts';
 import { listedCertificates, type Listed } from './kubeadm-table.ts';
 import { lapsedCertificates, type Lapsed } from './printed-dates.ts';
 import {

@@ -2,15 +2,14 @@
 import { requestedHost } from '../../formats/go-error.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { NonEmpty } from '../../model/collections.ts';
-import type { Candidate, Draft } from '../../model/diagnosis.ts';
-import type { Dependence } from '../../model/needs.ts';
+import type { Candidate, Dependence, Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { NextStep } from '../../model/report.ts';
 import type { Signal } from '../../model/signal.ts';
 import { word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { asNoise, complainants, hostEntity, reported, showsOnlyHealth } from '../network/complaints.ts';
 import { callsFail, ofCluster } from '../shared/needs.ts';
+import { asNoise, complainants, hostEntity, reported, showsOnlyHealth } from '../shared/noise.ts';
 
 export type Rejection = {
   /** The server whose certificate the writer rejected, where the message names it. */

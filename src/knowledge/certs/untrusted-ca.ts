@@ -1,7 +1,7 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { defineSignal } from '../../model/signal.ts';
-import { howOften } from '../network/complaints.ts';
+import { howOften } from '../shared/noise.ts';
 import {
   aboutRejections,
   hostOf,

@@ -7,7 +7,7 @@ import { qualifiedName, reference } from '../../model/entity.ts';
 import type { Resource } from '../../model/resource.ts';
 import { elapsed, seconds } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
-import { MCO_PREFIX } from '../node/state.ts';
+import { MCO_PREFIX } from '../shared/nodes/state.ts';
 import { meaningOf } from './meanings.ts';
 import { ownedFields, type OwnedField } from './owned-fields.ts';
 import { contentsOf } from './rendered-configs.ts';

@@ -1,6 +1,8 @@
+import type { Cluster } from '../../model/cluster.ts';
 import type { Subsystem } from '../../model/diagnosis.ts';
+import type { ApiClient } from '../../model/report.ts';
+import { rankClients } from '../shared/api-load.ts';
 import { auditedChanges } from './audited.ts';
-import { busiestClients } from './clients.ts';
 import { EDITED_RESOURCES, edits } from './edits.ts';
 import { renderedConfigChanges } from './rendered-configs.ts';
 
@@ -11,3 +13,10 @@ export const changes: Subsystem = {
   changes: (cluster) => [...edits(cluster), ...renderedConfigChanges(cluster), ...auditedChanges(cluster)],
   summary: (cluster) => ({ apiClients: busiestClients(cluster) }),
 };
+
+const MOST_CLIENTS = 5;
+
+export function busiestClients(cluster: Cluster): ApiClient[] | undefined {
+  const ranked = rankClients(cluster, () => true).slice(0, MOST_CLIENTS);
+  return ranked.length > 0 ? ranked.map(({ client }) => client) : undefined;
+}

@@ -14,12 +14,12 @@ import { searchFor } from './next-steps.ts';
 import { operatorIn, ownerOfTest } from './ownership.ts';
 
 /** A test as the aggregator's JUnit file has it, or its log. */
-export interface Tallied extends Pick<TestResult, 'name' | 'suite' | 'informing' | 'cite'> {
+export interface TalliedTest extends Pick<TestResult, 'name' | 'suite' | 'informing' | 'cite'> {
   output: CitedText[];
 }
 
 interface Verdict extends Tally {
-  test: Tallied;
+  test: TalliedTest;
   score: number;
 }
 
@@ -27,7 +27,7 @@ export function isAggregated({ source, output }: TestResult): boolean {
   return source.file.endsWith('junit-aggregated.xml') || readTally(output) !== undefined;
 }
 
-export function talliesInLog(lines: readonly CitedText[]): Tallied[] {
+export function talliesInLog(lines: readonly CitedText[]): TalliedTest[] {
   return loggedTalliesIn(lines).map(({ name, line, output }) => {
     const informing = output[0]?.text.includes('NON-BLOCKING FAILURE') ?? false;
     return { name, suite: 'CI', informing, output, cite: () => line.cite() };
@@ -35,7 +35,7 @@ export function talliesInLog(lines: readonly CitedText[]): Tallied[] {
 }
 
 /** The failed ones that could fail the job, the most telling first. */
-function verdictsOf(tests: readonly Tallied[]): Verdict[] {
+function verdictsOf(tests: readonly TalliedTest[]): Verdict[] {
   const tallies = tests
     .filter((test) => !test.informing)
     .map((test) => {
@@ -63,7 +63,7 @@ function specificityOf(name: string): number {
   return subjectOf(name) ? 1 : 0.8;
 }
 
-export function describeAggregation(tests: readonly Tallied[], step: string | undefined): Draft[] {
+export function describeAggregation(tests: readonly TalliedTest[], step: string | undefined): Draft[] {
   const verdicts = verdictsOf(tests);
   const starved = verdicts.filter(lacksAttempts);
   const real = verdicts.filter((verdict) => !lacksAttempts(verdict));
@@ -161,7 +161,7 @@ function childAt(url: string): Omit<ChildRun, 'failedTests'> | undefined {
   return job && buildId ? { job, buildId, url } : undefined;
 }
 
-export function childRuns(tests: readonly Tallied[]): ChildRun[] {
+export function childRuns(tests: readonly TalliedTest[]): ChildRun[] {
   const verdicts = verdictsOf(tests);
   const failures = groupBy(
     verdicts.flatMap((each) => each.failures),

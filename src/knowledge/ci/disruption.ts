@@ -5,9 +5,9 @@ import { distinct, groupBy, sumBy } from '../../model/collections.ts';
 import { sameEntity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { Interval } from '../../model/interval.ts';
+import type { CitedText } from '../../model/observation.ts';
 import { formatDuration, formatTime, overlap, seconds, type Span } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
-import type { FailedTest } from './failed-tests.ts';
 import { monitorIntervals } from './monitor.ts';
 import { infrastructure, type Ownership } from './ownership.ts';
 
@@ -33,8 +33,9 @@ export function isDisruptionTest(name: string): boolean {
   return /\bdisruption\/\S+.* should be available|remains? available|should be available throughout/.test(name);
 }
 
-export function describeDisruption(tests: readonly FailedTest[], cluster: Cluster): Disruption | undefined {
-  const backends = new Set(tests.flatMap(({ quoted }) => quoted.map(({ text }) => backendIn(text))));
+/** `quoted` is the output of the failed tests, which names the backends. */
+export function describeDisruption(quoted: readonly CitedText[], cluster: Cluster): Disruption | undefined {
+  const backends = new Set(quoted.map(({ text }) => backendIn(text)));
   const intervals = cluster.derive(monitorIntervals);
   const all = intervals.filter(({ entity }) => entity.kind === 'Backend');
   const outages = all.filter(({ entity }) => backends.has(entity.name));

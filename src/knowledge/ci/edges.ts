@@ -1,7 +1,8 @@
 // What an outside service that fails leads to.
 import type { Edge } from '../../model/diagnosis.ts';
 import { hours } from '../../model/time.ts';
-import { edges, says } from '../shared/needs.ts';
+import { edges } from '../shared/needs.ts';
+import { says } from '../shared/predicates.ts';
 
 export const CI_EDGES: readonly Edge[] = [
   ...edges('ci/external-service-error', ['dns/record-missing', 'dns/upstream-failure'], 'quoted'),

@@ -7,7 +7,7 @@ import { defineSignal, type Fields } from '../../model/signal.ts';
 import { hours } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { incidents } from '../shared/episodes.ts';
-import { failedRequests, requestFailure, UNANSWERED, type FailedRequest } from '../shared/request-failures.ts';
+import { failedRequests, requestFailure, UNANSWERED, type FailedRequest } from '../shared/traffic/failed-requests.ts';
 import { hasPassed, jobReported } from './job.ts';
 import { searchFor } from './next-steps.ts';
 import { isCiRun, runFailures } from './run-failure.ts';

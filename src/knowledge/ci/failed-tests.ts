@@ -109,7 +109,8 @@ function describe(alike: NonEmpty<FailedTest>, weight: number, step: string | un
   const { name, assertion } = test;
   const names = distinct(alike.map((each) => each.name));
   const reason = reasonOf(test);
-  const disruption = isDisruptionTest(name) ? describeDisruption(alike, cluster) : undefined;
+  const quoted = alike.flatMap((each) => each.quoted);
+  const disruption = isDisruptionTest(name) ? describeDisruption(quoted, cluster) : undefined;
   const fallback = assertion?.panic?.repository ?? (test.suite || 'CI');
   const { component, ...owner } = disruption?.owner ?? ownerOfTest(name, reason, fallback);
   // openshift-tests and gotestsum run a failed test again, and it is a flake if it then passes.

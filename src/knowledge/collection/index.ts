@@ -1,6 +1,6 @@
 // What a collection from a running cluster says that it lacks.
-import { COLLECTION_VERSION } from '../../model/collection.ts';
 import { groupBy } from '../../model/collections.ts';
+import { COLLECTION_VERSION } from '../../model/collector.ts';
 import type { Subsystem } from '../../model/diagnosis.ts';
 import type { Problem } from '../../model/evidence.ts';
 import { stringAt, valueAt, type Json } from '../../model/json.ts';

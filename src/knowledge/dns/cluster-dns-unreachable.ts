@@ -9,8 +9,8 @@ import { client, inNamespace, isPlainKubernetes } from '../shared/commands.ts';
 import { isComponent } from '../shared/components.ts';
 import { incidents } from '../shared/episodes.ts';
 import { callsFail, ofCluster, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { asNoise, clientsOf, howOften, isFollowedBy, lasts, reported } from '../network/complaints.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { asNoise, clientsOf, howOften, isFollowedBy, lasts, reported } from '../shared/noise.ts';
 import { failedLookups } from './lookups.ts';
 
 const noDns = defineSignal({

@@ -1,7 +1,8 @@
 // How the faults of cluster DNS lead to one another.
 import type { Edge } from '../../model/diagnosis.ts';
 import { concernsComponent } from '../shared/components.ts';
-import { concerns, edges } from '../shared/needs.ts';
+import { edges } from '../shared/needs.ts';
+import { concerns } from '../shared/predicates.ts';
 import { isMissing, isVague } from './record-missing.ts';
 
 export const DNS_EDGES: readonly Edge[] = [

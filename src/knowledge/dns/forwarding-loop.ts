@@ -5,8 +5,8 @@ import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { client, onNode } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { clientsOf } from '../network/complaints.ts';
 import { ofCluster } from '../shared/needs.ts';
+import { clientsOf } from '../shared/noise.ts';
 
 const loopDetected = defineSignal({
   id: 'dns/loop-detected',

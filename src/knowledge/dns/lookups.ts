@@ -1,9 +1,7 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { groupBy } from '../../model/collections.ts';
-import { isAccountedFor } from '../calls/accounted.ts';
-import { USUAL_CLUSTER_DNS } from '../calls/pod-dns.ts';
-import { failedRequests, type FailedRequest } from '../shared/request-failures.ts';
-import { isProbe, reported } from '../network/complaints.ts';
+import { isProbe, reported } from '../shared/noise.ts';
+import { failedRequests, USUAL_CLUSTER_DNS, type FailedRequest } from '../shared/traffic/failed-requests.ts';
 
 /** Who is at fault: the name's zone, the cluster's DNS Service, or a resolver outside the cluster. */
 type Blame = 'record' | 'cluster-dns' | 'upstream';
@@ -18,7 +16,7 @@ export function isClusterName(name: string): boolean {
 
 function lookupsByBlame(cluster: Cluster): Map<Blame, FailedRequest[]> {
   const lookups = failedRequests(cluster).filter(
-    (each) => each.fields.name && !each.fields.proxied && !isProbe(each) && !isAccountedFor(each, cluster),
+    (each) => each.fields.name && !each.fields.proxied && !isProbe(each) && !cluster.isAccountedFor(each),
   );
   return groupBy(lookups, (lookup) => blameFor(lookup, cluster));
 }

@@ -1,17 +1,16 @@
 import { serviceNamed } from '../../graph/calls.ts';
-import { entity } from '../../model/entity.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
+import { entity } from '../../model/entity.ts';
 import type { PastedLine } from '../../model/observation.ts';
 import { listOf } from '../../model/words.ts';
 import { inNamespace, word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { callsFail, ofCluster, ofIts } from '../shared/needs.ts';
-import type { FailedRequest } from '../shared/request-failures.ts';
-import { asNoise, complainants, hostEntity, howOften, isFollowedBy } from '../network/complaints.ts';
+import { asNoise, complainants, hostEntity, howOften, isFollowedBy } from '../shared/noise.ts';
+import { USUAL_CLUSTER_DNS, type FailedRequest } from '../shared/traffic/failed-requests.ts';
 import { failedLookups, isClusterName } from './lookups.ts';
-import { USUAL_CLUSTER_DNS } from '../calls/pod-dns.ts';
 
 const FORMS = {
   api: 'The API needs this record, pointing at its load balancer.',

@@ -8,8 +8,8 @@ import { listOf } from '../../model/words.ts';
 import { alerts } from '../shared/alerts.ts';
 import { onNode, word } from '../shared/commands.ts';
 import { countOf, incidents } from '../shared/episodes.ts';
-import { asNoise, complainants, hostEntity, howOften, isFollowedBy, isPasted, lasts } from '../network/complaints.ts';
 import { callsFail, ofNodes } from '../shared/needs.ts';
+import { asNoise, complainants, hostEntity, howOften, isFollowedBy, isPasted, lasts } from '../shared/noise.ts';
 import { failedLookups, isClusterName } from './lookups.ts';
 
 const forwardFailed = defineSignal<Fields>({

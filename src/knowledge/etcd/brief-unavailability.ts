@@ -7,7 +7,7 @@ import { elapsed, formatDuration, minutes, overlap, seconds } from '../../model/
 import { listOf, plural } from '../../model/words.ts';
 import { countOf, durationOf, incidents, inSeconds, spanOf } from '../shared/episodes.ts';
 import { degrades, ofCluster } from '../shared/needs.ts';
-import { failedRequests, UNANSWERED } from '../shared/request-failures.ts';
+import { failedRequests, UNANSWERED } from '../shared/traffic/failed-requests.ts';
 import { COMPONENT, ETCD_OPERATORS, etcdctl, MEMBER_RESTARTS } from './context.ts';
 import { etcdHistory } from './history.ts';
 

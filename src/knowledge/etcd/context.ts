@@ -1,4 +1,5 @@
 // What the etcd diagnoses share: commands, planned work, and how far an outage reaches.
+import { podState } from '../../graph/state.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Excuse } from '../../model/diagnosis.ts';
 import type { Activity } from '../../model/interval.ts';
@@ -6,8 +7,7 @@ import type { Timing } from '../../model/needs.ts';
 import type { NextStep } from '../../model/report.ts';
 import { minutes } from '../../model/time.ts';
 import { isPlainKubernetes, overSsh, word } from '../shared/commands.ts';
-import { podState } from '../../graph/state.ts';
-import { isControlPlane } from '../shared/pods.ts';
+import { isControlPlane } from '../shared/nodes/state.ts';
 import { etcdMembers, reportedHealth, type EtcdMember } from './members.ts';
 
 export const COMPONENT = 'Etcd';

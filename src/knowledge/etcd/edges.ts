@@ -1,7 +1,8 @@
 // The mechanisms inside etcd.
 import type { Candidate, Edge } from '../../model/diagnosis.ts';
 import { hours, minutes, seconds } from '../../model/time.ts';
-import { concerns, edges, isSure } from '../shared/needs.ts';
+import { edges } from '../shared/needs.ts';
+import { concerns, isSure } from '../shared/predicates.ts';
 import { SLOW_DISK_TIMING } from './context.ts';
 
 const MEMBER_FAULTS = ['etcd/data-corrupt', 'etcd/member-mismatch'];

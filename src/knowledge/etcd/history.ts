@@ -3,7 +3,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { compareText, distinct, groupBy, type NonEmpty } from '../../model/collections.ts';
 import type { Observation, Sighting } from '../../model/observation.ts';
 import type { Signal } from '../../model/signal.ts';
-import { byStart, earliest, elapsed, minutes, seconds, type Span, type Time } from '../../model/time.ts';
+import { byStart, earliest, elapsed, minutes, seconds, type Span } from '../../model/time.ts';
 import { etcdMembers, writerKey, type EtcdMember } from './members.ts';
 import { peerBack, peerLost } from './peer-signals.ts';
 import {
@@ -165,8 +165,4 @@ export function memberLogs(cluster: Cluster): Map<EtcdMember, Span[]> {
   const writers = new Set([...spoken, ...cluster.observations(peerLost)].map(({ source }) => identity(source)));
   const logs = cluster.logs.filter(({ source }) => writers.has(identity(source)));
   return groupBy(logs, ({ source }) => members.writerOf(source));
-}
-
-export function covers(spans: readonly Span[], time: Time | undefined): boolean {
-  return spans.some(({ start, end }) => (elapsed(start, time) ?? -1) >= 0 && (elapsed(time, end) ?? -1) >= 0);
 }

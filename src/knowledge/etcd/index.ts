@@ -1,7 +1,7 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Subsystem } from '../../model/diagnosis.ts';
 import type { ClusterSummary } from '../../model/report.ts';
-import { ETCD_COMMIT, ETCD_ELECTIONS, ETCD_PEERS, ETCD_SYNC, measured } from '../metrics/known.ts';
+import { ETCD_COMMIT, ETCD_ELECTIONS, ETCD_PEERS, ETCD_SYNC, measured } from '../shared/metrics/thresholds.ts';
 import { briefUnavailability } from './brief-unavailability.ts';
 import { dataCorrupt } from './data-corrupt.ts';
 import { ETCD_EDGES } from './edges.ts';

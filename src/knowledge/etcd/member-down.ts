@@ -1,8 +1,8 @@
+import { podState } from '../../graph/state.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import type { Dependence } from '../../model/needs.ts';
+import type { Dependence } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { Status } from '../../model/report.ts';
-import { podState } from '../../graph/state.ts';
 import { degrades, ofCluster } from '../shared/needs.ts';
 import { ETCD_OPERATORS } from './context.ts';
 import type { EtcdMember } from './members.ts';

@@ -10,7 +10,7 @@ import { etcdMembers, type EtcdMember } from './members.ts';
 import { memberRemoved, peerBack, peerLost, type PeerLostFields } from './peer-signals.ts';
 import { isLasting, othersKeptLeader } from './quorum.ts';
 
-export interface Outage extends Span {
+export interface QuorumOutage extends Span {
   member: EtcdMember;
   complaints: NonEmpty<Observation<PeerLostFields>>;
   back?: Observation;
@@ -21,7 +21,7 @@ export interface Outage extends Span {
 const STALE_PROBE_MS = seconds(35);
 
 /** Use it through `cluster.derive`. */
-export function memberOutages(cluster: Cluster): Outage[] {
+export function memberOutages(cluster: Cluster): QuorumOutage[] {
   const members = cluster.derive(etcdMembers);
   const aboutPeer = <T extends Observation<{ peer: string }>>(all: T[]): Map<EtcdMember, NonEmpty<T>> =>
     groupBy(all, ({ fields }) => members.find({ id: fields.peer }));
@@ -52,8 +52,8 @@ function credibleComplaints(cluster: Cluster): Observation<PeerLostFields>[] {
 function splitAtReturns(
   complaints: readonly Observation<PeerLostFields>[],
   returns: readonly Observation[],
-): { run: Outage['complaints']; back?: Observation }[] {
-  const outages: { run: Outage['complaints']; back?: Observation }[] = [];
+): { run: QuorumOutage['complaints']; back?: Observation }[] {
+  const outages: { run: QuorumOutage['complaints']; back?: Observation }[] = [];
   for (const complaint of complaints) {
     const current = outages.at(-1);
     const sinceReturn = elapsed(current?.back?.start, complaint.start);
@@ -69,7 +69,7 @@ function splitAtReturns(
   return outages;
 }
 
-function returnAfter(run: Outage['complaints'], returns: readonly Observation[]): Observation | undefined {
+function returnAfter(run: QuorumOutage['complaints'], returns: readonly Observation[]): Observation | undefined {
   const { start, end } = spanOf(run);
   const lastLine = lastOf(run).last.evidence[0];
   const isFurtherDown = ({ file, line }: Evidence): boolean => file === lastLine.file && line > lastLine.line;

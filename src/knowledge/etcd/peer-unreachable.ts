@@ -5,13 +5,13 @@ import type { Evidence } from '../../model/evidence.ts';
 import type { Activity } from '../../model/interval.ts';
 import type { Observation } from '../../model/observation.ts';
 import { elapsed, formatDuration, minutes } from '../../model/time.ts';
+import { alertFired, firing } from '../shared/alerts.ts';
 import { incidents, inSeconds, spanOf } from '../shared/episodes.ts';
 import { degrades, ofNodes } from '../shared/needs.ts';
 import { COMPONENT, containerState, ETCD_OPERATORS, etcdctl, isWellNow, MEMBER_RESTARTS } from './context.ts';
-import { alertFired, firing } from './firing.ts';
 import { etcdHistory } from './history.ts';
 import { entitiesOf, etcdMembers, nameOf, reportedHealth, type EtcdMember } from './members.ts';
-import { memberOutages, type Outage } from './outages.ts';
+import { memberOutages, type QuorumOutage } from './outages.ts';
 import { memberRemoved, membersAvailable, peerBack, peerLost, type PeerFailure } from './peer-signals.ts';
 import { hasQuorumNow, isLasting, othersKeptLeader } from './quorum.ts';
 
@@ -55,9 +55,9 @@ function mayBeAbout(activity: Activity, finding: Candidate): boolean {
 const PASSING_MS = minutes(5);
 const FLAPS = 4;
 
-function joinFlaps(outages: NonEmpty<Outage>): NonEmpty<Outage>[] {
+function joinFlaps(outages: NonEmpty<QuorumOutage>): NonEmpty<QuorumOutage>[] {
   return incidents(outages, undefined, minutes(5)).flatMap((run) =>
-    run.length >= FLAPS ? [run] : run.map((outage): NonEmpty<Outage> => [outage]),
+    run.length >= FLAPS ? [run] : run.map((outage): NonEmpty<QuorumOutage> => [outage]),
   );
 }
 
@@ -68,7 +68,7 @@ const MEANINGS: Record<PeerFailure, string> = {
   dns: 'Its name does not resolve.',
 };
 
-function describeOutages(outages: NonEmpty<Outage>, cluster: Cluster): Draft {
+function describeOutages(outages: NonEmpty<QuorumOutage>, cluster: Cluster): Draft {
   const { member, back, removed } = outages.at(-1)!;
   const basis = outages.flatMap(({ complaints }) => complaints);
   const { start, end } = spanOf(outages);
@@ -101,7 +101,7 @@ function statusOf(isOver: boolean, isDownNow: boolean): Draft['status'] {
   return isDownNow ? 'active' : undefined;
 }
 
-function harmlessness(outages: NonEmpty<Outage>, isOver: boolean): Draft['harmless'] {
+function harmlessness(outages: NonEmpty<QuorumOutage>, isOver: boolean): Draft['harmless'] {
   const [{ start, end, removed }] = outages;
   if (!isOver || outages.length > 1 || (elapsed(start, end) ?? 0) > PASSING_MS) return undefined;
   if (removed) return { why: 'The member was removed from the cluster on purpose.' };

@@ -1,10 +1,10 @@
 // A member that is cut off logs just what the last survivor of a lost quorum does. The others tell which it is.
-import type { Cluster } from '../../model/cluster.ts';
-import { elapsed, overlap, seconds } from '../../model/time.ts';
 import { podState } from '../../graph/state.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { covers, elapsed, overlap, seconds } from '../../model/time.ts';
 import { countOf } from '../shared/episodes.ts';
 import { etcdctlReports } from './etcdctl.ts';
-import { covers, etcdHistory, memberLogs, type LeaderlessSpell } from './history.ts';
+import { etcdHistory, memberLogs, type LeaderlessSpell } from './history.ts';
 import { memberPods, reportedHealth } from './members.ts';
 import { membersAvailable } from './peer-signals.ts';
 

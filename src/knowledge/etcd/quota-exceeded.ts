@@ -3,14 +3,14 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { elapsed } from '../../model/time.ts';
+import { alertFired, firing } from '../shared/alerts.ts';
 import { spanOf } from '../shared/episodes.ts';
 import { ofCluster } from '../shared/needs.ts';
 import { raisedAlarms } from './alarms.ts';
 import { COMPONENT, etcdctl } from './context.ts';
-import { alertFired, firing } from './firing.ts';
 import { entitiesOf } from './members.ts';
-import { zapField } from './wording.ts';
 import { largestKinds } from './object-counts.ts';
+import { zapField } from './wording.ts';
 
 const spaceExceeded = defineSignal<{ quota?: string }>({
   id: 'etcd/space-exceeded',

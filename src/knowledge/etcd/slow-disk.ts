@@ -4,12 +4,12 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { formatDuration, minutes, overlap, seconds } from '../../model/time.ts';
 import { plural } from '../../model/words.ts';
+import { alertFired, firing } from '../shared/alerts.ts';
 import { onNode } from '../shared/commands.ts';
 import { countOf, incidents } from '../shared/episodes.ts';
 import { degrades, ofCluster } from '../shared/needs.ts';
 import { COMPONENT, ETCD_OPERATORS, MEMBER_RESTARTS, SLOW_DISK_TIMING } from './context.ts';
 import { defragmenting, lateHeartbeat, slowRequest, slowSync, syncMeasured, type Delay } from './disk-signals.ts';
-import { alertFired, firing } from './firing.ts';
 import { entitiesOf, etcdMembers, nameOf, type EtcdMember } from './members.ts';
 
 type Signs = Observation<Delay>[];

@@ -1,7 +1,8 @@
 // Where a failed pull is part of something larger.
 import type { Candidate, Edge } from '../../model/diagnosis.ts';
 import { hours, minutes } from '../../model/time.ts';
-import { edges, isSure, NODE_TIMING, says } from '../shared/needs.ts';
+import { edges, NODE_TIMING } from '../shared/needs.ts';
+import { isSure, says } from '../shared/predicates.ts';
 import { needsRegistry } from './registry-storage-unconfigured.ts';
 
 function isRegistryClaim({ entities }: Candidate): boolean {

@@ -7,9 +7,9 @@ import type { Judged } from '../../model/diagnosis.ts';
 import { entity, qualifiedName, uniqueEntities, type Entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import { nearest } from '../../model/words.ts';
-import { containerIn, earlierContainer, mistakeOf, specOf, type Mistake } from '../workload/pod-defects.ts';
-import { changeBefore } from '../workload/revisions.ts';
-import { pullSecretAbsent, registryOf, VARIANTS, type PullError } from './pull-errors.ts';
+import { containerIn, earlierContainer, podDefectOf, specOf, type PodDefect } from '../shared/pods/defects.ts';
+import { changeBefore } from '../shared/pods/revisions.ts';
+import { PULL_VARIANTS, pullSecretAbsent, registryOf, type PullError } from '../shared/pull-errors.ts';
 
 export interface FailedPull {
   pod?: Entity;
@@ -18,7 +18,7 @@ export interface FailedPull {
   reason?: Observation<PullError>;
 }
 
-export function defectOfPull({ pod, container, image, reason }: FailedPull, cluster: Cluster): Mistake | undefined {
+export function defectOfPull({ pod, container, image, reason }: FailedPull, cluster: Cluster): PodDefect | undefined {
   if (!pod) return undefined;
   const spec = specOf(pod, cluster);
   const own =
@@ -31,18 +31,18 @@ export function defectOfPull({ pod, container, image, reason }: FailedPull, clus
   // Without the registry's answer, a new tag of the same repository is most likely one that was never pushed.
   if (!variant) {
     const isNewTag = expected && found && repositoryOf(expected) === repositoryOf(found);
-    return isNewTag ? mistakeOf('image-name', pod, ofImage, cluster) : undefined;
+    return isNewTag ? podDefectOf('image-name', pod, ofImage, cluster) : undefined;
   }
-  const known = VARIANTS[variant];
+  const known = PULL_VARIANTS[variant];
   if (!('defect' in known)) return undefined;
-  if (known.defect !== 'image-credentials') return mistakeOf(known.defect, pod, ofImage, cluster);
+  if (known.defect !== 'image-credentials') return podDefectOf(known.defect, pod, ofImage, cluster);
   const secrets = spec?.parts('imagePullSecrets') ?? [];
   const absent = absentPullSecret(pod, secrets, cluster);
   const lostSecret = changeBefore(pod, cluster)?.differences.some(({ label }) =>
     /imagePullSecrets|serviceAccount/.test(label),
   );
   if (!absent && !lostSecret && isMisspelt(found, before ?? neighbourImage(pod, found, cluster), reason.last.message))
-    return mistakeOf('image-name', pod, ofImage, cluster);
+    return podDefectOf('image-name', pod, ofImage, cluster);
   const named = secrets.find((each) => each.string('name') === absent) ?? secrets[0];
   const wrong = {
     part: named?.part('name') ?? spec?.part('imagePullSecrets'),
@@ -50,7 +50,7 @@ export function defectOfPull({ pod, container, image, reason }: FailedPull, clus
     expected: `a pull secret for ${registryOf(found) ?? 'the registry'}`,
     changed: /imagePullSecrets|serviceAccount|\.image$/,
   };
-  return mistakeOf('image-credentials', pod, wrong, cluster);
+  return podDefectOf('image-credentials', pod, wrong, cluster);
 }
 
 function absentPullSecret(pod: Entity, secrets: readonly Part[], cluster: Cluster): string | undefined {

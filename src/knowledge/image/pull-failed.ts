@@ -1,3 +1,5 @@
+import { allContainers } from '../../graph/state.ts';
+import type { Container } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, groupBy, maxBy, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
@@ -5,19 +7,16 @@ import { entityKey, uniqueEntities } from '../../model/entity.ts';
 import { stringAt } from '../../model/json.ts';
 import type { Observation } from '../../model/observation.ts';
 import { elapsed, formatDuration, latest, minutes } from '../../model/time.ts';
-import { plural, shorten } from '../../model/words.ts';
+import { plural, sentences, shorten } from '../../model/words.ts';
 import { describe, onNode, word } from '../shared/commands.ts';
 import { countOf, durationOf, incidents, spanOf } from '../shared/episodes.ts';
-import type { Container } from '../../kube/pod.ts';
-import { allContainers } from '../../graph/state.ts';
 import { podsDown } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { sentences } from '../workload/pod-defects.ts';
-import { citeSeen, isDirect, isOver, troublesOf, whoOf, type Trouble } from '../workload/troubles.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { citeSeen, isDirect, isOver, whoOf, workloadIncidents, type Incident } from '../shared/pods/incidents.ts';
+import { PULL_VARIANTS, pullError, pullSecretAbsent, type PullError, type PullVariant } from '../shared/pull-errors.ts';
 import { defectOfPull } from './pull-defects.ts';
-import { pullError, pullSecretAbsent, VARIANTS, type PullError, type Variant } from './pull-errors.ts';
 
-type Pull = Trouble<PullError, Container>;
+type Pull = Incident<PullError, Container>;
 
 const WAITS_FOR_IMAGE =
   /^(?:ImagePullBackOff|ErrImage\w+|InvalidImageName|RegistryUnavailable|ImageInspectError|SignatureValidationFailed)$/;
@@ -52,7 +51,7 @@ export const pullFailed = defineDiagnosis({
     const waiting = cluster
       .derive(allContainers)
       .filter(({ waitingReason = '' }) => WAITS_FOR_IMAGE.test(waitingReason));
-    const pulls = troublesOf(cluster, ownErrors(cluster), waiting).map((pull) => settled(pull, cluster));
+    const pulls = workloadIncidents(cluster, ownErrors(cluster), waiting).map((pull) => settled(pull, cluster));
     return incidents(pulls, keyOf).map((alike) => describePull(merged(alike), cluster));
   },
 });
@@ -136,12 +135,12 @@ function describePull(pull: Pull, cluster: Cluster): Draft {
   const image = imageOf(pull);
   const nodes = distinct([...seen.map(({ node }) => node), ...pods.map((pod) => cluster.nodeOf(pod))]);
   const pod = shown[0]?.pod ?? pods[0];
-  const mistake = isOver(pull) ? undefined : defectOfPull({ pod, container: shown[0]?.name, image, reason }, cluster);
+  const podDefect = isOver(pull) ? undefined : defectOfPull({ pod, container: shown[0]?.name, image, reason }, cluster);
   return {
-    title: [titleOf(pull, nodes), DEFECT_WORDS[mistake?.defect.type ?? '']].filter(Boolean).join(': '),
-    explanation: sentences(explain(pull, variant, nodes), mistake?.history),
+    title: [titleOf(pull, nodes), DEFECT_WORDS[podDefect?.defect.type ?? '']].filter(Boolean).join(': '),
+    explanation: sentences(explain(pull, variant, nodes), podDefect?.history),
     confidence: confidenceIn(variant),
-    defect: mistake?.defect,
+    defect: podDefect?.defect,
     variant,
     basis: seen,
     status: pull.status,
@@ -152,11 +151,11 @@ function describePull(pull: Pull, cluster: Cluster): Draft {
     evidence: [
       ...(reason?.first.evidence ?? []),
       ...shown.slice(0, 2).map((each) => each.cite('state', 'waiting', 'reason')),
-      ...(mistake?.evidence ?? []),
+      ...(podDefect?.evidence ?? []),
       ...citeSeen(seen),
     ],
     harmless: passing(pull, variant),
-    fix: variant && VARIANTS[variant].fix,
+    fix: variant && PULL_VARIANTS[variant].fix,
     missing: variant ? undefined : ["the pod's Failed event, which holds the registry's answer"],
     next: [
       ...(pods.length > 0
@@ -176,22 +175,22 @@ function describePull(pull: Pull, cluster: Cluster): Draft {
 }
 
 // Where the way to the registry fails, the message shows that it does but not why.
-function confidenceIn(variant: Variant | undefined): Draft['confidence'] {
+function confidenceIn(variant: PullVariant | undefined): Draft['confidence'] {
   return !variant || /^(?:unreachable|unresolved|untrusted|no-space|registry-error|throttled)$/.test(variant)
     ? 'medium'
     : 'high';
 }
 
-function explain({ seen }: Pull, variant: Variant | undefined, nodes: string[]): string {
+function explain({ seen }: Pull, variant: PullVariant | undefined, nodes: string[]): string {
   const why = variant
-    ? `The pull failed because ${VARIANTS[variant].meaning}.`
+    ? `The pull failed because ${PULL_VARIANTS[variant].meaning}.`
     : 'The input does not show what the registry answered.';
   const lasted = durationOf(seen);
   if (!lasted) return why;
   return `${why} The failures span ${formatDuration(lasted)}${nodes.length > 0 ? ` on ${plural(nodes.length, 'node')}` : ''}.`;
 }
 
-function passing(pull: Pull, variant: Variant | undefined): Draft['harmless'] {
+function passing(pull: Pull, variant: PullVariant | undefined): Draft['harmless'] {
   const isBrief = (durationOf(pull.seen) ?? 0) <= minutes(5);
   if (variant === 'throttled' && isBrief)
     return { why: 'The kubelet limits its own pulls, and retries them.', unless: 'harm' };

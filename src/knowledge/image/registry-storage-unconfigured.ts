@@ -5,7 +5,7 @@ import type { Observation } from '../../model/observation.ts';
 import type { Resource } from '../../model/resource.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { degrades } from '../shared/needs.ts';
-import { citeSeen } from '../workload/troubles.ts';
+import { citeSeen } from '../shared/pods/incidents.ts';
 
 const unusable = defineSignal({
   id: 'image/registry-unusable',

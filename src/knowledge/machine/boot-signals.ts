@@ -2,7 +2,7 @@
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { elapsed } from '../../model/time.ts';
-import { forms, type Formed } from '../node/forms.ts';
+import { forms, type Formed } from '../shared/patterns.ts';
 
 export type IgnitionLine = Formed<'attempt' | 'fetched' | 'finished' | 'error' | 'status' | 'fatal' | 'server'>;
 

@@ -4,8 +4,8 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { hours } from '../../model/time.ts';
-import { forms, type Formed } from '../node/forms.ts';
 import { ofCluster } from '../shared/needs.ts';
+import { forms, type Formed } from '../shared/patterns.ts';
 
 type Installer = Formed<'openshift-install' | 'kubeadm'>;
 

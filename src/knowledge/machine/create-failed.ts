@@ -7,9 +7,9 @@ import type { Resource } from '../../model/resource.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { earliest } from '../../model/time.ts';
 import { listOf, plural, shorten } from '../../model/words.ts';
-import { word, isPlainKubernetes } from '../shared/commands.ts';
-import { usualJoinMs } from '../node/activities.ts';
+import { isPlainKubernetes, word } from '../shared/commands.ts';
 import { ofCluster } from '../shared/needs.ts';
+import { usualJoinMs } from '../shared/nodes/state.ts';
 import { hasJoined, MACHINE_API, phaseOf } from './hosts.ts';
 
 // The first that fits counts.

@@ -6,11 +6,10 @@ import { defineSignal } from '../../model/signal.ts';
 import { byStart, earliest, elapsed, formatDuration, minutes } from '../../model/time.ts';
 import { listOf, plural, shorten } from '../../model/words.ts';
 import { client } from '../shared/commands.ts';
-import { durationOf, inSeconds } from '../shared/episodes.ts';
+import { durationOf, inSeconds, placed } from '../shared/episodes.ts';
 import { ofCluster, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { forms, placed, type Formed } from '../node/forms.ts';
-import { isReady, nodeObject } from '../node/state.ts';
+import { isNodeReady, nodeEntity, nodeObject } from '../shared/nodes/state.ts';
+import { forms, type Formed } from '../shared/patterns.ts';
 import { signingRequests, type SigningRequest } from './signing-requests.ts';
 
 type Sign = Observation<Formed<'no-certificate' | 'handshake' | 'refused'>>;
@@ -99,7 +98,7 @@ export const csrPending = defineDiagnosis({
 
 function isWaiting(request: SigningRequest, all: readonly SigningRequest[], cluster: Cluster): boolean {
   if (request.state !== 'pending') return false;
-  if (request.use === 'client' && isReady(nodeObject(request.node, cluster)) && !isRenewal(request)) return false;
+  if (request.use === 'client' && isNodeReady(nodeObject(request.node, cluster)) && !isRenewal(request)) return false;
   return !all.some(
     ({ state, use, node, resource }) =>
       state === 'approved' &&

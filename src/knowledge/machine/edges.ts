@@ -1,6 +1,7 @@
 // How a host fails to become a node.
 import type { Edge } from '../../model/diagnosis.ts';
-import { edges, hasVariant, NODE_TIMING, says } from '../shared/needs.ts';
+import { edges, NODE_TIMING } from '../shared/needs.ts';
+import { hasVariant, says } from '../shared/predicates.ts';
 import { isClient } from './csr-pending.ts';
 
 export const MACHINE_EDGES: readonly Edge[] = [

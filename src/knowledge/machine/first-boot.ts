@@ -1,7 +1,7 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Observation } from '../../model/observation.ts';
-import { pullError, type PullError } from '../image/pull-errors.ts';
-import { nodeObject } from '../node/state.ts';
+import { nodeObject } from '../shared/nodes/state.ts';
+import { pullError, type PullError } from '../shared/pull-errors.ts';
 import { firstBootUnit } from './boot-signals.ts';
 import { machineOf } from './hosts.ts';
 

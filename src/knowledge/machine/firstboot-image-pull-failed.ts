@@ -5,12 +5,11 @@ import type { Observation } from '../../model/observation.ts';
 import { elapsed, formatDuration, hours } from '../../model/time.ts';
 import { plural } from '../../model/words.ts';
 import { overSsh, word } from '../shared/commands.ts';
-import { countOf, durationOf } from '../shared/episodes.ts';
+import { countOf, durationOf, perNode } from '../shared/episodes.ts';
+import { nodeObject } from '../shared/nodes/state.ts';
+import { stepsByNode } from '../shared/nodes/steps.ts';
+import { PULL_VARIANTS, pullError, type PullError } from '../shared/pull-errors.ts';
 import { unlessFixed } from '../shared/versions.ts';
-import { pullError, VARIANTS, type PullError } from '../image/pull-errors.ts';
-import { perNode } from '../node/forms.ts';
-import { nodeObject } from '../node/state.ts';
-import { stepsByNode } from '../node/steps.ts';
 import { comesAfter, firstBootUnit } from './boot-signals.ts';
 import { firstBootPulls } from './first-boot.ts';
 import { KEEPS_FROM_JOINING, whoIs } from './hosts.ts';
@@ -61,7 +60,7 @@ function describeFailures(failures: NonEmpty<Observation>, cluster: Cluster): Dr
       ? { status: 'recovered', harmless: { why: 'A later try succeeded, and the host went on.' } }
       : isWaiting && { status: 'active' }),
     basis: [...pulls, ...failures.filter(({ signal }) => signal !== pullError.id)],
-    fix: variant && `${VARIANTS[variant].fix} Then reboot the host or replace the Machine.`,
+    fix: variant && `${PULL_VARIANTS[variant].fix} Then reboot the host or replace the Machine.`,
     knownBugs: isDialTimeout ? unlessFixed(cluster, AZURE_BUG) : [],
     next: [
       {
@@ -89,7 +88,7 @@ function explain(pulls: Observation<PullError>[], isDialTimeout: boolean): strin
   const notMtu = isDialTimeout
     ? " No TCP connection was made, so this is the host's route or a firewall, not the MTU."
     : '';
-  return `${tries}${variant ? `: ${VARIANTS[variant].meaning}` : ''}. ${stuck}${notMtu}`;
+  return `${tries}${variant ? `: ${PULL_VARIANTS[variant].meaning}` : ''}. ${stuck}${notMtu}`;
 }
 
 function gotThrough(failures: NonEmpty<Observation>, cluster: Cluster): boolean {

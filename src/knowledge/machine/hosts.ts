@@ -1,11 +1,11 @@
 // Ties a host's journal to its Machine, and says what a missing node costs.
 import type { Cluster } from '../../model/cluster.ts';
+import type { Dependence } from '../../model/diagnosis.ts';
 import { entity, type Entity } from '../../model/entity.ts';
-import type { Dependence } from '../../model/needs.ts';
 import type { Resource } from '../../model/resource.ts';
 import { hours } from '../../model/time.ts';
-import { nodeObject } from '../node/state.ts';
 import { ofCluster, ofNodes } from '../shared/needs.ts';
+import { nodeObject } from '../shared/nodes/state.ts';
 
 export const MACHINE_API = 'oc -n openshift-machine-api';
 

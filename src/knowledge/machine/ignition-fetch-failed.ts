@@ -5,9 +5,9 @@ import type { Observation } from '../../model/observation.ts';
 import { hours } from '../../model/time.ts';
 import { plural, shorten } from '../../model/words.ts';
 import { word } from '../shared/commands.ts';
-import { countOf } from '../shared/episodes.ts';
-import { perNode } from '../node/forms.ts';
-import { ofCluster, says } from '../shared/needs.ts';
+import { countOf, perNode } from '../shared/episodes.ts';
+import { ofCluster } from '../shared/needs.ts';
+import { says } from '../shared/predicates.ts';
 import { comesAfter, ignitionLine, type IgnitionLine } from './boot-signals.ts';
 import { KEEPS_FROM_JOINING, whoIs } from './hosts.ts';
 

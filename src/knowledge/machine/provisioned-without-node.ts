@@ -9,7 +9,7 @@ import { overSsh } from '../shared/commands.ts';
 import { inSeconds } from '../shared/episodes.ts';
 import { ofCluster, ofNodes } from '../shared/needs.ts';
 import { MACHINE_API, waitingMachines } from './hosts.ts';
-import { stagesOf, type Stage } from './stages.ts';
+import { stagesOf, type JoinStage } from './stages.ts';
 
 const tooFewNodes = defineSignal({
   id: 'machine/too-few-nodes',
@@ -89,7 +89,7 @@ function describeMachine(machine: Resource, complaints: Observation[], cluster: 
   };
 }
 
-function explainStop({ name, state }: Stage, request: Stage): string {
+function explainStop({ name, state }: JoinStage, request: JoinStage): string {
   if (state === 'failed') return `It failed at the stage "${name}", and reached none after that.`;
   if (state === 'missed') return `The first stage that it never reached is "${name}".`;
   const unasked =

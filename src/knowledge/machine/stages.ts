@@ -4,8 +4,8 @@ import type { Evidence } from '../../model/evidence.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { Resource } from '../../model/resource.ts';
 import { elapsed, type Time } from '../../model/time.ts';
-import { isReady, nodeObject } from '../node/state.ts';
-import { stepsByNode } from '../node/steps.ts';
+import { isNodeReady, nodeObject } from '../shared/nodes/state.ts';
+import { stepsByNode } from '../shared/nodes/steps.ts';
 import { firstBootUnit, ignitionLine } from './boot-signals.ts';
 import { firstBootPulls } from './first-boot.ts';
 import { machineOf, phaseOf } from './hosts.ts';
@@ -23,7 +23,7 @@ export type StageName =
   | 'serving CSR'
   | 'ready';
 
-export interface Stage {
+export interface JoinStage {
   name: StageName;
   /** `missed` only where a source that would show it is there. */
   state: 'reached' | 'failed' | 'missed' | 'unknown';
@@ -33,10 +33,10 @@ export interface Stage {
   note?: string;
 }
 
-type Sign = Omit<Stage, 'name'>;
+type Sign = Omit<JoinStage, 'name'>;
 
 /** Every stage, in order. */
-export function stagesOf(machine: Resource, cluster: Cluster): Stage[] {
+export function stagesOf(machine: Resource, cluster: Cluster): JoinStage[] {
   const signs: [StageName, Sign][] = [
     ['created', { state: 'reached', time: machine.createdAt, evidence: machine.cite() }],
     ['provisioned', provisioned(machine)],
@@ -148,6 +148,6 @@ function ready(machine: Resource, cluster: Cluster): Sign {
     ?.find(({ kind }) => kind === 'ready');
   if (step) return { state: 'reached', time: step.start, evidence: step.evidence };
   const condition = node?.condition('Ready');
-  if (condition) return { state: isReady(node) ? 'reached' : 'missed', evidence: condition.cite() };
+  if (condition) return { state: isNodeReady(node) ? 'reached' : 'missed', evidence: condition.cite() };
   return { state: 'unknown', note: 'its Node is not in the input' };
 }

@@ -4,7 +4,7 @@ import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { shellWord, shorten } from '../../model/words.ts';
 import { onNode } from '../shared/commands.ts';
-import { forms, type Formed } from '../node/forms.ts';
+import { forms, type Formed } from '../shared/patterns.ts';
 import { daemonErrors, daemonLog, type DaemonError } from './daemon-errors.ts';
 import { HOLDS_UP_UPDATES } from './pools.ts';
 

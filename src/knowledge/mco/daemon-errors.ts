@@ -8,8 +8,7 @@ import { hours, minutes } from '../../model/time.ts';
 import { listOf, shellWord } from '../../model/words.ts';
 import { word } from '../shared/commands.ts';
 import { durationOf, incidents } from '../shared/episodes.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { daemonState, nodeObject } from '../node/state.ts';
+import { daemonState, nodeEntity, nodeObject } from '../shared/nodes/state.ts';
 import { isDegraded, MCO } from './pools.ts';
 
 export interface DaemonError<T extends Observation> {

@@ -8,8 +8,7 @@ import { listOf, plural } from '../../model/words.ts';
 import { client, describe } from '../shared/commands.ts';
 import { countOf, durationOf, incidents, inSeconds, spanOf } from '../shared/episodes.ts';
 import { ofIts } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { isCordoned } from '../node/state.ts';
+import { isCordoned, nodeEntity } from '../shared/nodes/state.ts';
 import { budgetOf, drainFailed, evictionRefused, heldPods, podEvicted, spentBudgets, type HeldPod } from './drains.ts';
 import { HOLDS_UP_UPDATES } from './pools.ts';
 

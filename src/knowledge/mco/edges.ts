@@ -1,7 +1,8 @@
 // The mechanisms inside the machine config operator.
 import type { Edge } from '../../model/diagnosis.ts';
 import { hours, minutes } from '../../model/time.ts';
-import { edges, hasVariant, says } from '../shared/needs.ts';
+import { edges } from '../shared/needs.ts';
+import { hasVariant, says } from '../shared/predicates.ts';
 import { sharePool } from './pools.ts';
 
 const POOL_FAULTS = [

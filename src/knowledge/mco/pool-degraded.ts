@@ -9,8 +9,7 @@ import { earliest } from '../../model/time.ts';
 import { plural, shorten } from '../../model/words.ts';
 import { word } from '../shared/commands.ts';
 import { ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { daemonState, isCordoned } from '../node/state.ts';
+import { daemonState, isCordoned, nodeEntity } from '../shared/nodes/state.ts';
 import { daemonErrors, daemonLog } from './daemon-errors.ts';
 import { HOLDS_UP_UPDATES, isDegraded } from './pools.ts';
 

@@ -1,11 +1,10 @@
+import { rolesOf } from '../../kube/node.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct } from '../../model/collections.ts';
-import type { Candidate } from '../../model/diagnosis.ts';
-import type { Dependence } from '../../model/needs.ts';
+import type { Candidate, Dependence } from '../../model/diagnosis.ts';
 import type { Resource } from '../../model/resource.ts';
-import { rolesOf } from '../../kube/node.ts';
-import { MCO_PREFIX, nodeObject } from '../node/state.ts';
-import { ofCluster, says } from '../shared/needs.ts';
+import { ofCluster } from '../shared/needs.ts';
+import { MCO_PREFIX, nodeObject } from '../shared/nodes/state.ts';
 
 export const MCO = 'oc -n openshift-machine-config-operator';
 
@@ -35,11 +34,3 @@ export function sharePool(cause: Candidate, effect: Candidate, cluster: Cluster)
 export const HOLDS_UP_UPDATES: readonly Dependence[] = [
   ofCluster('updates', { when: ({ status }) => status !== 'recovered' }),
 ];
-
-/** Whether an operator's or an upgrade's trouble is about the machine config pools. */
-export function isAboutPools(finding: Candidate): boolean {
-  return (
-    finding.entities.some(({ name }) => name === 'machine-config') ||
-    says(finding, /machine-config\b|MachineConfigPool|PoolsFailed|DegradedPool/)
-  );
-}

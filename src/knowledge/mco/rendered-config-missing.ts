@@ -2,7 +2,7 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { word } from '../shared/commands.ts';
-import { forms, type Formed } from '../node/forms.ts';
+import { forms, type Formed } from '../shared/patterns.ts';
 import { daemonErrors, type DaemonError } from './daemon-errors.ts';
 import { HOLDS_UP_UPDATES } from './pools.ts';
 

@@ -1,34 +1,16 @@
 // Whether a workload is short of CPU.
-import { amountIn, amountOf } from '../../kube/requests.ts';
-import { podSpecOf, type Part } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { groupBy, maxBy, sumBy } from '../../model/collections.ts';
-import { entityKey, type Entity } from '../../model/entity.ts';
+import { maxBy } from '../../model/collections.ts';
+import type { Entity } from '../../model/entity.ts';
 import type { Measure } from '../../model/metrics.ts';
 import type { Time } from '../../model/time.ts';
-import { clears, levelsAround, meanOf, riseOf, type Rise } from './change.ts';
-import { tracksOf, type Grain, type Track } from './tracks.ts';
+import { clears, levelsAround, meanOf, riseOf, type Rise } from '../shared/metrics/rises.ts';
+import { limitOf, NEAR_LIMIT, tracksAbout, type Track } from '../shared/metrics/tracks.ts';
 
 const THROTTLED = { times: 2, by: 0.2 };
 // Bursty runtimes are throttled in a quarter of their periods with no harm, which is why that alert is only for information.
 export const ALWAYS_THROTTLED = 0.6;
-export const NEAR_LIMIT = 0.9;
 const DEARER = 2.5;
-
-export function tracksAbout(subject: Entity, measure: Measure, cluster: Cluster, grain: Grain = 'whole'): Track[] {
-  const indexes = cluster.derive(tracksBySubject);
-  const key = `${measure} ${grain}`;
-  if (!indexes.has(key))
-    indexes.set(
-      key,
-      groupBy(tracksOf(measure, cluster, grain), ({ of }) => of && entityKey(of)),
-    );
-  return indexes.get(key)!.get(entityKey(subject)) ?? [];
-}
-
-function tracksBySubject(): Map<string, Map<string | undefined, Track[]>> {
-  return new Map();
-}
 
 /** The sign that it has been short of CPU since `start`. `isNew` says that it was not before. */
 export function busySince(workload: Entity, start: Time, cluster: Cluster): (Rise & { isNew: boolean }) | undefined {
@@ -59,23 +41,4 @@ export function busySince(workload: Entity, start: Time, cluster: Cluster): (Ris
     );
   const standing = throttled && throttled.after >= ALWAYS_THROTTLED ? throttled : atLimit;
   return standing && { ...standing, before: undefined, isNew: false };
-}
-
-/** The limit of the track's container, or the sum for its pod if each container has one. */
-export function limitOf(
-  { of, pod, container }: Track,
-  resource: string,
-  cluster: Cluster,
-): { amount: number; at: Part } | undefined {
-  const holder = [pod, of]
-    .map((each) => each && cluster.get(each))
-    .find((each) => each && podSpecOf(each).at('containers', 0, 'resources'));
-  const containers = holder
-    ? podSpecOf(holder)
-        .parts('containers')
-        .filter((each) => !container || each.string('name') === container)
-    : [];
-  const limits = containers.map((each) => amountIn(each, 'limits', resource));
-  if (!limits[0] || limits.includes(undefined)) return undefined;
-  return { amount: sumBy(limits, (each) => amountOf(each!.at()) ?? 0), at: limits[0] };
 }

@@ -1,13 +1,13 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { qualifiedName, sameEntity, uniqueEntities, type Entity } from '../../model/entity.ts';
-import { isPlatform } from '../calls/clients.ts';
 import { inNamespace, topVerb } from '../shared/commands.ts';
+import { isPlatform } from '../shared/components.ts';
 import { fieldName, pathIn } from '../shared/defects.ts';
-import { ALWAYS_THROTTLED, busySince, limitOf, tracksAbout } from './busy.ts';
-import { riseOf, type Rise } from './change.ts';
+import { riseOf, type Rise } from '../shared/metrics/rises.ts';
+import { limitOf, tracksAbout, tracksOf } from '../shared/metrics/tracks.ts';
+import { ALWAYS_THROTTLED, busySince } from './busy.ts';
 import { culprits } from './culprits.ts';
-import { tracksOf } from './tracks.ts';
 import { brokenAt, common, howSlow } from './drafts.ts';
 
 const THROTTLED = { times: 3, by: 0.4 };

@@ -4,10 +4,11 @@ import type { Cluster } from '../../model/cluster.ts';
 import { distinct, groupBy, maxBy, sumBy, type NonEmpty } from '../../model/collections.ts';
 import { entity, entityKey, sameEntity, uniqueEntities, type Entity } from '../../model/entity.ts';
 import { earliest, type Time } from '../../model/time.ts';
-import { calledBy, isPlatform, workloadsBehind } from '../calls/clients.ts';
-import { busySince, tracksAbout } from './busy.ts';
-import { clears, levelsAround, meanOf, riseOf, type Bar, type Rise } from './change.ts';
-import { tracksOf, type Track } from './tracks.ts';
+import { isPlatform } from '../shared/components.ts';
+import { clears, levelsAround, meanOf, riseOf, type Bar, type Rise } from '../shared/metrics/rises.ts';
+import { tracksAbout, tracksOf, type Track } from '../shared/metrics/tracks.ts';
+import { calledBy, workloadsBehind } from '../shared/traffic/clients.ts';
+import { busySince } from './busy.ts';
 
 export const SLOWER: Bar = { times: 2.5, by: 0.02 };
 const SLOWER_THAN_SIBLINGS: Bar = { times: 4, by: 0.05 };

@@ -4,8 +4,8 @@ import type { Entity } from '../../model/entity.ts';
 import { formatMeasured } from '../../model/metrics.ts';
 import type { Need } from '../../model/needs.ts';
 import { earliest } from '../../model/time.ts';
-import { tracksAbout } from './busy.ts';
-import { chartOf, citeRise, describeRise, riseOf, type Rise } from './change.ts';
+import { chartOf, citeRise, describeRise, riseOf, type Rise } from '../shared/metrics/rises.ts';
+import { tracksAbout } from '../shared/metrics/tracks.ts';
 
 const MORE_ERRORS = { times: 3, by: 0.02 };
 

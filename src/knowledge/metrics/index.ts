@@ -5,11 +5,11 @@ import type { Problem } from '../../model/evidence.ts';
 import type { Interval } from '../../model/interval.ts';
 import { formatMeasured } from '../../model/metrics.ts';
 import { formatCount, shorten } from '../../model/words.ts';
+import { unplacedSeries } from '../shared/metrics/tracks.ts';
 import { callersSlow } from './callers-slow.ts';
 import { cpuSaturated } from './cpu-saturated.ts';
 import { slowCalls } from './culprits.ts';
 import { networkSlow } from './network-slow.ts';
-import { unplacedSeries } from './tracks.ts';
 
 export const metrics: Subsystem = {
   diagnoses: [callersSlow, cpuSaturated, networkSlow],

@@ -4,12 +4,11 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { entity, qualifiedName, uniqueEntities } from '../../model/entity.ts';
 import { THE_CLUSTER, type Need } from '../../model/needs.ts';
 import { listOf } from '../../model/words.ts';
-import { calledBy } from '../calls/clients.ts';
 import { onNode } from '../shared/commands.ts';
-import { tracksAbout } from './busy.ts';
-import { clears, meanOf, type Rise } from './change.ts';
+import { clears, meanOf, type Rise } from '../shared/metrics/rises.ts';
+import { tracksAbout, tracksOf } from '../shared/metrics/tracks.ts';
+import { calledBy } from '../shared/traffic/clients.ts';
 import { culprits, delayOf, lossesAt, SLOWER, type Culprit } from './culprits.ts';
-import { tracksOf } from './tracks.ts';
 import { common, howSlow } from './drafts.ts';
 
 export const networkSlow = defineDiagnosis({

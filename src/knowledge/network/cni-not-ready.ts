@@ -8,10 +8,11 @@ import { defineSignal } from '../../model/signal.ts';
 import { elapsed, minutes } from '../../model/time.ts';
 import { client, isPlainKubernetes, onNode, word } from '../shared/commands.ts';
 import { durationOf, incidents, spanOf } from '../shared/episodes.ts';
-import { degrades, hasVariant, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { isPassed, SANDBOX } from '../workload/stalls.ts';
-import { clientsOf, howOften, isFollowedBy, witnessed } from './complaints.ts';
+import { degrades, ofNodes } from '../shared/needs.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { clientsOf, howOften, isFollowedBy, witnessed } from '../shared/noise.ts';
+import { isPassed, SANDBOX } from '../shared/pods/stalls.ts';
+import { hasVariant } from '../shared/predicates.ts';
 
 const notReady = defineSignal({
   id: 'network/plugin-not-ready',

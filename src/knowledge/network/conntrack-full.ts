@@ -8,7 +8,7 @@ import { plural } from '../../model/words.ts';
 import { onNode } from '../shared/commands.ts';
 import { countOf, incidents } from '../shared/episodes.ts';
 import { ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
 
 const tableFull = defineSignal({
   id: 'network/conntrack-table-full',

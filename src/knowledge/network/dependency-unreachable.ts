@@ -5,8 +5,8 @@ import { entity } from '../../model/entity.ts';
 import { inNamespace, word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { ofNodes } from '../shared/needs.ts';
-import { failedRequests, type FailedRequest } from '../shared/request-failures.ts';
-import { asNoise, clientsOf, howOften, isProbe, withoutBasis, witnessed } from './complaints.ts';
+import { asNoise, clientsOf, howOften, isProbe, withoutBasis, witnessed } from '../shared/noise.ts';
+import { failedRequests, type FailedRequest } from '../shared/traffic/failed-requests.ts';
 
 const BY_PORT: Record<number, string> = {
   1433: 'SQL Server',

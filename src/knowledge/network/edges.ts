@@ -3,7 +3,8 @@ import type { Edge } from '../../model/diagnosis.ts';
 import { sameEntity } from '../../model/entity.ts';
 import { hours, minutes } from '../../model/time.ts';
 import { concernsComponent } from '../shared/components.ts';
-import { concerns, edges, hasVariant, says } from '../shared/needs.ts';
+import { edges } from '../shared/needs.ts';
+import { concerns, hasVariant, says } from '../shared/predicates.ts';
 import { mayBeStall, STALLING } from './mtu-mismatch.ts';
 
 export const NETWORK_EDGES: readonly Edge[] = [

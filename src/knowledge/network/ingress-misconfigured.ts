@@ -1,18 +1,18 @@
+import { lookUp } from '../../graph/state.ts';
+import { Part } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { groupBy, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
-import { lookUp } from '../../graph/state.ts';
-import { Part } from '../../kube/workload.ts';
-import { allRoutes } from '../calls/clients.ts';
-import { failingCallsTo, seenIn } from '../calls/failures.ts';
-import { wrongBackends } from './route-backends.ts';
 import { entity, qualifiedName, type Entity } from '../../model/entity.ts';
 import type { Path } from '../../model/json.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { Resource } from '../../model/resource.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { client, describe } from '../shared/commands.ts';
-import { asNoise, howOften, isAskedAbout, witnessed } from './complaints.ts';
+import { asNoise, howOften, isAskedAbout, witnessed } from '../shared/noise.ts';
+import { allRoutes } from '../shared/traffic/clients.ts';
+import { failingCallsTo, seenIn } from '../shared/traffic/failed-calls.ts';
+import { wrongBackends } from './route-backends.ts';
 
 const danglingName = defineSignal({
   id: 'network/ingress-names-nothing',

@@ -10,10 +10,11 @@ import { listOf } from '../../model/words.ts';
 import { describe, word } from '../shared/commands.ts';
 import { isComponent } from '../shared/components.ts';
 import { incidents } from '../shared/episodes.ts';
-import { isHarmful, ofCluster, ofIts, ofNodes } from '../shared/needs.ts';
-import { lacksWorkers } from '../shared/pods.ts';
-import { failedRequests, UNANSWERED } from '../shared/request-failures.ts';
-import { asNoise, howOften, isProbe, reported } from './complaints.ts';
+import { ofCluster, ofIts, ofNodes } from '../shared/needs.ts';
+import { lacksWorkers } from '../shared/nodes/state.ts';
+import { asNoise, howOften, isProbe, reported } from '../shared/noise.ts';
+import { isHarmful } from '../shared/predicates.ts';
+import { failedRequests, UNANSWERED } from '../shared/traffic/failed-requests.ts';
 
 const routeCheckFailed = defineSignal<Fields>({
   id: 'network/route-check-failed',

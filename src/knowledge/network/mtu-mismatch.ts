@@ -6,10 +6,11 @@ import type { Observation, PastedLine } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { onNode } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { degrades, hasVariant, ofNodes, textOf } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { failedRequests } from '../shared/request-failures.ts';
-import { isPasted, lasts } from './complaints.ts';
+import { degrades, ofNodes } from '../shared/needs.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { isPasted, lasts } from '../shared/noise.ts';
+import { hasVariant, textOf } from '../shared/predicates.ts';
+import { failedRequests } from '../shared/traffic/failed-requests.ts';
 import { readLinks, readPings } from './mtu-tests.ts';
 
 const tooSmall = defineSignal({

@@ -1,13 +1,13 @@
 // Reads the numbers that can show an MTU fault in a paste: interface lists, settings and pings of several sizes.
 import type { PastedLine } from '../../model/observation.ts';
 
-export interface Link {
+export interface NetworkLink {
   name: string;
   mtu: number;
   line: PastedLine;
 }
 
-export interface Overlay extends Link {
+export interface Overlay extends NetworkLink {
   /** What its encapsulation adds to each packet. */
   overhead: number;
 }
@@ -27,8 +27,8 @@ const SETTING =
 const BARE_SETTING = /^[\s"]*(?<name>mtu)"?: (?<mtu>\d{3,4})\b/;
 
 /** The devices that are up. Of each host's uplinks only the widest counts, as the overlay may run over any of them. */
-export function readLinks(lines: readonly PastedLine[]): { uplinks: Link[]; overlays: Overlay[] } {
-  const widest = new Map<string, Link>();
+export function readLinks(lines: readonly PastedLine[]): { uplinks: NetworkLink[]; overlays: Overlay[] } {
+  const widest = new Map<string, NetworkLink>();
   const overlays: Overlay[] = [];
   let host = 0;
   for (const line of lines) {

@@ -1,3 +1,4 @@
+import { isFinished } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
@@ -6,11 +7,11 @@ import { defineSignal } from '../../model/signal.ts';
 import { plural } from '../../model/words.ts';
 import { client, onNode } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { isFinished } from '../../kube/pod.ts';
 import { degrades, ofPods } from '../shared/needs.ts';
-import { nodeEntity, usesHostNetwork } from '../shared/pods.ts';
-import { isPassed, SANDBOX } from '../workload/stalls.ts';
-import { clientsOf, howOften, lasts, witnessed } from './complaints.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { clientsOf, howOften, lasts, witnessed } from '../shared/noise.ts';
+import { isPassed, SANDBOX } from '../shared/pods/stalls.ts';
+import { usesHostNetwork } from '../shared/pods/uses.ts';
 
 const noAddress = defineSignal({
   id: 'network/no-address-left',

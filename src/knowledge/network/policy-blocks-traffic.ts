@@ -1,3 +1,4 @@
+import { isAddress } from '../../kube/names.ts';
 import { denying, type Peer } from '../../kube/policy.ts';
 import { ROUTE_KINDS } from '../../kube/routes.ts';
 import { formatRequirements } from '../../kube/selector.ts';
@@ -8,13 +9,20 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { qualifiedName, reference, uniqueEntities } from '../../model/entity.ts';
 import type { Need } from '../../model/needs.ts';
 import type { Resource } from '../../model/resource.ts';
-import { isAddress } from '../../kube/names.ts';
 import { listOf } from '../../model/words.ts';
-import { isLogged, isPlatform } from '../calls/clients.ts';
 import { describe } from '../shared/commands.ts';
-import { failedRequests, type FailedRequest } from '../shared/request-failures.ts';
-import { asNoise, clientsOf, howOften, isProbe, witnessed } from './complaints.ts';
-import { deniedConnections, denyingDns, denyingService, peerOf, policiesFor, type Denial } from './policies.ts';
+import { isPlatform } from '../shared/components.ts';
+import { asNoise, clientsOf, howOften, isProbe, witnessed } from '../shared/noise.ts';
+import { isLogged } from '../shared/traffic/clients.ts';
+import { failedRequests, type FailedRequest } from '../shared/traffic/failed-requests.ts';
+import {
+  deniedConnections,
+  denyingDns,
+  denyingService,
+  peerOf,
+  policiesFor,
+  type Denial,
+} from '../shared/traffic/policies.ts';
 
 // The ports on which an API server may listen behind its Service.
 const API_PORTS = [443, 6443, 8443, 16_443];

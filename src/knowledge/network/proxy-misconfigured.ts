@@ -7,9 +7,10 @@ import { defineSignal } from '../../model/signal.ts';
 import { listOf } from '../../model/words.ts';
 import { isPlainKubernetes, onNode } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { callsFail, hasVariant, ofCluster } from '../shared/needs.ts';
-import { failedRequests } from '../shared/request-failures.ts';
-import { asNoise, complainants, howOften, reported } from './complaints.ts';
+import { callsFail, ofCluster } from '../shared/needs.ts';
+import { asNoise, complainants, howOften, reported } from '../shared/noise.ts';
+import { hasVariant } from '../shared/predicates.ts';
+import { failedRequests } from '../shared/traffic/failed-requests.ts';
 
 const proxyFailed = defineSignal({
   id: 'network/proxy-failed',

@@ -10,14 +10,14 @@ import { qualifiedName, reference, sameEntity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { Resource } from '../../model/resource.ts';
 import { listOf } from '../../model/words.ts';
-import { allClients, callersOf, isPlatform, servicesIn } from '../calls/clients.ts';
-import { failingCallsTo, seenIn } from '../calls/failures.ts';
-import { isMissingService } from '../calls/service-missing.ts';
 import { describe } from '../shared/commands.ts';
+import { isPlatform } from '../shared/components.ts';
 import { fieldName, patch } from '../shared/defects.ts';
-import { howOften, isAskedAbout } from './complaints.ts';
-import { isSlipOf } from './near-miss.ts';
-import { movedPort, offers } from './service-ports.ts';
+import { howOften, isAskedAbout } from '../shared/noise.ts';
+import { allClients, callersOf, servicesIn } from '../shared/traffic/clients.ts';
+import { failingCallsTo, seenIn } from '../shared/traffic/failed-calls.ts';
+import { isMissingService, isSlipOf } from '../shared/traffic/near-miss.ts';
+import { movedPort, offers } from '../shared/traffic/service-ports.ts';
 
 interface Mismatch {
   variant: 'service' | 'port';

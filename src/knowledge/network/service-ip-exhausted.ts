@@ -4,7 +4,7 @@ import { defineSignal } from '../../model/signal.ts';
 import { client } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { ofIts } from '../shared/needs.ts';
-import { asNoise, howOften, reported } from './complaints.ts';
+import { asNoise, howOften, reported } from '../shared/noise.ts';
 
 const rangeFull = defineSignal({
   id: 'network/service-range-full',

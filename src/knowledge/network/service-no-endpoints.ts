@@ -10,13 +10,10 @@ import type { Resource } from '../../model/resource.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { earliest, minutes, type Time } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
-import { callersOf, hidesCallers, isLogged, isPlatform, isTelemetry, type Caller } from '../calls/clients.ts';
-import { isEntry } from '../calls/entry.ts';
-import { failingCallsOf, failingCallsTo, isLookup, isVague, seenIn } from '../calls/failures.ts';
 import { describe, inNamespace } from '../shared/commands.ts';
-import { concernsComponent } from '../shared/components.ts';
+import { concernsComponent, isPlatform, isTelemetry } from '../shared/components.ts';
 import { callsFail, ofCluster, ofIts } from '../shared/needs.ts';
-import { failedRequests } from '../shared/request-failures.ts';
+import { asNoise, howOften, isAskedAbout, witnessed } from '../shared/noise.ts';
 import {
   allEndpoints,
   backendsOf,
@@ -25,9 +22,12 @@ import {
   podsBehind,
   type Backends,
   type Endpoints,
-} from './backends.ts';
-import { asNoise, howOften, isAskedAbout, witnessed } from './complaints.ts';
-import { portMismatches, type PortMismatch } from './service-ports.ts';
+} from '../shared/traffic/backends.ts';
+import { callersOf, hidesCallers, isLogged, type Caller } from '../shared/traffic/clients.ts';
+import { failingCallsOf, failingCallsTo, isLookup, isVague, seenIn } from '../shared/traffic/failed-calls.ts';
+import { failedRequests } from '../shared/traffic/failed-requests.ts';
+import { portMismatches, type PortMismatch } from '../shared/traffic/service-ports.ts';
+import { isEntry } from './entry.ts';
 
 const noEndpoints = defineSignal({
   id: 'network/no-endpoints',

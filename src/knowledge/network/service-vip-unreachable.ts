@@ -1,18 +1,19 @@
+import { isFinished, isUnwell } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { entity, entityKey, type Entity } from '../../model/entity.ts';
 import { earliest, elapsed, latest, minutes, overlap } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
-import { isAccountedFor } from '../calls/accounted.ts';
 import { client, inNamespace, onNode, word } from '../shared/commands.ts';
 import { isComponent } from '../shared/components.ts';
 import { countOf, durationOf, incidents, spanOf } from '../shared/episodes.ts';
-import { isFinished, isUnwell } from '../../kube/pod.ts';
 import { callsFail, ofCluster, ofNodes } from '../shared/needs.ts';
-import { nodeEntity, usesHostNetwork } from '../shared/pods.ts';
-import { failedRequests, type FailedRequest } from '../shared/request-failures.ts';
-import { clientsOf, gotThrough, howOften, hurts, isPasted, isProbe, lasts, witnessed } from './complaints.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { clientsOf, gotThrough, howOften, hurts, isPasted, lasts } from '../shared/noise.ts';
+import { usesHostNetwork } from '../shared/pods/uses.ts';
+import type { FailedRequest } from '../shared/traffic/failed-requests.ts';
+import { vipFailures } from '../shared/traffic/service-addresses.ts';
 
 type Run = NonEmpty<FailedRequest>;
 
@@ -55,24 +56,6 @@ export const serviceVipUnreachable = defineDiagnosis({
 
 function isOfServiceProxy({ pod }: { pod?: Entity }): boolean {
   return pod !== undefined && isComponent(pod, 'service-proxy');
-}
-
-/** Another Service's refusal only says that it has no backend, and the API server's own calls have their own ids. */
-export function vipFailures(cluster: Cluster): FailedRequest[] {
-  const failures = failedRequests(cluster, 'api-service', 'service').filter((each) => {
-    const { reason, proxied } = each.fields;
-    const isLost = reason === 'dial-timeout' || reason === 'no-route';
-    if (proxied || !(isLost || (reason === 'refused' && each.target === 'api-service'))) return false;
-    if (each.target === 'service' && /webhook|failing or missing response/.test(each.first.message)) return false;
-    return !isProbe(each) && !isAccountedFor(each, cluster);
-  });
-  return witnessed(failures).map((each) => ({ ...each, node: each.node ?? checkingNode(each, cluster) }));
-}
-
-/** A PodNetworkConnectivityCheck belongs to the node from which it is made. */
-function checkingNode({ subject }: FailedRequest, cluster: Cluster): string | undefined {
-  const owner = subject?.kind === 'PodNetworkConnectivityCheck' ? cluster.get(subject)?.owner : undefined;
-  return owner?.kind === 'Node' ? owner.name : undefined;
 }
 
 /** Whether clients on at least two other nodes, or on the only other one, failed for most of the same time. */

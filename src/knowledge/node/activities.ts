@@ -5,11 +5,17 @@ import { entity } from '../../model/entity.ts';
 import type { Activity } from '../../model/interval.ts';
 import type { Resource } from '../../model/resource.ts';
 import { earliest, elapsed, hours, minutes, type Time } from '../../model/time.ts';
-import { isControlPlane } from '../shared/pods.ts';
+import {
+  daemonState,
+  isControlPlane,
+  isNodeReady,
+  nodeObject,
+  usualDowntimeMs,
+  usualJoinMs,
+} from '../shared/nodes/state.ts';
+import { stepsByNode } from '../shared/nodes/steps.ts';
 import { firstStep, goingDown, maintenances, type Maintenance } from './maintenance.ts';
 import { reportedNotReady } from './outages.ts';
-import { daemonState, isReady, mayBeBareMetal, nodeObject, usualDowntimeMs } from './state.ts';
-import { stepsByNode } from './steps.ts';
 
 const USUAL_DRAIN_MS = minutes(20);
 // From registering until the network plugin runs.
@@ -93,11 +99,6 @@ function runsControlPlane({ node, steps }: Maintenance, cluster: Cluster): boole
   return node?.includes('worker') ? false : undefined;
 }
 
-/** How long a host takes from its creation until it is a Ready node. */
-export function usualJoinMs(host: Resource): number {
-  return minutes(host.string('spec', 'providerID') && mayBeBareMetal(host) ? 60 : 15);
-}
-
 export function joinActivities(cluster: Cluster): Activity[] {
   const machines = new Map(cluster.all('Machine').map((machine) => [cluster.nodeOf(machine), machine]));
   const names = new Set([...machines.keys(), ...cluster.all('Node').map(({ name }) => name)]);
@@ -135,7 +136,7 @@ function firstReady(node: Resource, cluster: Cluster): Time | undefined {
   // A kubelet that has fallen silent, or lost its runtime, had joined before.
   const condition = node.condition('Ready');
   if (/stopped posting|runtime is down/.test(condition?.message ?? '')) return createdAt;
-  if (createdAt === undefined || (isReady(node) !== true && !ready)) return undefined;
+  if (createdAt === undefined || (isNodeReady(node) !== true && !ready)) return undefined;
   // A node that is only minutes old, and Ready, has joined by now.
   return createdAt < 0 ? Math.min(createdAt + USUAL_READY_MS, -1) : earliest([createdAt + USUAL_READY_MS, cluster.now]);
 }

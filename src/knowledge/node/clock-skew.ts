@@ -8,8 +8,8 @@ import { elapsed, formatDuration, minutes, seconds } from '../../model/time.ts';
 import { alerts } from '../shared/alerts.ts';
 import { overSsh } from '../shared/commands.ts';
 import { countOf, incidents, inSeconds } from '../shared/episodes.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { forms, type Formed } from './forms.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { forms, type Formed } from '../shared/patterns.ts';
 import { clockDisagreement } from './clock-readings.ts';
 
 // From the most telling to the least.

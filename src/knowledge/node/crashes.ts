@@ -6,9 +6,9 @@ import type { Observation, PastedLine } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { elapsed, minutes, overlap, type Time } from '../../model/time.ts';
 import { incidents } from '../shared/episodes.ts';
-import { forms, type Formed } from './forms.ts';
+import { stepsByNode } from '../shared/nodes/steps.ts';
+import { forms, type Formed } from '../shared/patterns.ts';
 import { maintenances } from './maintenance.ts';
-import { stepsByNode } from './steps.ts';
 
 export type Stall = Formed<'hung-task' | 'lockup' | 'nfs'>;
 

@@ -4,11 +4,12 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { onNode } from '../shared/commands.ts';
-import { isSure, NODE_TIMING, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { perNode } from '../shared/episodes.ts';
+import { NODE_TIMING, ofNodes } from '../shared/needs.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { isSure } from '../shared/predicates.ts';
 import { fullFilesystems, type FullFilesystem } from './disk-usage.ts';
-import { perNode } from './forms.ts';
-import { pressureSignal, pressureSigns, underPressure, fromTaints } from './pressure.ts';
+import { fromTaints, pressureSignal, pressureSigns, underPressure } from './pressure.ts';
 
 const HOST_PATH =
   /(?:\/var\/lib\/(?:containers|containerd|docker|kubelet|etcd|rancher|ovn|openvswitch|cni|crio|origin)|\/var\/log\/(?:pods|containers|journal|kube|openshift|audit)|\/var\/tmp\/(?:container_images_)?storage|\/etc\/(?:ovn|openvswitch|kubernetes|machine-config|cni)|\/run\/(?:containerd|crio|containers|runc|mco)|\/sysroot|\/ostree|\/boot\b)[\w./~@-]*/;

@@ -2,8 +2,9 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { Candidate, Edge } from '../../model/diagnosis.ts';
 import { elapsed, minutes } from '../../model/time.ts';
-import { edges, isSure, NODE_TIMING, says } from '../shared/needs.ts';
-import { isControlPlane } from '../shared/pods.ts';
+import { edges, NODE_TIMING } from '../shared/needs.ts';
+import { isControlPlane } from '../shared/nodes/state.ts';
+import { isSure, says } from '../shared/predicates.ts';
 import { NOT_YET_VALID } from './clock-skew.ts';
 import { REBOOT_TIMING } from './unexpected-reboot.ts';
 

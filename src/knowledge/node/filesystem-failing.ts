@@ -4,9 +4,11 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { overSsh } from '../shared/commands.ts';
-import { isSure, NODE_TIMING, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { forms, perNode, type Formed } from './forms.ts';
+import { perNode } from '../shared/episodes.ts';
+import { NODE_TIMING, ofNodes } from '../shared/needs.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { forms, type Formed } from '../shared/patterns.ts';
+import { isSure } from '../shared/predicates.ts';
 
 // From the most telling to the least.
 const EXPLANATIONS = {

@@ -1,5 +1,5 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
-import { NODE_DISK, measured } from '../metrics/known.ts';
+import { measured, NODE_DISK } from '../shared/metrics/thresholds.ts';
 import { joinActivities, presumedReboots, rebootActivities } from './activities.ts';
 import { clockSkew } from './clock-skew.ts';
 import { diskPressure } from './disk-pressure.ts';

@@ -4,11 +4,10 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { listOf, plural } from '../../model/words.ts';
 import { overSsh } from '../shared/commands.ts';
-import { countOf } from '../shared/episodes.ts';
+import { countOf, perNode } from '../shared/episodes.ts';
 import { NODE_TIMING, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
 import { crashes, kernelStall as stallSignal, type Stall } from './crashes.ts';
-import { perNode } from './forms.ts';
 
 export const kernelStall = defineDiagnosis({
   id: 'node/kernel-stall',

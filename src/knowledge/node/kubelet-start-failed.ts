@@ -8,13 +8,11 @@ import { defineSignal } from '../../model/signal.ts';
 import { elapsed, latest, minutes } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { overSsh } from '../shared/commands.ts';
-import { countOf } from '../shared/episodes.ts';
+import { countOf, perNode } from '../shared/episodes.ts';
 import { NODE_TIMING, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { forms, perNode, type Formed } from './forms.ts';
-import { isReady, nodeObject } from './state.ts';
-import { lastWords } from './last-words.ts';
-import { thenKeyed } from '../shared/structured.ts';
+import { isNodeReady, nodeEntity, nodeObject } from '../shared/nodes/state.ts';
+import { lastErrorOfUnit } from '../shared/nodes/systemd.ts';
+import { forms, thenKeyed, type Formed } from '../shared/patterns.ts';
 
 type Exit = Formed<'reason' | 'no-config' | 'flag' | 'exit'>;
 
@@ -180,11 +178,11 @@ function describeExits(exits: NonEmpty<Observation<Exit>>, cluster: Cluster): Dr
   const telling =
     exits.findLast(({ fields }) => fields.form === 'reason' || fields.form === 'flag') ??
     exits.findLast(({ fields }) => fields.form === 'no-config');
-  const own = telling ?? lastWords(exits, /kubelet|hyperkube|kubenswrapper|-node$/, cluster);
+  const own = telling ?? lastErrorOfUnit(exits, /kubelet|hyperkube|kubenswrapper|-node$/, cluster);
   const reason = telling ? telling.last.fields.detail?.replace(/"$/, '') : own?.last.message;
   const [variant, , fix] = REMEDIES.find(([, sign]) => telling && sign.test(reason ?? '')) ?? [];
   const awaitsKubeadm = telling?.fields.form === 'no-config';
-  const isOver = cameUp(exits, cluster) || (!exits[0].source.chosen && isReady(nodeObject(node, cluster)) === true);
+  const isOver = cameUp(exits, cluster) || (!exits[0].source.chosen && isNodeReady(nodeObject(node, cluster)) === true);
   const isNoise = isOver && (awaitsKubeadm || countOf(exits) <= MOST_LINES_OF_ONE_EXIT);
   return {
     title: `The kubelet on ${node ?? 'a node'} exits as it starts`,

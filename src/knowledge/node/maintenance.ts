@@ -1,16 +1,23 @@
 // A node's cordons, drains and planned reboots, put together from its steps.
+import { rolesOf } from '../../kube/node.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { lastOf, type NonEmpty } from '../../model/collections.ts';
 import type { Resource } from '../../model/resource.ts';
 import { elapsed, minutes, type Time } from '../../model/time.ts';
-import { rolesOf } from '../../kube/node.ts';
-import { daemonState, isCordoned, isReady, MCO_PREFIX, nodeObject, usualDowntimeMs } from './state.ts';
-import type { StepKind } from './step-signal.ts';
-import { stepsByNode, type Step } from './steps.ts';
+import {
+  daemonState,
+  isCordoned,
+  isNodeReady,
+  MCO_PREFIX,
+  nodeObject,
+  usualDowntimeMs,
+} from '../shared/nodes/state.ts';
+import type { StepKind } from '../shared/nodes/step-signal.ts';
+import { stepsByNode, type NodeStep } from '../shared/nodes/steps.ts';
 
 export interface Maintenance {
   node?: string;
-  steps: NonEmpty<Step>;
+  steps: NonEmpty<NodeStep>;
   start?: Time;
   /** When the node was Ready and schedulable again. */
   end?: Time;
@@ -22,12 +29,12 @@ export function maintenances(cluster: Cluster): Maintenance[] {
   return cluster.derive(findMaintenances);
 }
 
-export function firstStep({ steps }: Pick<Maintenance, 'steps'>, ...kinds: StepKind[]): Step | undefined {
+export function firstStep({ steps }: Pick<Maintenance, 'steps'>, ...kinds: StepKind[]): NodeStep | undefined {
   return steps.find(({ kind }) => kinds.includes(kind));
 }
 
 /** The step at which the node went down, or was about to. */
-export function goingDown(maintenance: Pick<Maintenance, 'steps'>): Step | undefined {
+export function goingDown(maintenance: Pick<Maintenance, 'steps'>): NodeStep | undefined {
   return firstStep(maintenance, 'reboot', 'shutdown', 'power-off', 'not-ready', 'booted');
 }
 
@@ -45,9 +52,9 @@ function findMaintenances(cluster: Cluster): Maintenance[] {
   return [...told, ...untold.flatMap((node) => updateInProgress(node, cluster))];
 }
 
-function splitIntoRuns(steps: readonly Step[], node: Resource | undefined): NonEmpty<Step>[] {
-  const runs: NonEmpty<Step>[] = [];
-  let loose: Step[] = [];
+function splitIntoRuns(steps: readonly NodeStep[], node: Resource | undefined): NonEmpty<NodeStep>[] {
+  const runs: NonEmpty<NodeStep>[] = [];
+  let loose: NodeStep[] = [];
   for (const step of steps) {
     const run = runs.at(-1);
     if (run && loose.length === 0 && belongs(step, run, node)) {
@@ -66,13 +73,13 @@ function splitIntoRuns(steps: readonly Step[], node: Resource | undefined): NonE
 }
 
 /** The daemon's log starts after the reboot, and events expire; but an update that ends just after a boot caused it. */
-function endOfUpdate(loose: readonly Step[], updated: Step): NonEmpty<Step> | undefined {
+function endOfUpdate(loose: readonly NodeStep[], updated: NodeStep): NonEmpty<NodeStep> | undefined {
   const recent = loose.filter(({ start }) => (elapsed(start, updated.start) ?? 0) <= minutes(20));
   const isFirstBoot = recent.some(({ kind }) => kind === 'first-boot');
-  return !isFirstBoot && recent.some(({ kind }) => kind === 'booted') ? (recent as NonEmpty<Step>) : undefined;
+  return !isFirstBoot && recent.some(({ kind }) => kind === 'booted') ? (recent as NonEmpty<NodeStep>) : undefined;
 }
 
-function belongs(step: Step, steps: NonEmpty<Step>, node: Resource | undefined): boolean {
+function belongs(step: NodeStep, steps: NonEmpty<NodeStep>, node: Resource | undefined): boolean {
   const end = closingStep(steps);
   if (end) {
     const isEcho = step.kind === 'uncordon' || step.kind === 'updated' || step.kind === 'ready';
@@ -87,7 +94,7 @@ function belongs(step: Step, steps: NonEmpty<Step>, node: Resource | undefined):
   return true;
 }
 
-function closingStep(steps: NonEmpty<Step>): Step | undefined {
+function closingStep(steps: NonEmpty<NodeStep>): NodeStep | undefined {
   const wasCordoned = firstStep({ steps }, 'cordon', 'drain', 'drained') !== undefined;
   const down = steps.findLastIndex(
     ({ kind }) => kind === 'not-ready' || kind === 'reboot' || kind === 'shutdown' || kind === 'power-off',
@@ -100,10 +107,10 @@ function closingStep(steps: NonEmpty<Step>): Step | undefined {
   return !wasCordoned || steps.some(({ kind }) => kind === 'uncordon') ? ready : undefined;
 }
 
-function conclude(steps: NonEmpty<Step>, isLast: boolean, node: Resource | undefined): Maintenance {
+function conclude(steps: NonEmpty<NodeStep>, isLast: boolean, node: Resource | undefined): Maintenance {
   const last = lastOf(steps);
   const inService = node
-    ? isReady(node) === true && !isCordoned(node) && daemonState(node) !== 'Working'
+    ? isNodeReady(node) === true && !isCordoned(node) && daemonState(node) !== 'Working'
     : last.kind === 'booted';
   const end = closingStep(steps) ?? (!isLast || inService ? last : undefined);
   return { node: steps[0].node, steps, start: steps[0].start, end: end?.start, isOver: end !== undefined };
@@ -114,9 +121,9 @@ function updateInProgress(node: Resource, cluster: Cluster): Maintenance[] {
   const state = daemonState(node);
   const isUpdating = state === undefined ? poolIsUpdating(node, cluster) : state === 'Working';
   if (!isCordoned(node) || !isUpdating) return [];
-  const since = isReady(node) === false ? node.condition('Ready')?.since : undefined;
-  const step: Step = {
-    kind: isReady(node) === false ? 'reboot' : 'drain',
+  const since = isNodeReady(node) === false ? node.condition('Ready')?.since : undefined;
+  const step: NodeStep = {
+    kind: isNodeReady(node) === false ? 'reboot' : 'drain',
     node: node.name,
     start: since,
     config: node.annotation(`${MCO_PREFIX}desiredConfig`),

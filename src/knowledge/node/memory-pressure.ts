@@ -5,9 +5,10 @@ import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { listOf } from '../../model/words.ts';
 import { client, onNode } from '../shared/commands.ts';
+import { perNode } from '../shared/episodes.ts';
 import { NODE_TIMING, ofNodes } from '../shared/needs.ts';
-import { forms, perNode, type Formed } from './forms.ts';
-import { pressureSignal, pressureSigns, underPressure, fromTaints } from './pressure.ts';
+import { forms, type Formed } from '../shared/patterns.ts';
+import { fromTaints, pressureSignal, pressureSigns, underPressure } from './pressure.ts';
 
 type Kill = Formed<'cgroup' | 'global' | 'reported'>;
 

@@ -8,15 +8,14 @@ import type { ClusterEvent, Resource } from '../../model/resource.ts';
 import { earliest, elapsed, formatDuration, minutes, overlap } from '../../model/time.ts';
 import { listOf, plural, shorten } from '../../model/words.ts';
 import { client, overSsh, word } from '../shared/commands.ts';
-import { incidents, inSeconds } from '../shared/episodes.ts';
-import { NODE_TIMING, ofNodes, says } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { incidents, inSeconds, placed } from '../shared/episodes.ts';
+import { NODE_TIMING, ofNodes } from '../shared/needs.ts';
+import { isNodeReady, nodeEntity, nodeObject, usualDowntimeMs } from '../shared/nodes/state.ts';
+import { stoppedUnits } from '../shared/nodes/systemd.ts';
+import { says } from '../shared/predicates.ts';
 import { plannedWork } from './activities.ts';
-import { placed } from './forms.ts';
 import { goingDown } from './maintenance.ts';
-import { outages, reportedNotReady, type Outage } from './outages.ts';
-import { isReady, nodeObject, usualDowntimeMs } from './state.ts';
-import { stoppedUnits } from './units.ts';
+import { outages, reportedNotReady, type NodeOutage } from './outages.ts';
 
 export const notReady = defineDiagnosis({
   id: 'node/not-ready',
@@ -130,8 +129,8 @@ function overview(cluster: Cluster): Overview {
   const nodes = cluster.all('Node');
   const withLogs = new Set(cluster.logs.map(({ node }) => node));
   return {
-    areAllDown: nodes.length > 2 && nodes.every((each) => isReady(each) === false),
-    isAnyLookedInto: nodes.some((each) => isReady(each) === false && isLookedInto(each, withLogs)),
+    areAllDown: nodes.length > 2 && nodes.every((each) => isNodeReady(each) === false),
+    isAnyLookedInto: nodes.some((each) => isNodeReady(each) === false && isLookedInto(each, withLogs)),
     withLogs,
     withJournal: new Set(cluster.logs.filter(({ source }) => source.unit).map(({ node }) => node)),
     rebooting: new Set(
@@ -150,15 +149,15 @@ function isWithinReboot({ measurements, entities: [node] }: Candidate, cluster: 
   return (measurements?.durationSeconds ?? 0) * 1000 <= usualDowntimeMs(nodeObject(node?.name, cluster));
 }
 
-function outageFrom(node: string | undefined, reports: Observation[], cluster: Cluster): Outage[] {
+function outageFrom(node: string | undefined, reports: Observation[], cluster: Cluster): NodeOutage[] {
   const current = reports.filter(({ status, source }) => status !== 'recovered' && !source.hearsay && !source.flake);
   const [first] = current;
-  if (!first || isReady(nodeObject(node, cluster))) return [];
+  if (!first || isNodeReady(nodeObject(node, cluster))) return [];
   const start = earliest(current.map((each) => each.start));
   return [{ node, start, status: first.status, evidence: first.first.evidence, chosen: first.source.chosen }];
 }
 
-function describeOutage(outage: Outage, reports: Observation[], cluster: Cluster): Draft {
+function describeOutage(outage: NodeOutage, reports: Observation[], cluster: Cluster): Draft {
   const { node, start, end, status } = outage;
   const object = nodeObject(node, cluster);
   const ready = status === 'active' ? object?.condition('Ready') : undefined;
@@ -211,13 +210,13 @@ function isOneOfSeveral(name: string | undefined, cluster: Cluster): boolean {
   return node?.partial === true && !isLookedInto(node, withLogs) && isAnyLookedInto;
 }
 
-function historyOf({ node, status, times = 1 }: Outage, cluster: Cluster): string {
+function historyOf({ node, status, times = 1 }: NodeOutage, cluster: Cluster): string {
   if (status === 'active' && cluster.derive(overview).rebooting.has(node))
     return 'It has not come back from its planned reboot. ';
   return times > 2 ? `It has gone NotReady ${plural(times, 'time')}. ` : '';
 }
 
-function excuseFor({ node, start, end, times = 1 }: Outage, cluster: Cluster): Draft['harmless'] {
+function excuseFor({ node, start, end, times = 1 }: NodeOutage, cluster: Cluster): Draft['harmless'] {
   if (cluster.hasList('nodes') && !nodeObject(node, cluster))
     return { why: 'The node has since been removed from the cluster.', unless: 'linked' };
   const startsKubelet = ({ message, start: time }: ClusterEvent): boolean =>

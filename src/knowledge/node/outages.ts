@@ -4,8 +4,8 @@ import type { Evidence } from '../../model/evidence.ts';
 import type { Status } from '../../model/report.ts';
 import { defineSignal } from '../../model/signal.ts';
 import type { Span } from '../../model/time.ts';
-import { isReady, nodeObject } from './state.ts';
-import { stepsByNode, type Step } from './steps.ts';
+import { isNodeReady, nodeObject } from '../shared/nodes/state.ts';
+import { stepsByNode, type NodeStep } from '../shared/nodes/steps.ts';
 
 export const reportedNotReady = defineSignal<{ node?: string }>({
   id: 'node/reported-not-ready',
@@ -27,7 +27,7 @@ export const reportedNotReady = defineSignal<{ node?: string }>({
   ],
 });
 
-export interface Outage extends Span {
+export interface NodeOutage extends Span {
   node?: string;
   status: Status;
   /** How many outages the node has had up to this one, where an event counted them. */
@@ -36,18 +36,18 @@ export interface Outage extends Span {
   chosen: boolean;
 }
 
-export function outages(cluster: Cluster): Outage[] {
+export function outages(cluster: Cluster): NodeOutage[] {
   return cluster.derive(findOutages);
 }
 
-function findOutages(cluster: Cluster): Outage[] {
+function findOutages(cluster: Cluster): NodeOutage[] {
   const steps = stepsByNode(cluster);
   const names = new Set([...steps.keys(), ...cluster.all('Node').map(({ name }) => name)]);
   return [...names].flatMap((name) => withPresentState(spellsOf(steps.get(name) ?? []), name, cluster));
 }
 
-function spellsOf(steps: readonly Step[]): Outage[] {
-  const spells: Outage[] = [];
+function spellsOf(steps: readonly NodeStep[]): NodeOutage[] {
+  const spells: NodeOutage[] = [];
   for (const { kind, node, start, times, evidence, chosen } of steps) {
     const last = spells.at(-1);
     const open = last?.status === 'unknown' ? last : undefined;
@@ -61,18 +61,18 @@ function spellsOf(steps: readonly Step[]): Outage[] {
 }
 
 /** The Node object has the last word on whether the latest spell is over. */
-function withPresentState(spells: Outage[], name: string | undefined, cluster: Cluster): Outage[] {
+function withPresentState(spells: NodeOutage[], name: string | undefined, cluster: Cluster): NodeOutage[] {
   const node = nodeObject(name, cluster);
   const last = spells.at(-1);
   const open = last?.status === 'unknown' ? last : undefined;
   const closed = spells.filter((spell) => spell !== open);
-  if (node && isReady(node) === false) {
+  if (node && isNodeReady(node) === false) {
     const evidence = [node.condition('Ready')!.cite(), ...(open?.evidence ?? [])];
     return [
       ...closed,
       { node: name, start: open?.start, times: open?.times, status: 'active', evidence, chosen: node.source.chosen },
     ];
   }
-  const isOver = node ? isReady(node) : cluster.hasList('nodes');
+  const isOver = node ? isNodeReady(node) : cluster.hasList('nodes');
   return open && isOver ? [...closed, { ...open, status: 'recovered' }] : spells;
 }

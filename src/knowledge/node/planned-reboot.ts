@@ -4,10 +4,10 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { elapsed, formatDuration, formatTime } from '../../model/time.ts';
 import { client, word } from '../shared/commands.ts';
 import { inSeconds } from '../shared/episodes.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { stepSignal, type StepKind } from '../shared/nodes/step-signal.ts';
 import { plannedWork, usualLengthMs } from './activities.ts';
 import { firstStep, goingDown, type Maintenance } from './maintenance.ts';
-import { stepSignal, type StepKind } from './step-signal.ts';
 
 export const plannedReboot = defineDiagnosis({
   id: 'node/planned-reboot',

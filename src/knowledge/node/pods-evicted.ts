@@ -4,7 +4,7 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Resource } from '../../model/resource.ts';
 import { plural } from '../../model/words.ts';
 import { describe } from '../shared/commands.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
 
 export const podsEvicted = defineDiagnosis({
   id: 'node/pods-evicted',

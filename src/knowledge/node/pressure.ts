@@ -2,15 +2,14 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, type NonEmpty } from '../../model/collections.ts';
 import type { Draft } from '../../model/diagnosis.ts';
+import { stringAt } from '../../model/json.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { plural } from '../../model/words.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { forms, placed, type Formed } from './forms.ts';
-import { nodeObject } from './state.ts';
-import { stringAt } from '../../model/json.ts';
 import { client, word } from '../shared/commands.ts';
-import { keyed, thenKeyed } from '../shared/structured.ts';
+import { placed } from '../shared/episodes.ts';
+import { nodeEntity, nodeObject } from '../shared/nodes/state.ts';
+import { forms, keyed, thenKeyed, type Formed } from '../shared/patterns.ts';
 
 type Pressure = 'DiskPressure' | 'MemoryPressure' | 'PIDPressure';
 

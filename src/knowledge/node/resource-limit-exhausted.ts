@@ -4,10 +4,11 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { onNode } from '../shared/commands.ts';
-import { countOf } from '../shared/episodes.ts';
-import { isSure, NODE_TIMING, ofIts, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { forms, perNode, type Formed } from './forms.ts';
+import { countOf, perNode } from '../shared/episodes.ts';
+import { NODE_TIMING, ofIts, ofNodes } from '../shared/needs.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { forms, type Formed } from '../shared/patterns.ts';
+import { isSure } from '../shared/predicates.ts';
 import { pressureSignal, pressureSigns, underPressure } from './pressure.ts';
 
 const LIMITS = {

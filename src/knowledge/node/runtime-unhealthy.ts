@@ -8,13 +8,11 @@ import { defineSignal } from '../../model/signal.ts';
 import { minutes, seconds } from '../../model/time.ts';
 import { plural, shorten } from '../../model/words.ts';
 import { overSsh } from '../shared/commands.ts';
-import { countOf, durationOf } from '../shared/episodes.ts';
+import { countOf, durationOf, perNode } from '../shared/episodes.ts';
 import { NODE_TIMING, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { forms, perNode, type Formed } from './forms.ts';
-import { lastWords } from './last-words.ts';
-import { isReady, nodeObject } from './state.ts';
-import { stoppedUnits, type StoppedUnit } from './units.ts';
+import { isNodeReady, nodeEntity, nodeObject } from '../shared/nodes/state.ts';
+import { lastErrorOfUnit, stoppedUnits, type StoppedUnit } from '../shared/nodes/systemd.ts';
+import { forms, type Formed } from '../shared/patterns.ts';
 
 // From the most telling to the least.
 const EXPLANATIONS = {
@@ -170,7 +168,7 @@ function isItsRuntime({ unit, node }: StoppedUnit, cluster: Cluster): boolean {
   const nodes = node ? [nodeObject(node, cluster) ?? []].flat() : cluster.all('Node');
   const runtime = nodes[0]?.string('status', 'nodeInfo', 'containerRuntimeVersion')?.replace('cri-o', 'crio');
   if (runtime) return runtime.startsWith(unit) || (unit === 'containerd' && runtime.startsWith('docker'));
-  return unit !== 'docker' || nodes.some((each) => isReady(each) === false);
+  return unit !== 'docker' || nodes.some((each) => isNodeReady(each) === false);
 }
 
 function describeStop({ unit, node, chosen, evidence }: StoppedUnit, cluster: Cluster): Draft {
@@ -206,7 +204,7 @@ function describeTrouble(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
   const [{ node, source }] = signs;
   const form = (Object.keys(EXPLANATIONS) as Form[]).find((each) => signs.some(({ fields }) => fields.form === each))!;
   const count = countOf(signs);
-  const reason = form === 'exited' ? lastWords(signs, /^(?:crio|containerd|docker)/, cluster) : undefined;
+  const reason = form === 'exited' ? lastErrorOfUnit(signs, /^(?:crio|containerd|docker)/, cluster) : undefined;
   const isSlow = form === 'deadline' || form === 'name-reserved';
   // Setting up a sandbox waits for the network plugin, so its deadline says little about the runtime.
   const mayBeNetwork = form === 'deadline' && signs.every(({ first }) => /(?:Run|Stop)PodSandbox/.test(first.message));

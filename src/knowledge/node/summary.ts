@@ -1,10 +1,10 @@
+import { rolesOf } from '../../kube/node.ts';
+import { isFinished, isUnwell } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { compareText } from '../../model/collections.ts';
 import type { ClusterSummary, NodeHealth } from '../../model/report.ts';
 import type { Resource } from '../../model/resource.ts';
-import { isFinished, isUnwell } from '../../kube/pod.ts';
-import { rolesOf } from '../../kube/node.ts';
-import { isCordoned, isReady } from './state.ts';
+import { isCordoned, isNodeReady } from '../shared/nodes/state.ts';
 
 export function summariseNodes(cluster: Cluster): ClusterSummary {
   const nodes = cluster.all('Node').map((node) => healthOf(node, cluster));
@@ -19,7 +19,7 @@ function healthOf(node: Resource, cluster: Cluster): NodeHealth {
   return {
     name: node.name,
     roles: rolesOf(node),
-    ready: isReady(node) ?? null,
+    ready: isNodeReady(node) ?? null,
     flags: [...(isCordoned(node) ? ['SchedulingDisabled'] : []), ...raised.map(({ type }) => type)],
     pods: pods.length,
     unhealthyPods: pods.filter(isUnwell).length,

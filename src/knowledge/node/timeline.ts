@@ -3,11 +3,11 @@ import type { TimedChange } from '../../model/diagnosis.ts';
 import { entity } from '../../model/entity.ts';
 import type { Interval } from '../../model/interval.ts';
 import { overlap, type Time } from '../../model/time.ts';
+import type { NodeStep } from '../shared/nodes/steps.ts';
 import { plannedWork } from './activities.ts';
 import { crashes } from './crashes.ts';
 import { firstStep, goingDown, maintenances, type Maintenance } from './maintenance.ts';
 import { outages } from './outages.ts';
-import type { Step } from './steps.ts';
 
 /** Cordons, drains, reboots and spells of NotReady. */
 export function nodeIntervals(cluster: Cluster): Interval[] {
@@ -54,7 +54,7 @@ function interval(
   node: string | undefined,
   state: string,
   level: Interval['level'],
-  from: Partial<Step> | undefined,
+  from: Partial<NodeStep> | undefined,
   end: Time | undefined,
 ): Interval[] {
   if (!node || from?.start === undefined) return [];

@@ -4,9 +4,8 @@ import type { Timing } from '../../model/needs.ts';
 import { minutes } from '../../model/time.ts';
 import { onNode } from '../shared/commands.ts';
 import { ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { isNodeReady, nodeEntity, nodeObject } from '../shared/nodes/state.ts';
 import { crashes, kernelCrash, type Crash } from './crashes.ts';
-import { isReady, nodeObject } from './state.ts';
 
 // A crash is dated by the boot that follows it.
 export const REBOOT_TIMING: Timing = { leadMs: minutes(20), lagMs: minutes(5) };
@@ -35,7 +34,7 @@ function describeCrash(crash: Crash, cluster: Cluster): Draft {
       ? { variant: 'panic', confidence: 'high', explanation: `Its kernel panicked: ${panic.fields.detail}` }
       : withoutPanic(crash)),
     ...(isOnlyTrace && { confidence: 'low' }),
-    status: isReady(nodeObject(node, cluster)) && !chosen ? 'recovered' : 'unknown',
+    status: isNodeReady(nodeObject(node, cluster)) && !chosen ? 'recovered' : 'unknown',
     start,
     end: start,
     chosen,

@@ -9,7 +9,7 @@ import { listOf, plural } from '../../model/words.ts';
 import { client, podLogs } from '../shared/commands.ts';
 import { incidents, isFirstHand } from '../shared/episodes.ts';
 import { ofCluster, ofNodes, ofPods } from '../shared/needs.ts';
-import { thenKeyed } from '../shared/structured.ts';
+import { thenKeyed } from '../shared/patterns.ts';
 
 const renewalFailed = defineSignal({
   id: 'operator/lease-renewal-failed',

@@ -9,7 +9,8 @@ import { earliest, hours, minutes } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { inNamespace } from '../shared/commands.ts';
 import { durationOf, incidents } from '../shared/episodes.ts';
-import { hasVariant, ofIts, ofThese } from '../shared/needs.ts';
+import { ofIts, ofThese } from '../shared/needs.ts';
+import { hasVariant } from '../shared/predicates.ts';
 import { olmFailures, type OlmFailure } from './olm-failures.ts';
 
 const olmError = defineSignal({

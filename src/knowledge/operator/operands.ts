@@ -1,16 +1,16 @@
 // What belongs to an operator, and so which other findings can explain its trouble.
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct } from '../../model/collections.ts';
-import type { Candidate } from '../../model/diagnosis.ts';
+import type { Candidate, Dependence } from '../../model/diagnosis.ts';
 import { entity, type Entity } from '../../model/entity.ts';
 import { stringAt } from '../../model/json.ts';
-import type { Dependence, Timing } from '../../model/needs.ts';
+import type { Timing } from '../../model/needs.ts';
 import type { NextStep } from '../../model/report.ts';
 import { minutes } from '../../model/time.ts';
 import { shellWord, shorten } from '../../model/words.ts';
-import { isAboutPools } from '../mco/pools.ts';
 import { namedInMessages, ofAnyNode, ofCluster, ofIts, type Terms } from '../shared/needs.ts';
-import { lacksWorkers } from '../shared/pods.ts';
+import { lacksWorkers } from '../shared/nodes/state.ts';
+import { isAboutPools } from '../shared/predicates.ts';
 
 // Where an operator's pods are not in `openshift-NAME`.
 const NAMESPACES: Record<string, string[]> = {

@@ -2,14 +2,14 @@ import type { Cluster } from '../../model/cluster.ts';
 import { entity } from '../../model/entity.ts';
 import type { Activity } from '../../model/interval.ts';
 import { latest, minutes } from '../../model/time.ts';
+import { isNodeReady } from '../shared/nodes/state.ts';
 import { namespacesOf } from './operands.ts';
 import { operatorSpells, type Spell } from './spells.ts';
-import { isReady } from '../node/state.ts';
 
 /** Three API servers, each with its graceful shutdown, take about this long at worst. */
 export const USUAL_PROGRESS_MS = minutes(30);
 
-export interface Progress extends Spell {
+export interface OperatorProgress extends Spell {
   /** Since it started or its message last changed; undefined where a table does not tell. */
   idleMs: number | undefined;
   /** It waits for a pod on every node, and one of them is down outside planned work. */
@@ -17,7 +17,7 @@ export interface Progress extends Spell {
 }
 
 /** The operators that are Progressing now. */
-export function progressing(cluster: Cluster): Progress[] {
+export function progressing(cluster: Cluster): OperatorProgress[] {
   const changes = cluster
     .events()
     .filter(
@@ -45,7 +45,7 @@ function hasLostNode(cluster: Cluster): boolean {
   const isPlanned = cluster
     .activities('reboot', 'node-join', 'upgrade', 'install')
     .some(({ end }) => end === undefined);
-  return !isPlanned && cluster.all('Node').some((node) => isReady(node) === false);
+  return !isPlanned && cluster.all('Node').some((node) => isNodeReady(node) === false);
 }
 
 const STATIC_POD_OPERATORS = /^(?:etcd|kube-apiserver|kube-controller-manager|kube-scheduler)$/;

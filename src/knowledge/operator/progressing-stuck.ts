@@ -5,7 +5,7 @@ import { formatDuration } from '../../model/time.ts';
 import { inSeconds } from '../shared/episodes.ts';
 import { ofIts } from '../shared/needs.ts';
 import { namespacesOf, OPERATOR_NEEDS, operatorSteps, saying } from './operands.ts';
-import { progressing, USUAL_PROGRESS_MS, type Progress } from './progress.ts';
+import { progressing, USUAL_PROGRESS_MS, type OperatorProgress } from './progress.ts';
 import { conditionChanged } from './spells.ts';
 
 export const progressingStuck = defineDiagnosis({
@@ -37,7 +37,7 @@ export const progressingStuck = defineDiagnosis({
       .map((progress) => describe(progress, cluster)),
 });
 
-export function isStuck({ idleMs, message, waitsForLostNode }: Progress): boolean {
+export function isStuck({ idleMs, message, waitsForLostNode }: OperatorProgress): boolean {
   return (
     waitsForLostNode ||
     (idleMs ?? 0) > USUAL_PROGRESS_MS ||
@@ -45,7 +45,7 @@ export function isStuck({ idleMs, message, waitsForLostNode }: Progress): boolea
   );
 }
 
-function describe(progress: Progress, cluster: Cluster): Draft {
+function describe(progress: OperatorProgress, cluster: Cluster): Draft {
   const { operator, idleMs, message, start, status, chosen } = progress;
   const idle =
     (idleMs ?? 0) > USUAL_PROGRESS_MS

@@ -5,7 +5,7 @@ import type { Activity } from '../../model/interval.ts';
 import { formatDuration } from '../../model/time.ts';
 import { inSeconds } from '../shared/episodes.ts';
 import { saying } from './operands.ts';
-import { progressing, type Progress } from './progress.ts';
+import { progressing, type OperatorProgress } from './progress.ts';
 import { isStuck } from './progressing-stuck.ts';
 import { conditionChanged } from './spells.ts';
 
@@ -33,7 +33,7 @@ function isWell(name: string, cluster: Cluster): boolean {
   return operator?.condition('Degraded')?.status !== 'True' && operator?.condition('Available')?.status !== 'False';
 }
 
-function describeOperator(progress: Progress): Draft {
+function describeOperator(progress: OperatorProgress): Draft {
   const { operator, idleMs, message, start, chosen } = progress;
   return {
     title: `Operator ${operator} is rolling out a change`,

@@ -1,4 +1,5 @@
 // The two ways in which CNI ADD gives up, and what is said of either.
+import { podState } from '../../graph/state.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, groupBy, maxBy, type NonEmpty } from '../../model/collections.ts';
 import type { Draft, Excuse } from '../../model/diagnosis.ts';
@@ -9,8 +10,7 @@ import { defineSignal, type Signal } from '../../model/signal.ts';
 import { elapsed, formatDuration, minutes, seconds } from '../../model/time.ts';
 import { plural } from '../../model/words.ts';
 import { durationOf, incidents, inSeconds, spanOf } from '../shared/episodes.ts';
-import { podState } from '../../graph/state.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
 import { isNodePod, onNodeNamed } from './context.ts';
 import {
   cniAddFinished,

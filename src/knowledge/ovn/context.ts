@@ -3,13 +3,14 @@ import type { Cluster } from '../../model/cluster.ts';
 import { distinct } from '../../model/collections.ts';
 import type { Entity } from '../../model/entity.ts';
 import type { Source } from '../../model/observation.ts';
+import type { Signal } from '../../model/signal.ts';
 import { inNamespace, podLogs, word } from '../shared/commands.ts';
-import { OVN_NAMESPACE } from '../ovsdb/databases.ts';
-import { memberRuns } from '../ovsdb/runs.ts';
+import { OVN_NAMESPACE } from '../shared/ovn/names.ts';
+import { electionTimeout, leaderElected, peerFailed, serverStarted } from '../shared/ovn/raft-signals.ts';
 
-export type Daemon = 'ovn-controller' | 'ovs-vswitchd' | 'ovn-northd' | 'ovsdb-server';
+export type OvnDaemon = 'ovn-controller' | 'ovs-vswitchd' | 'ovn-northd' | 'ovsdb-server';
 
-const DAEMONS: [Daemon, RegExp][] = [
+const DAEMONS: [OvnDaemon, RegExp][] = [
   ['ovn-controller', /ovn[-_]controller/],
   ['ovs-vswitchd', /vswitchd/],
   ['ovn-northd', /northd/],
@@ -17,17 +18,21 @@ const DAEMONS: [Daemon, RegExp][] = [
 ];
 
 /** They all log through one library, in the same words. */
-export function daemonOf(source: Source, cluster: Cluster): Daemon | undefined {
+export function daemonOf(source: Source, cluster: Cluster): OvnDaemon | undefined {
   const name = [source.container, source.unit, source.label, source.command].join(' ');
   const named = DAEMONS.find(([, pattern]) => pattern.test(source.container ?? name))?.[0];
   if (named) return named;
-  const isRaftLog = cluster
-    .derive(memberRuns)
-    .some(
-      ({ source: { file, command, label } }) =>
-        file === source.file && command === source.command && label === source.label,
-    );
-  return isRaftLog ? 'ovsdb-server' : undefined;
+  return cluster.derive(raftLogs).has(logKey(source)) ? 'ovsdb-server' : undefined;
+}
+
+function raftLogs(cluster: Cluster): Set<string> {
+  const signals: Signal[] = [serverStarted, leaderElected, electionTimeout, peerFailed];
+  const sources = signals.flatMap((signal) => cluster.observations(signal)).map(({ source }) => source);
+  return new Set(sources.filter(({ hearsay }) => !hearsay).map(logKey));
+}
+
+function logKey({ file, command, label }: Source): string {
+  return JSON.stringify([file, command, label]);
 }
 
 export function isNodePod({ name }: Entity): boolean {

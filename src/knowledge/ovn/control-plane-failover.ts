@@ -4,16 +4,16 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { elapsed, formatDuration, formatTime, minutes, type Span } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
+import { alertFired, firing } from '../shared/alerts.ts';
 import { inNamespace, podLogs } from '../shared/commands.ts';
 import { incidents, inSeconds, spanOf } from '../shared/episodes.ts';
 import { degrades, ofCluster, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { OVN_COMPONENT, OVN_NAMESPACE } from '../shared/ovn/names.ts';
 import { unlessFixed } from '../shared/versions.ts';
-import { COMPONENT, OVN_NAMESPACE } from '../ovsdb/databases.ts';
 import { annotationTimedOut, bindingTimedOut, timeoutsByNode } from './cni-timeouts.ts';
 import { onNodeNamed } from './context.ts';
 import { leadershipChanged, nodeStarting, ovnkubeChanges, type OvnkubeChange } from './restarts.ts';
-import { alertFired, firing } from '../etcd/firing.ts';
 
 const UPGRADE_BUG = {
   title: 'Pod creation timed out during an ovnkube failover in a 4.7 to 4.8 upgrade; closed as a duplicate of this bug',
@@ -28,7 +28,7 @@ export const controlPlaneFailover = defineDiagnosis({
   id: 'ovn/control-plane-failover',
   summary:
     "The ovnkube control plane changed its leader, or a node's ovnkube restarted, while pods were being created.",
-  component: COMPONENT,
+  component: OVN_COMPONENT,
   fix: 'The pods recover by themselves. If it recurs, find why the leader exits or ovnkube restarts, and why the next one is slow to take over.',
   details:
     'Leaders change and ovnkube starts in every update and reboot, so it only counts if CNI timeouts begin around it and then stop. ' +

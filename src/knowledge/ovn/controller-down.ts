@@ -1,3 +1,5 @@
+import { podState } from '../../graph/state.ts';
+import { containersOf, isUnwell } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, groupBy, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
@@ -6,14 +8,12 @@ import type { Observation } from '../../model/observation.ts';
 import type { Resource } from '../../model/resource.ts';
 import { elapsed, formatDuration, minutes, seconds } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
+import { alertFired } from '../shared/alerts.ts';
 import { podLogs } from '../shared/commands.ts';
 import { countOf, incidents, inSeconds, spanOf } from '../shared/episodes.ts';
-import { containersOf, isUnwell } from '../../kube/pod.ts';
-import { podState } from '../../graph/state.ts';
 import { degrades, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { alertFired } from '../etcd/firing.ts';
-import { COMPONENT } from '../ovsdb/databases.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { OVN_COMPONENT } from '../shared/ovn/names.ts';
 import { connected, connectionFailed, notConnected } from './connection-signals.ts';
 import { daemonOf, isNodePod, onNodeNamed } from './context.ts';
 import { fromAlerts, fromConnectionStatus, LOSS, nextSteps } from './controller-reports.ts';
@@ -21,7 +21,7 @@ import { fromAlerts, fromConnectionStatus, LOSS, nextSteps } from './controller-
 export const controllerDown = defineDiagnosis({
   id: 'ovn/controller-down',
   summary: 'ovn-controller or ovnkube-node is not running on a node, or has no connection to its database or switch.',
-  component: COMPONENT,
+  component: OVN_COMPONENT,
   fix: "Read the container's last log for why it stops or cannot connect. If every node is affected, repair the southbound database.",
   details:
     'Existing flows keep working; new pods and Service changes on that node do not. Failed connections for some seconds at start, while sockets appear, are normal. ' +

@@ -3,11 +3,11 @@ import type { Cluster } from '../../model/cluster.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Draft } from '../../model/diagnosis.ts';
 import { entity } from '../../model/entity.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { firing } from '../etcd/firing.ts';
-import { askController, nodeOfOutput, nodePodLogs, onNodeNamed } from './context.ts';
+import { firing } from '../shared/alerts.ts';
 import { inNamespace } from '../shared/commands.ts';
-import { OVN_NAMESPACE } from '../ovsdb/databases.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { OVN_NAMESPACE } from '../shared/ovn/names.ts';
+import { askController, nodeOfOutput, nodePodLogs, onNodeNamed } from './context.ts';
 
 export function nextSteps(node: string | undefined, cluster: Cluster): Draft['next'] {
   return [{ command: askController(cluster, node, 'connection-status'), why: 'shows whether it is connected now' }];

@@ -8,9 +8,9 @@ import { plural } from '../../model/words.ts';
 import { onNode } from '../shared/commands.ts';
 import { countOf, incidents } from '../shared/episodes.ts';
 import { degrades, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { COMPONENT } from '../ovsdb/databases.ts';
-import { askController, daemonOf, onNodeNamed, type Daemon } from './context.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { OVN_COMPONENT } from '../shared/ovn/names.ts';
+import { askController, daemonOf, onNodeNamed, type OvnDaemon } from './context.ts';
 
 type Poll = { pollMs: number; cpuMs?: number };
 
@@ -37,7 +37,7 @@ const longPoll = defineSignal<Poll>({
 export const controllerStalled = defineDiagnosis({
   id: 'ovn/controller-stalled',
   summary: "The main loop of a node's ovn-controller or ovs-vswitchd was blocked for a long time.",
-  component: COMPONENT,
+  component: OVN_COMPONENT,
   fix: 'If it was busy, cut what it must recompute (network policies, load balancers, ports). If it was not running, free CPU and memory on the node.',
   details:
     'It is logged from 1 s up, after the fact, and a few seconds at start or in a recompute are normal. CPU time near the interval means busy; near zero, blocked or starved. ' +
@@ -60,7 +60,7 @@ function beginningOf({ first, peak }: Observation<Poll>): number | undefined {
   return earliest([first, peak!].map(({ time, fields }) => time && time - fields.pollMs));
 }
 
-const CENTRAL: (Daemon | undefined)[] = ['ovsdb-server', 'ovn-northd'];
+const CENTRAL: (OvnDaemon | undefined)[] = ['ovsdb-server', 'ovn-northd'];
 
 function describeStall(polls: NonEmpty<Observation<Poll>>, cluster: Cluster): Draft {
   const [{ node, pod, source }] = polls;

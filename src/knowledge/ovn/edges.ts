@@ -1,8 +1,9 @@
 // The mechanisms inside OVN.
 import type { Candidate, Edge } from '../../model/diagnosis.ts';
 import { hours, minutes } from '../../model/time.ts';
-import { isOfOvn, mayShareNode } from '../ovsdb/effects.ts';
 import { edges } from '../shared/needs.ts';
+import { isOfOvn } from '../shared/ovn/names.ts';
+import { mayShareNode } from '../shared/predicates.ts';
 import { NEAR_MS } from './control-plane-failover.ts';
 
 const TIMEOUTS = ['ovn/pod-annotation-timeout', 'ovn/port-binding-timeout'];

@@ -1,3 +1,4 @@
+import { podState } from '../../graph/state.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
@@ -8,12 +9,11 @@ import { elapsed, hours } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { overSsh } from '../shared/commands.ts';
 import { incidents, spanOf } from '../shared/episodes.ts';
-import { podState } from '../../graph/state.ts';
 import { degrades, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { COMPONENT } from '../ovsdb/databases.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { lastErrorOfUnit } from '../shared/nodes/systemd.ts';
+import { OVN_COMPONENT } from '../shared/ovn/names.ts';
 import { onNodeNamed } from './context.ts';
-import { lastWords } from '../node/last-words.ts';
 
 const UNIT = 'Configures OVS with proper host networking';
 
@@ -90,7 +90,7 @@ export const gatewayBridgeFailed = defineDiagnosis({
   id: 'ovn/gateway-bridge-failed',
   summary:
     'configure-ovs could not build the br-ex bridge on a node, or ovnkube-node cannot find its gateway interface.',
-  component: COMPONENT,
+  component: OVN_COMPONENT,
   fix: "Correct the host's network configuration so that one interface comes up with a default route, then reboot it.",
   details:
     'It follows a reboot, or a change of bond, VLAN or static address; the node then reports that its network is not ready. ' +
@@ -113,7 +113,9 @@ function describeFailure(signs: NonEmpty<Observation<Fields>>, cluster: Cluster)
   const [{ node }] = signs;
   const telling = signs.find(({ fields }) => fields.specific) ?? signs[0];
   const status = statusOf(signs, cluster);
-  const reason = telling.fields.specific ? undefined : lastWords(signs, /^configure-ovs|^ovs-configuration/, cluster);
+  const reason = telling.fields.specific
+    ? undefined
+    : lastErrorOfUnit(signs, /^configure-ovs|^ovs-configuration/, cluster);
   return {
     title: `The gateway bridge br-ex could not be set up${onNodeNamed(node)}`,
     explanation: `${telling.fields.by} failed with "${shorten(reason?.last.message ?? telling.first.matched, 140)}". Without br-ex ovnkube-node cannot start, so the node has no pod network.`,

@@ -8,7 +8,7 @@ import { listOf } from '../../model/words.ts';
 import { expectedBalancers, type Balancer } from './balancers.ts';
 import { nodeOfOutput } from './context.ts';
 
-export interface Gap {
+export interface DatapathGap {
   node?: string;
   /** Completes "Its datapath has …". */
   description: string;
@@ -31,7 +31,7 @@ const BACKEND = /nat\(dst=([^),]+)/g;
 const MASQUERADE = /^(?:169\.254\.|\[?fd69:)/;
 const FILTERED = /\|\s*(?:e?grep|rg|head|tail|awk|sed)\b|table=/;
 
-export function datapathGaps(cluster: Cluster): Gap[] {
+export function datapathGaps(cluster: Cluster): DatapathGap[] {
   const dumps = readDumps(cluster);
   if (dumps.length === 0) return [];
   const balancers = expectedBalancers(cluster);
@@ -70,11 +70,11 @@ function readDumps(cluster: Cluster): Dump[] {
   });
 }
 
-function gap({ node }: Dump, description: string, evidence: Evidence[], byComparison = false): Gap {
+function gap({ node }: Dump, description: string, evidence: Evidence[], byComparison = false): DatapathGap {
   return { node, description, evidence, byComparison };
 }
 
-function missingGroup(dump: Dump, { name, backends, evidence }: Balancer): Gap | undefined {
+function missingGroup(dump: Dump, { name, backends, evidence }: Balancer): DatapathGap | undefined {
   const shared = (group: Dump['groups'][number]): number =>
     backends.filter((each) => group.backends.includes(each)).length;
   const best = maxBy(dump.groups, shared);
@@ -90,7 +90,7 @@ function missingGroup(dump: Dump, { name, backends, evidence }: Balancer): Gap |
   ]);
 }
 
-function missingFlow(dump: Dump, { name, address, evidence }: Balancer): Gap | undefined {
+function missingFlow(dump: Dump, { name, address, evidence }: Balancer): DatapathGap | undefined {
   if (!dump.wholeFlows || !address || address.includes(':')) return undefined;
   // Newer versions match the address in a register.
   const inHex = `0x${Buffer.from(address.split('.').map(Number)).toString('hex').replace(/^0/, '')}`;
@@ -99,7 +99,7 @@ function missingFlow(dump: Dump, { name, address, evidence }: Balancer): Gap | u
   return gap(dump, `no flow for ${name}`, [dump.wholeFlows.cite(), evidence]);
 }
 
-function danglingFlows(dump: Dump): Gap[] {
+function danglingFlows(dump: Dump): DatapathGap[] {
   const { whole, groups, flows } = dump;
   const ids = new Set(groups.map(({ id }) => id));
   return flows.flatMap((flow) => {
@@ -110,7 +110,7 @@ function danglingFlows(dump: Dump): Gap[] {
   });
 }
 
-function missingBeside(dump: Dump, others: readonly Dump[]): Gap[] {
+function missingBeside(dump: Dump, others: readonly Dump[]): DatapathGap[] {
   const { whole } = dump;
   const present = new Set(dump.groups.flatMap(({ backends }) => backends));
   return others.slice(0, 1).flatMap((other) =>

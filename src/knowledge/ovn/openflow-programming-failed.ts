@@ -8,11 +8,11 @@ import { listOf, plural } from '../../model/words.ts';
 import { onNode } from '../shared/commands.ts';
 import { countOf, incidents, spanOf } from '../shared/episodes.ts';
 import { degrades, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { OVN_COMPONENT } from '../shared/ovn/names.ts';
 import { unlessFixed } from '../shared/versions.ts';
-import { COMPONENT } from '../ovsdb/databases.ts';
 import { askController, onNodeNamed } from './context.ts';
-import { datapathGaps, type Gap } from './groups.ts';
+import { datapathGaps, type DatapathGap } from './groups.ts';
 
 const rejected = defineSignal({
   id: 'ovn/openflow-error',
@@ -38,7 +38,7 @@ const BUNDLE_BUG = {
 export const openflowProgrammingFailed = defineDiagnosis({
   id: 'ovn/openflow-programming-failed',
   summary: "Open vSwitch rejected flows or groups from ovn-controller, leaving one node's datapath incomplete.",
-  component: COMPONENT,
+  component: OVN_COMPONENT,
   fix: 'Restart ovn-controller on that node, which installs everything again. If the errors return, the code in them says why.',
   details:
     'A bundle fails as a whole. Pod-network pods on that node lose Services, while its host-network pods and other nodes are fine. ' +
@@ -52,7 +52,7 @@ export const openflowProgrammingFailed = defineDiagnosis({
     const gaps = datapathGaps(cluster);
     const runs = incidents(cluster.observations(rejected), ({ node }) => node, minutes(30));
     // A paste with one log and one dump need not say that both are of the same node.
-    const runOf = ({ node }: Gap): Observation[] | undefined =>
+    const runOf = ({ node }: DatapathGap): Observation[] | undefined =>
       runs.findLast(([error]) => error.node === node || (runs.length === 1 && !(error.node && node)));
     const byRun = groupBy(gaps, runOf);
     const unlogged = groupBy(byRun.get(undefined) ?? [], ({ node }) => node);
@@ -77,14 +77,14 @@ function about(node: string | undefined, cluster: Cluster): Pick<Draft, 'title' 
   };
 }
 
-function sentenceOf(gaps: readonly Gap[]): string {
+function sentenceOf(gaps: readonly DatapathGap[]): string {
   return `Its datapath has ${listOf(distinct(gaps.map(({ description }) => description)), 2)}.`;
 }
 
 // Errors of bundles, groups, flows, actions, matches and instructions; not those of meters or probes for features.
 const LOSES_FLOWS = /^OFP(?:BFC|GMFC|FMFC|BAC|BMC|BIC|BRC_BAD_LEN)/;
 
-function describeErrors(errors: NonEmpty<Observation>, gaps: Gap[], cluster: Cluster): Draft {
+function describeErrors(errors: NonEmpty<Observation>, gaps: DatapathGap[], cluster: Cluster): Draft {
   const node = errors[0].node ?? gaps[0]?.node;
   const codes = distinct(errors.map(({ fields }) => String(fields.code)));
   // Both ends log each error; ovn-controller's own line is the one that people search for.
@@ -126,7 +126,7 @@ function hasPassed(errors: NonEmpty<Observation>, count: number, cluster: Cluste
   return count === 1 && (elapsed(spanOf(errors).end, log?.end) ?? 0) >= minutes(1);
 }
 
-function describeGaps(gaps: NonEmpty<Gap>, cluster: Cluster): Draft {
+function describeGaps(gaps: NonEmpty<DatapathGap>, cluster: Cluster): Draft {
   const [{ node, byComparison }] = gaps;
   return {
     ...about(node, cluster),

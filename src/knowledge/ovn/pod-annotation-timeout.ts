@@ -1,10 +1,10 @@
 import { defineDiagnosis } from '../../model/diagnosis.ts';
 import { inNamespace } from '../shared/commands.ts';
-import { COMPONENT, OVN_NAMESPACE } from '../ovsdb/databases.ts';
 import { degrades, ofNodes, ofPods } from '../shared/needs.ts';
+import { OVN_COMPONENT, OVN_NAMESPACE } from '../shared/ovn/names.ts';
 import { annotationTimedOut, describeTimeouts, TIMEOUT_EXCUSES, timeoutsByNode, type Wording } from './cni-timeouts.ts';
 import { nodePodLogs } from './context.ts';
-import { podAnnotated, POD_STEPS, portClaimed } from './pod-steps.ts';
+import { POD_STEPS, podAnnotated, portClaimed } from './pod-steps.ts';
 
 const WORDING: Wording = {
   awaited: 'the OVN network annotation',
@@ -20,7 +20,7 @@ const WORDING: Wording = {
 export const podAnnotationTimeout = defineDiagnosis({
   id: 'ovn/pod-annotation-timeout',
   summary: 'CNI ADD timed out waiting for the k8s.ovn.org/pod-networks annotation, so the pod has no network.',
-  component: COMPONENT,
+  component: OVN_COMPONENT,
   fix: 'Get the ovnkube controller that serves the node working again; the kubelet retries by itself.',
   details:
     "The controller writes a pod's address into this annotation, and nothing else can happen before it. " +

@@ -1,6 +1,6 @@
 import { defineDiagnosis } from '../../model/diagnosis.ts';
-import { COMPONENT } from '../ovsdb/databases.ts';
 import { degrades, ofNodes, ofPods } from '../shared/needs.ts';
+import { OVN_COMPONENT } from '../shared/ovn/names.ts';
 import { bindingTimedOut, describeTimeouts, TIMEOUT_EXCUSES, timeoutsByNode, type Wording } from './cni-timeouts.ts';
 import { askController, nodePodLogs } from './context.ts';
 import { portClaimed, portInstalled } from './pod-steps.ts';
@@ -18,7 +18,7 @@ const WORDING: Wording = {
 export const portBindingTimeout = defineDiagnosis({
   id: 'ovn/port-binding-timeout',
   summary: "CNI ADD timed out waiting for ovn-controller to bind the pod's port and install its flows.",
-  component: COMPONENT,
+  component: OVN_COMPONENT,
   fix: "Get the node's ovn-controller connected and keeping up; the kubelet retries by itself.",
   details:
     'The pod has its address, so the ovnkube controller did its part. By itself it does not say what is wrong: ' +

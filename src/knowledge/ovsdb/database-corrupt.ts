@@ -1,3 +1,4 @@
+import { podState } from '../../graph/state.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
@@ -7,11 +8,11 @@ import { hours } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { onNode, word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { podState } from '../../graph/state.ts';
-import { hasVariant, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { capitalised, COMPONENT, databaseIn, databaseOf, describeDatabase } from './databases.ts';
-import { databaseDown } from './effects.ts';
+import { ofNodes } from '../shared/needs.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { OVN_COMPONENT } from '../shared/ovn/names.ts';
+import { hasVariant } from '../shared/predicates.ts';
+import { capitalised, databaseDown, databaseIn, databaseOf, describeDatabase } from './databases.ts';
 
 const fileDamaged = defineSignal<{ path?: string }>({
   id: 'ovsdb/file-damaged',
@@ -64,7 +65,7 @@ const fileDamaged = defineSignal<{ path?: string }>({
 export const databaseCorrupt = defineDiagnosis({
   id: 'ovsdb/database-corrupt',
   summary: 'An OVN or Open vSwitch database file is damaged, and ovsdb-server refuses it.',
-  component: COMPONENT,
+  component: OVN_COMPONENT,
   fix: 'Move the file aside and restart: a clustered member then joins again, and a per-node database is rebuilt from the Kubernetes API.',
   details:
     'The same record fails at every start, often after a power cut or a full disk. ' +

@@ -1,28 +1,30 @@
+import { containersOf } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
+import type { Dependence } from '../../model/diagnosis.ts';
 import { entity, type Entity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { Source } from '../../model/observation.ts';
 import type { NextStep } from '../../model/report.ts';
+import { minutes } from '../../model/time.ts';
 import { inNamespace, word } from '../shared/commands.ts';
+import { degrades, ofCluster } from '../shared/needs.ts';
+import { OVN_NAMESPACE } from '../shared/ovn/names.ts';
+import type { FindingTest } from '../shared/predicates.ts';
 import { parseClusterStatus, type ClusterStatus } from './status.ts';
-import { containersOf } from '../../kube/pod.ts';
 
-export const COMPONENT = 'Networking / ovn-kubernetes';
-export const OVN_NAMESPACE = 'openshift-ovn-kubernetes';
-
-export type Database = 'OVN_Northbound' | 'OVN_Southbound';
+export type OvnDatabase = 'OVN_Northbound' | 'OVN_Southbound';
 
 /** From a container's, file's or database's name, or from a port: the odd ones are northbound. */
-export function databaseIn(text: string | undefined): Database | undefined {
+export function databaseIn(text: string | undefined): OvnDatabase | undefined {
   if (/nbdb|nb_db|nb-ovsdb|[-_]nb\b|Northbound|[69]64[13]$/.test(text ?? '')) return 'OVN_Northbound';
   return /sbdb|sb_db|sb-ovsdb|[-_]sb\b|Southbound|[69]64[24]$/.test(text ?? '') ? 'OVN_Southbound' : undefined;
 }
 
-export function databaseOf({ container, label, unit }: Source): Database | undefined {
+export function databaseOf({ container, label, unit }: Source): OvnDatabase | undefined {
   return databaseIn(container) ?? databaseIn(unit) ?? databaseIn(label);
 }
 
-export function describeDatabase(database: Database | undefined): string {
+export function describeDatabase(database: OvnDatabase | undefined): string {
   return database ? `the OVN ${database.slice(4).toLowerCase()} database` : 'an OVN database';
 }
 
@@ -30,7 +32,7 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-export function databaseEntity(database: Database | undefined): Entity {
+export function databaseEntity(database: OvnDatabase | undefined): Entity {
   return entity('OvnDatabase', database ?? 'OVN');
 }
 
@@ -40,7 +42,7 @@ export function memberAt(address: string): string {
   return /^[\d.]+$|:/.test(host) ? host : host.split('.', 1)[0]!;
 }
 
-export function statusStep(cluster: Cluster, database: Database | undefined, pod?: Entity): NextStep {
+export function statusStep(cluster: Cluster, database: OvnDatabase | undefined, pod?: Entity): NextStep {
   const [short, name] = database === 'OVN_Southbound' ? ['sb', database] : ['nb', 'OVN_Northbound'];
   const container = `${short}db`;
   const holders = cluster.all('Pod').filter((each) => containersOf(each).some((own) => own.name === container));
@@ -87,4 +89,9 @@ export function latestStatuses(cluster: Cluster): PastedStatus[] {
   const keyOf = ({ database, serverId, source }: PastedStatus): string =>
     `${database}|${serverId ?? `${source.file}|${source.command}`}`;
   return [...new Map(cluster.derive(pastedStatuses).map((status) => [keyOf(status), status])).values()];
+}
+
+/** While a central database is down, no node's network plugin can do its work. */
+export function databaseDown(when?: FindingTest): Dependence[] {
+  return [ofCluster('cni', { when, lagMs: minutes(3) }), degrades(['network'])];
 }

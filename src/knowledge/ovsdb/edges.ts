@@ -2,7 +2,8 @@
 import type { Candidate, Edge } from '../../model/diagnosis.ts';
 import { minutes } from '../../model/time.ts';
 import { edges } from '../shared/needs.ts';
-import { isOfOvn, mayShareNode } from './effects.ts';
+import { isOfOvn } from '../shared/ovn/names.ts';
+import { mayShareNode } from '../shared/predicates.ts';
 import { namesAMember } from './raft-peer-dns-unresolved.ts';
 
 const OUTAGES = [

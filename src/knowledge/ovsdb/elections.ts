@@ -2,9 +2,8 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { groupBy, lastOf, type NonEmpty } from '../../model/collections.ts';
 import type { Interval } from '../../model/interval.ts';
-import { byStart, earliest, elapsed, latest, minutes, seconds, type Span } from '../../model/time.ts';
-import { covers } from '../etcd/history.ts';
-import { databaseEntity, latestStatuses, type Database } from './databases.ts';
+import { byStart, covers, earliest, elapsed, latest, minutes, seconds, type Span } from '../../model/time.ts';
+import { databaseEntity, latestStatuses, type OvnDatabase } from './databases.ts';
 import { isElected, memberRuns, type Elected, type MemberRun, type Timeout } from './runs.ts';
 
 export const ELECTION_OBJECTIVE_MS = seconds(30);
@@ -18,7 +17,7 @@ export interface Wait extends Span {
 }
 
 export interface Election extends Span {
-  database?: Database;
+  database?: OvnDatabase;
   waits: NonEmpty<Wait>;
   /** Whether it began with a member's start. */
   afterStart: boolean;
@@ -29,7 +28,7 @@ export interface Election extends Span {
 }
 
 export interface DatabaseTerm extends Span {
-  database?: Database;
+  database?: OvnDatabase;
   term: number;
   /** The leader's server id, and its name where its own log is there. */
   server?: string;
@@ -78,7 +77,7 @@ function joinWaits(waits: readonly Wait[]): NonEmpty<Wait>[] {
   return groups;
 }
 
-function toElection(database: Database | undefined, waits: NonEmpty<Wait>, cluster: Cluster): Election {
+function toElection(database: OvnDatabase | undefined, waits: NonEmpty<Wait>, cluster: Cluster): Election {
   const elected = firstLeader(waits);
   const start = earliest(waits.map((wait) => wait.start));
   const end = elected ? elected.start : latest(waits.map((wait) => wait.end));

@@ -4,17 +4,23 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { earliest, elapsed, formatDuration, minutes, seconds } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
 import { inSeconds } from '../shared/episodes.ts';
-import { capitalised, COMPONENT, databaseEntity, describeDatabase, statusStep } from './databases.ts';
-import { databaseDown } from './effects.ts';
+import { OVN_COMPONENT } from '../shared/ovn/names.ts';
+import {
+  databaseStarting,
+  electionTimeout,
+  leaderElected,
+  peerConnected,
+  serverStarted,
+} from '../shared/ovn/raft-signals.ts';
+import { capitalised, databaseDown, databaseEntity, describeDatabase, statusStep } from './databases.ts';
 import { databaseElections, ELECTION_OBJECTIVE_MS, type Election } from './elections.ts';
-import { databaseStarting, electionTimeout, leaderElected, peerConnected, serverStarted } from './signals.ts';
 
 const NOTICEABLE_MS = seconds(2);
 
 export const raftElectionSlow = defineDiagnosis({
   id: 'ovsdb/raft-election-slow',
   summary: 'An OVN database cluster took longer than 30 s to elect a leader.',
-  component: COMPONENT,
+  component: OVN_COMPONENT,
   fix: 'Remove what keeps the members from connecting after a restart: late DNS records, slow volumes, or members that start far apart.',
   details:
     "Each database is timed by itself, and at each restart, from the first member's start until a leader is known. " +

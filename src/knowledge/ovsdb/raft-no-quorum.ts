@@ -4,24 +4,24 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { elapsed, formatDuration, hours, minutes } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
+import { alertFired, firing } from '../shared/alerts.ts';
 import { countOf, durationOf, inSeconds } from '../shared/episodes.ts';
-import { alertFired, firing } from '../etcd/firing.ts';
 import { ofNodes } from '../shared/needs.ts';
+import { OVN_COMPONENT } from '../shared/ovn/names.ts';
+import { electionTimeout, peerFailed } from '../shared/ovn/raft-signals.ts';
 import {
   capitalised,
-  COMPONENT,
+  databaseDown,
   databaseEntity,
   databaseIn,
   describeDatabase,
   latestStatuses,
   memberAt,
   statusStep,
-  type Database,
+  type OvnDatabase,
   type PastedStatus,
 } from './databases.ts';
-import { databaseDown } from './effects.ts';
 import { databaseElections, databaseTerms, ELECTION_OBJECTIVE_MS, type Election } from './elections.ts';
-import { electionTimeout, peerFailed } from './signals.ts';
 
 const strangerMessage = defineSignal({
   id: 'ovsdb/stranger-message',
@@ -57,7 +57,7 @@ export const raftNoQuorum = defineDiagnosis({
   id: 'ovsdb/raft-no-quorum',
   summary:
     'An OVN database cluster has no leader and does not recover: its members are down, cut off or in different clusters.',
-  component: COMPONENT,
+  component: OVN_COMPONENT,
   fix: 'Bring a majority of the members back and let them reach each other. A member of the wrong cluster must lose its database file and join again.',
   details:
     'Terms keep rising and no leader follows. Existing pods keep their network; new pods and Service changes get none. ' +
@@ -96,7 +96,7 @@ function isSplit(statuses: readonly PastedStatus[]): boolean {
 
 const HARM = 'Until there is one, new pods get no network and Service changes have no effect.';
 
-function about(database: Database | undefined, cluster: Cluster, clusterWide = true): Omit<Draft, 'explanation'> {
+function about(database: OvnDatabase | undefined, cluster: Cluster, clusterWide = true): Omit<Draft, 'explanation'> {
   const name = describeDatabase(database);
   return {
     title: capitalised(clusterWide ? `${name} has no leader` : `a member of ${name} is cut off from its leader`),
@@ -132,7 +132,11 @@ function describeElection(election: Election, statuses: PastedStatus[], cluster:
   };
 }
 
-function describeStatuses(database: Database | undefined, statuses: NonEmpty<PastedStatus>, cluster: Cluster): Draft[] {
+function describeStatuses(
+  database: OvnDatabase | undefined,
+  statuses: NonEmpty<PastedStatus>,
+  cluster: Cluster,
+): Draft[] {
   if (isSplit(statuses)) {
     const ids = distinct(statuses.map(({ clusterId }) => clusterId));
     return [
@@ -165,7 +169,7 @@ function describeStatuses(database: Database | undefined, statuses: NonEmpty<Pas
   ];
 }
 
-function split(database: Database | undefined, cluster: Cluster): Omit<Draft, 'explanation'> {
+function split(database: OvnDatabase | undefined, cluster: Cluster): Omit<Draft, 'explanation'> {
   const title = `The members of ${describeDatabase(database)} are not in one cluster`;
   return { ...about(database, cluster), title, variant: 'split' };
 }

@@ -6,12 +6,12 @@ import { elapsed, formatDuration, minutes } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
 import { inNamespace, word } from '../shared/commands.ts';
 import { incidents, inSeconds, spanOf } from '../shared/episodes.ts';
+import { OVN_COMPONENT } from '../shared/ovn/names.ts';
+import { nameUnresolved, peerFailed } from '../shared/ovn/raft-signals.ts';
 import { unlessFixed } from '../shared/versions.ts';
-import { COMPONENT, databaseEntity, latestStatuses, memberAt } from './databases.ts';
-import { databaseDown } from './effects.ts';
+import { databaseDown, databaseEntity, latestStatuses, memberAt } from './databases.ts';
 import { ELECTION_OBJECTIVE_MS } from './elections.ts';
 import { isElected, memberRuns, type MemberRun } from './runs.ts';
-import { nameUnresolved, peerFailed } from './signals.ts';
 
 const HYPERSHIFT_BUG = {
   title: 'HyperShift: OVN database elections take over a minute after the ovnkube-master pods are recreated',
@@ -22,7 +22,7 @@ const HYPERSHIFT_BUG = {
 export const raftPeerDnsUnresolved = defineDiagnosis({
   id: 'ovsdb/raft-peer-dns-unresolved',
   summary: "The members of an OVN database cannot resolve each other's names, so Raft cannot connect.",
-  component: COMPONENT,
+  component: OVN_COMPONENT,
   fix: "Have the members' headless Service publish addresses before the pods are ready (publishNotReadyAddresses), start each database only once its own name resolves to its pod's address (an init container can wait for that), and check that cluster DNS answers.",
   details:
     'Only "failed to resolve" proves it. "Address family not supported by protocol" is also logged whenever the resolver\'s cache is empty or has expired. ' +

@@ -5,7 +5,6 @@ import type { Entity } from '../../model/entity.ts';
 import type { Observation, Source } from '../../model/observation.ts';
 import type { Signal } from '../../model/signal.ts';
 import { elapsed, overlap } from '../../model/time.ts';
-import { databaseIn, databaseOf, pastedStatuses, type Database } from './databases.ts';
 import {
   databaseStarting,
   electionTimeout,
@@ -14,13 +13,14 @@ import {
   peerConnected,
   peerFailed,
   serverStarted,
-} from './signals.ts';
+} from '../shared/ovn/raft-signals.ts';
+import { databaseIn, databaseOf, pastedStatuses, type OvnDatabase } from './databases.ts';
 
 export type Elected = Observation<{ term: number; server?: string }>;
 export type Timeout = Observation<{ term: number; waitedMs: number }>;
 
 export interface MemberRun {
-  database?: Database;
+  database?: OvnDatabase;
   /** Its Raft server id. */
   server?: string;
   /** Its pod's, host's or file's name, else its id. */

@@ -21,3 +21,15 @@ export function isComponent({ kind, name }: Entity, component: Component): boole
 export function concernsComponent({ entities }: { entities: readonly Entity[] }, component: Component): boolean {
   return entities.some((each) => isComponent(each, component));
 }
+
+/** The cluster's own components have diagnoses of their own, and name many Services that are optional. */
+export function isPlatform(namespace: string | undefined): boolean {
+  return /^(?:openshift|kube)(?:-|$)/.test(namespace ?? '');
+}
+
+/** Traces, metrics and usage reports are sent on the side, and an application works without them. */
+export function isTelemetry(text: string): boolean {
+  return /jaeger|zipkin|otel|otlp|telemetry|tracing|\btempo\b|skywalking|statsd|datadog|sentry|prometheus|pushgateway|metrics|\busage|collector|profiler|pyroscope|\bloki\b|fluent|logstash|metadata\.google|169\.254\.169\.254/i.test(
+    text.replaceAll('_', '-'),
+  );
+}

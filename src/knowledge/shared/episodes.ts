@@ -1,7 +1,8 @@
-import { groupBy, sumBy, type NonEmpty } from '../../model/collections.ts';
+import type { Cluster } from '../../model/cluster.ts';
+import { distinct, groupBy, sumBy, type NonEmpty } from '../../model/collections.ts';
 import type { Observation } from '../../model/observation.ts';
 import { DEFAULT_QUIET_MS } from '../../model/signal.ts';
-import { byStart, earliest, elapsed, latest, type Span, type Time } from '../../model/time.ts';
+import { byStart, earliest, elapsed, latest, minutes, type Span, type Time } from '../../model/time.ts';
 
 /**
  * Joins what many sources saw into one group per key and stretch of time, which is what a finding should be.
@@ -49,4 +50,20 @@ export function inSeconds(ms: number | undefined): number | undefined {
 /** Whether its writer saw it, rather than repeating another's words. */
 export function isFirstHand({ source }: Observation): boolean {
   return !source.quoted && !source.hearsay && source.about?.kind !== 'ClusterOperator';
+}
+
+/** Puts observations on the node that their message names, which need not be the one that wrote it. */
+export function placed<T extends Observation<{ node?: string }>>(observations: readonly T[], cluster: Cluster): T[] {
+  return observations.map((each) => (each.fields.node ? { ...each, node: cluster.nodeNamed(each.fields.node) } : each));
+}
+
+/** One group per node and stretch of time. What names no node goes with the only node that is named, if there is one. */
+export function perNode<T extends Observation>(observations: readonly T[], quietMs = minutes(30)): NonEmpty<T>[] {
+  const named = distinct(observations.map(({ node }) => node));
+  const only = named.length === 1 ? named[0] : undefined;
+  return incidents(
+    observations.map((each) => (each.node ? each : { ...each, node: only })),
+    ({ node }) => node,
+    quietMs,
+  );
 }

@@ -1,5 +1,5 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
-import { requestFailure } from './request-failures.ts';
+import { requestFailure } from './traffic/failed-requests.ts';
 
 /** What the graph is made from. */
 export const shared: Subsystem = {

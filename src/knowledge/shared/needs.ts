@@ -3,17 +3,16 @@ import { podState } from '../../graph/state.ts';
 import { isController } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct } from '../../model/collections.ts';
-import type { Candidate, Edge } from '../../model/diagnosis.ts';
+import type { Candidate, Dependence, Edge } from '../../model/diagnosis.ts';
 import { entity, uniqueEntities, type Entity } from '../../model/entity.ts';
-import { ANY, THE_CLUSTER, UNNAMED, type Capability, type Dependence, type Timing } from '../../model/needs.ts';
+import { ANY, THE_CLUSTER, UNNAMED, type Capability, type Timing } from '../../model/needs.ts';
 import type { Observation } from '../../model/observation.ts';
 import { minutes } from '../../model/time.ts';
 import { concernsComponent, isComponent, type Component } from './components.ts';
-
-export type Test = (finding: Candidate, cluster: Cluster) => boolean;
+import type { FindingTest } from './predicates.ts';
 
 export interface Terms extends Timing {
-  when?: Test;
+  when?: FindingTest;
 }
 
 /** A capability of whatever `of` picks. */
@@ -65,7 +64,7 @@ export function ofCluster(capability: Capability, terms?: Terms): Dependence {
 
 /** For a fault that makes these operators report trouble even where no message or pod shows the way. */
 export function degrades(operators: readonly string[], terms?: Terms): Dependence {
-  const when: Test = (finding, cluster) => !finding.harmless && (terms?.when?.(finding, cluster) ?? true);
+  const when: FindingTest = (finding, cluster) => !finding.harmless && (terms?.when?.(finding, cluster) ?? true);
   const named = (): Entity[] => operators.map((name) => entity('ClusterOperator', name));
   return ofThese('ClusterOperator', 'serves', named, { ...terms, when });
 }
@@ -139,26 +138,6 @@ export function podsDown(capability: Capability, terms: Terms = {}): Dependence[
 // A node's conditions trail its trouble, and its pods take a while to come back.
 export const NODE_TIMING: Timing = { leadMs: minutes(10), lagMs: minutes(10) };
 
-export const isHarmful = ({ harmless }: Candidate): boolean => !harmless;
-export const isSure = ({ confidence }: Candidate): boolean => confidence === 'high';
-
-export function hasVariant(...variants: string[]): (finding: Candidate) => boolean {
-  return ({ variant = '' }) => variants.includes(variant);
-}
-
-/** Its messages, and the first and last of its latest observations. */
-export function textOf({ basis, messages = [] }: Candidate): string {
-  return [...messages, ...basis.slice(-20).flatMap(({ first, last }) => [first.message, last.message])].join('\n');
-}
-
-export function says(finding: Candidate, pattern: RegExp): boolean {
-  const texts = [
-    ...(finding.messages ?? []),
-    ...finding.basis.flatMap(({ first, last }) => [first.message, last.message]),
-  ];
-  return texts.some((text) => pattern.test(text));
-}
-
 /** An edge from each of `causes` to each of `effects`. */
 export function edges(
   causes: string | readonly string[],
@@ -171,9 +150,4 @@ export function edges(
 
 function orUnnamed(kind: string, named: Entity[]): Entity[] {
   return named.length > 0 ? named : [entity(kind, UNNAMED)];
-}
-
-/** Whether a finding is about a pod or workload with such a name. */
-export function concerns({ entities }: Candidate, pattern: RegExp): boolean {
-  return entities.some(({ kind, name }) => kind !== 'Node' && kind !== 'ClusterOperator' && pattern.test(name));
 }

@@ -7,10 +7,19 @@ import { minutes } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { client, describe, word } from '../shared/commands.ts';
 import { ofNodes, podsDown } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
-import { citeWaiting, harmlessOnceOver, lasting, lengthOf, MOUNTING, reportsOf, stallsOf } from '../workload/stalls.ts';
-import { citeSeen, draftOf, whoOf, type Trouble } from '../workload/troubles.ts';
-import { claimOfVolume, claimsOf, usersOf } from './claims.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { citeSeen, draftOf, whoOf, type Incident } from '../shared/pods/incidents.ts';
+import {
+  citeWaiting,
+  harmlessOnceOver,
+  lasting,
+  lengthOf,
+  MOUNTING,
+  reportsOf,
+  stallsOf,
+} from '../shared/pods/stalls.ts';
+import { claimsOf, usersOf } from '../shared/pods/uses.ts';
+import { claimOfVolume } from './mounts.ts';
 
 const attachError = defineSignal({
   id: 'storage/attach-error',
@@ -83,7 +92,7 @@ export const attachFailed = defineDiagnosis({
 });
 
 /** The other pods that use the volume. */
-function holdersOf({ seen, pods, workload }: Trouble<Groups>, cluster: Cluster): Entity[] {
+function holdersOf({ seen, pods, workload }: Incident<Groups>, cluster: Cluster): Entity[] {
   const named = distinct(seen.map(({ fields }) => fields.holder?.split('/').at(-1))).map((name) =>
     entity('Pod', name, workload?.namespace),
   );
@@ -92,7 +101,7 @@ function holdersOf({ seen, pods, workload }: Trouble<Groups>, cluster: Cluster):
   return [...named, ...sharing, ...leaving].filter((holder) => !pods.some(({ name }) => name === holder.name));
 }
 
-function describeFailure(stall: Trouble<Groups>, cluster: Cluster): Draft {
+function describeFailure(stall: Incident<Groups>, cluster: Cluster): Draft {
   const { seen, pods, workload } = stall;
   const main = seen.findLast(({ fields }) => !fields.multi) ?? seen.at(-1)!;
   const { multi, volume, reason = '' } = main.last.fields;

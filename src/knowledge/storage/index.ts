@@ -1,5 +1,5 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
-import { VOLUME, measured } from '../metrics/known.ts';
+import { measured, VOLUME } from '../shared/metrics/thresholds.ts';
 import { attachFailed } from './attach-failed.ts';
 import { backendUnhealthy } from './backend-unhealthy.ts';
 import { mountFailed } from './mount-failed.ts';

@@ -5,10 +5,11 @@ import { defineSignal, type Groups } from '../../model/signal.ts';
 import { minutes } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { describe, onNode, word } from '../shared/commands.ts';
-import { hasVariant, ofNodes, ofPods, podsDown } from '../shared/needs.ts';
-import { citeWaiting, harmlessOnceOver, lasting, MOUNTING, reportsOf, stallsOf } from '../workload/stalls.ts';
-import { citeSeen, draftOf, whoOf, type Trouble } from '../workload/troubles.ts';
-import { claimOfVolume } from './claims.ts';
+import { ofNodes, ofPods, podsDown } from '../shared/needs.ts';
+import { citeSeen, draftOf, whoOf, type Incident } from '../shared/pods/incidents.ts';
+import { citeWaiting, harmlessOnceOver, lasting, MOUNTING, reportsOf, stallsOf } from '../shared/pods/stalls.ts';
+import { hasVariant } from '../shared/predicates.ts';
+import { claimOfVolume } from './mounts.ts';
 
 // The most telling first.
 const VARIANTS: [variant: string, sign: RegExp, meaning: string][] = [
@@ -118,7 +119,7 @@ export const mountFailed = defineDiagnosis({
     stallsOf(cluster, reportsOf(cluster, mountError), MOUNTING).map((stall) => describeFailure(stall, cluster)),
 });
 
-function describeFailure(stall: Trouble<Groups>, cluster: Cluster): Draft {
+function describeFailure(stall: Incident<Groups>, cluster: Cluster): Draft {
   const { seen, pods, workload } = stall;
   const specific = seen.filter(({ fields }) => fields.variant !== 'timeout');
   const main: Observation<Groups> =

@@ -5,13 +5,14 @@ import { distinct, maxBy } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
+import { sentences } from '../../model/words.ts';
 import { describe, inNamespace, word } from '../shared/commands.ts';
 import { podsDown } from '../shared/needs.ts';
-import { containerIn, mistakeOf, sentences, specOf, type Mistake } from '../workload/pod-defects.ts';
-import { loopingContainers } from '../workload/restarts.ts';
-import { changeBefore } from '../workload/revisions.ts';
-import { citeSeen, draftOf, isOver, troublesOf, whoOf, type Trouble } from '../workload/troubles.ts';
-import { looksLikeData, pathIn } from './claims.ts';
+import { containerIn, podDefectOf, specOf, type PodDefect } from '../shared/pods/defects.ts';
+import { citeSeen, draftOf, isOver, whoOf, workloadIncidents, type Incident } from '../shared/pods/incidents.ts';
+import { loopingContainers } from '../shared/pods/restarts.ts';
+import { changeBefore } from '../shared/pods/revisions.ts';
+import { looksLikeData, pathIn } from './mounts.ts';
 import { isProgramsOwn, writeTroubles, type WriteTrouble } from './write-errors.ts';
 
 const DENIED =
@@ -106,20 +107,20 @@ export const permissionDenied = defineDiagnosis({
       .observations(readOnlyWrite)
       .filter((each) => isProgramsOwn(each) && readOnlyFlagOf(each, cluster));
     return [
-      ...[...denials, ...ofDyingPods(onOtherMounts, cluster)].map((trouble) =>
-        describeDenial(trouble, labels, cluster),
+      ...[...denials, ...ofDyingPods(onOtherMounts, cluster)].map((incident) =>
+        describeDenial(incident, labels, cluster),
       ),
-      ...ofDyingPods(onReadOnly, cluster).map((trouble) => describeReadOnly(trouble, cluster)),
+      ...ofDyingPods(onReadOnly, cluster).map((incident) => describeReadOnly(incident, cluster)),
     ];
   },
 });
 
 /** Programs shrug off many such errors, so these count only for a pod that is unwell. */
-function ofDyingPods(errors: readonly Observation<Groups>[], cluster: Cluster): Trouble<Groups>[] {
+function ofDyingPods(errors: readonly Observation<Groups>[], cluster: Cluster): Incident<Groups>[] {
   const writers = distinct(errors.map(({ pod, status }) => (status === 'recovered' ? undefined : cluster.get(pod!))));
   const looping = new Set(cluster.derive(loopingContainers).map(({ pod }) => pod));
   const signs = writers.filter((pod) => isUnwell(pod) || looping.has(pod)).map((pod) => ({ pod }));
-  return troublesOf(cluster, errors, signs).filter(({ seen, shown }) => seen.length > 0 && shown.length > 0);
+  return workloadIncidents(cluster, errors, signs).filter(({ seen, shown }) => seen.length > 0 && shown.length > 0);
 }
 
 /** The mount that holds the file; with no path, that of a claim. */
@@ -154,8 +155,8 @@ function writerIn(spec: Part | undefined, name: string | undefined): Part | unde
   return name ? containerIn(spec, name) : spec?.parts('containers')[0];
 }
 
-function describeReadOnly(trouble: Trouble<Groups>, cluster: Cluster): Draft {
-  const { seen, status } = trouble;
+function describeReadOnly(incident: Incident<Groups>, cluster: Cluster): Draft {
+  const { seen, status } = incident;
   const error = seen.at(-1)!;
   const part = readOnlyFlagOf(error, cluster)!;
   const isRoot = part.path.includes('securityContext');
@@ -168,52 +169,52 @@ function describeReadOnly(trouble: Trouble<Groups>, cluster: Cluster): Draft {
     mend,
     changed: /readOnly|olume/,
   };
-  const mistake = mistakeOf('volume-permissions', error.pod, wrong, cluster);
+  const podDefect = podDefectOf('volume-permissions', error.pod, wrong, cluster);
   return {
-    ...draftOf(trouble),
-    title: `A container of ${whoOf(trouble)} writes to ${error.fields.path ?? 'its volume'}, which is mounted read-only`,
+    ...draftOf(incident),
+    title: `A container of ${whoOf(incident)} writes to ${error.fields.path ?? 'its volume'}, which is mounted read-only`,
     explanation: sentences(
       `The pod's own spec makes ${isRoot ? 'its root file system' : 'that mount'} read-only.`,
-      mistake?.history,
+      podDefect?.history,
     ),
     confidence: status === 'active' ? 'high' : 'medium',
     variant: 'read-only-mount',
-    defect: mistake?.defect,
+    defect: podDefect?.defect,
     fix: 'Mount the volume writable, or have the program write somewhere else.',
-    evidence: [...citeSeen(seen), ...(mistake?.evidence ?? [])],
+    evidence: [...citeSeen(seen), ...(podDefect?.evidence ?? [])],
     next: [{ command: describe(cluster, 'pod', error.pod), why: 'shows its mounts' }],
   };
 }
 
 /** The field is the user or group that changed, else fsGroup, which gives a volume to any user. */
-function wrongOwner({ pods: [pod], seen }: WriteTrouble, cluster: Cluster): Mistake | undefined {
+function wrongOwner({ pods: [pod], seen }: WriteTrouble, cluster: Cluster): PodDefect | undefined {
   const changed = /securityContext\.(?:runAs|fsGroup|supplementalGroups|seLinux)/;
   const difference = pod && changeBefore(pod, cluster)?.differences.find(({ label }) => changed.test(label));
   const spec = pod && specOf(pod, cluster);
   const user = writerIn(spec, seen[0]?.source.container)?.part('securityContext', 'runAsUser');
   const part = difference?.part ?? (user?.at() === undefined ? spec?.part('securityContext', 'fsGroup') : user);
   const wrong = { part, found: difference?.found ?? part?.number()?.toString(), expected: difference?.was, changed };
-  return mistakeOf('volume-permissions', pod, wrong, cluster);
+  return podDefectOf('volume-permissions', pod, wrong, cluster);
 }
 
-function describeDenial(trouble: WriteTrouble, labels: Observation<Groups>[], cluster: Cluster): Draft {
-  const { seen, mount, pods, workload, status } = trouble;
+function describeDenial(incident: WriteTrouble, labels: Observation<Groups>[], cluster: Cluster): Draft {
+  const { seen, mount, pods, workload, status } = incident;
   const path = seen.find(({ fields }) => fields.path)?.fields.path ?? mount?.path;
   const label = labels.find(({ node }) => !node || !seen[0]?.node || node === seen[0].node);
   const why = label
     ? `SELinux keeps containers from files labelled ${label.fields.label}.`
     : "The volume's owner or mode does not let the container's user write.";
-  const mistake = isOver(trouble) ? undefined : wrongOwner(trouble, cluster);
+  const podDefect = isOver(incident) ? undefined : wrongOwner(incident, cluster);
   return {
-    ...draftOf(trouble),
-    defect: mistake?.defect,
-    title: `A container of ${whoOf(trouble)} may not write to ${path ?? 'its volume'}`,
-    explanation: sentences(mount?.claim && `The path is on claim ${mount.claim.name}.`, why, mistake?.history),
+    ...draftOf(incident),
+    defect: podDefect?.defect,
+    title: `A container of ${whoOf(incident)} may not write to ${path ?? 'its volume'}`,
+    explanation: sentences(mount?.claim && `The path is on claim ${mount.claim.name}.`, why, podDefect?.history),
     confidence: (mount || label) && status === 'active' ? 'high' : 'medium',
     variant: label ? 'selinux' : 'ownership',
     entities: [...pods, workload, mount?.claim],
     evidence: [...citeSeen(seen), ...(label?.first.evidence ?? [])],
-    harmless: isOver(trouble) ? { why: 'The program runs regardless.', unless: 'harm' } : undefined,
+    harmless: isOver(incident) ? { why: 'The program runs regardless.', unless: 'harm' } : undefined,
     next: [
       {
         command: `${inNamespace(cluster, pods[0]?.namespace)} get pod ${word(pods[0]?.name, 'POD')} -o jsonpath='{.spec.securityContext}{.spec.containers[*].securityContext}'`,

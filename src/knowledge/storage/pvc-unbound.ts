@@ -12,11 +12,12 @@ import { nearest, shorten } from '../../model/words.ts';
 import { client, describe } from '../shared/commands.ts';
 import { fieldName, pathIn } from '../shared/defects.ts';
 import { spanOf } from '../shared/episodes.ts';
-import { hasVariant, ofCluster, ofIts } from '../shared/needs.ts';
-import { unscheduled, type Unscheduled } from '../workload/scheduling.ts';
-import { citeSeen, isOver } from '../workload/troubles.ts';
+import { ofCluster, ofIts } from '../shared/needs.ts';
+import { citeSeen, isOver } from '../shared/pods/incidents.ts';
+import { claimsOf, usersOf } from '../shared/pods/uses.ts';
+import { hasVariant } from '../shared/predicates.ts';
+import { unscheduled, type Unscheduled } from '../shared/scheduling/refusals.ts';
 import { mismatchOf, type Mismatch } from './binder.ts';
-import { claimsOf, usersOf } from './claims.ts';
 
 const notBound = defineSignal({
   id: 'storage/claim-not-bound',

@@ -6,8 +6,8 @@ import { defineSignal, type Groups } from '../../model/signal.ts';
 import { alerts, type Alert } from '../shared/alerts.ts';
 import { describe, inNamespace, word } from '../shared/commands.ts';
 import { podsDown } from '../shared/needs.ts';
-import { citeSeen, draftOf, whoOf } from '../workload/troubles.ts';
-import { looksLikeData, pathIn } from './claims.ts';
+import { citeSeen, draftOf, whoOf } from '../shared/pods/incidents.ts';
+import { looksLikeData, pathIn } from './mounts.ts';
 import { writeTroubles, type WriteTrouble } from './write-errors.ts';
 
 const FULL =
@@ -65,14 +65,14 @@ export const volumeFull = defineDiagnosis({
     const errors = cluster.observations(noSpace);
     const rows = cluster.pastes.flat().filter((line) => isFullVolumeRow(line, errors));
     const seems = (error: Observation<Groups>): boolean => rows.length > 0 || seemsOnVolume(error, cluster);
-    const troubles = writeTroubles(cluster, errors, ({ onHost }) => !onHost, seems);
+    const incidents = writeTroubles(cluster, errors, ({ onHost }) => !onHost, seems);
     const firing = alerts(cluster, 'KubePersistentVolumeFillingUp', 'KubePersistentVolumeInodesFillingUp').filter(
       ({ state, labels }) =>
-        state === 'firing' && !troubles.some(({ mount }) => mount?.claim?.name === labels.persistentvolumeclaim),
+        state === 'firing' && !incidents.some(({ mount }) => mount?.claim?.name === labels.persistentvolumeclaim),
     );
     return [
-      ...troubles.map((trouble) => describeErrors(trouble, rows, cluster)),
-      ...(troubles.length === 0
+      ...incidents.map((incident) => describeErrors(incident, rows, cluster)),
+      ...(incidents.length === 0
         ? rows
             .filter(isInPod)
             .slice(0, 1)
@@ -115,19 +115,19 @@ function measure(cluster: Cluster, namespace: string | undefined, pod: string | 
   ];
 }
 
-function describeErrors(trouble: WriteTrouble, rows: PastedLine[], cluster: Cluster): Draft {
-  const { seen, mount, pods, workload } = trouble;
+function describeErrors(incident: WriteTrouble, rows: PastedLine[], cluster: Cluster): Draft {
+  const { seen, mount, pods, workload } = incident;
   const path = mount?.path ?? seen.find(({ fields }) => fields.path)?.fields.path;
   const claims = cluster.all('PersistentVolumeClaim').filter((claim) => claim.source.chosen);
   const claim =
     mount?.claim ?? claims.find(({ name }) => claims.length === 1 || pods.some((pod) => name.endsWith(pod.name)));
   return {
-    ...draftOf(trouble),
-    title: `${claim ? `The volume of claim ${qualifiedName(claim)}` : `A volume of ${whoOf(trouble)}`} is full`,
-    explanation: `Writes by ${whoOf(trouble)}${path ? ` to ${path}` : ''} fail for lack of space.`,
+    ...draftOf(incident),
+    title: `${claim ? `The volume of claim ${qualifiedName(claim)}` : `A volume of ${whoOf(incident)}`} is full`,
+    explanation: `Writes by ${whoOf(incident)}${path ? ` to ${path}` : ''} fail for lack of space.`,
     confidence: mount || rows.length > 0 ? 'high' : 'medium',
     // A program may stay ready while its writes fail.
-    status: trouble.status === 'active' ? 'active' : undefined,
+    status: incident.status === 'active' ? 'active' : undefined,
     entities: [claim, ...pods, workload],
     evidence: [...citeSeen(seen), ...rows.slice(0, 2).map((row) => row.cite())],
     next: measure(cluster, pods[0]?.namespace, pods[0]?.name),

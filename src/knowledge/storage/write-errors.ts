@@ -1,14 +1,14 @@
 // Errors that a program reports of its own files, and whether those files are on a volume.
+import { allContainers } from '../../graph/state.ts';
+import { isUnwell } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct } from '../../model/collections.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { Groups } from '../../model/signal.ts';
-import { isUnwell } from '../../kube/pod.ts';
-import { allContainers } from '../../graph/state.ts';
-import { troublesOf, type Trouble } from '../workload/troubles.ts';
-import { dataMountsOf, mountHolding, type Mount } from './claims.ts';
+import { workloadIncidents, type Incident } from '../shared/pods/incidents.ts';
+import { dataMountsOf, mountHolding, type Mount } from './mounts.ts';
 
-export interface WriteTrouble extends Trouble<Groups> {
+export interface WriteTrouble extends Incident<Groups> {
   /** The mount that holds the file, where the pod's spec is in the input. */
   mount?: Mount;
 }
@@ -39,12 +39,12 @@ export function writeTroubles(
   const writers = distinct(
     onVolumes.filter(({ status }) => status !== 'recovered').map(({ pod }) => (pod ? cluster.get(pod) : soleFailing)),
   );
-  return troublesOf(
+  return workloadIncidents(
     cluster,
     onVolumes,
     writers.filter(isUnwell).map((pod) => ({ pod })),
-  ).map((trouble) => ({
-    ...trouble,
-    mount: distinct(trouble.seen.map((error) => mounts.get(error)))[0],
+  ).map((incident) => ({
+    ...incident,
+    mount: distinct(incident.seen.map((error) => mounts.get(error)))[0],
   }));
 }

@@ -5,9 +5,9 @@ import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { elapsed, hours } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
-import { isAboutPools } from '../mco/pools.ts';
 import { incidents } from '../shared/episodes.ts';
 import { ofCluster } from '../shared/needs.ts';
+import { isAboutPools } from '../shared/predicates.ts';
 import { CLUSTER_VERSION, workingTowards } from './update-state.ts';
 
 const updateRefused = defineSignal({

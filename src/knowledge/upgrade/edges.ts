@@ -1,7 +1,8 @@
 // What holds up an upgrade, besides its operators and pools.
 import type { Edge } from '../../model/diagnosis.ts';
 import { hours } from '../../model/time.ts';
-import { edges, says } from '../shared/needs.ts';
+import { edges } from '../shared/needs.ts';
+import { says } from '../shared/predicates.ts';
 
 export const UPGRADE_EDGES: readonly Edge[] = [
   ...edges('upgrade/blocked-by-precondition', 'upgrade/stalled', 'cluster', {

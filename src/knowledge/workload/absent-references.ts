@@ -9,8 +9,8 @@ import { objectAt } from '../../model/json.ts';
 import type { Resource } from '../../model/resource.ts';
 import { nearest } from '../../model/words.ts';
 import { onObject } from '../shared/defects.ts';
-import { mistakeOf, specOf, type Mistake } from './pod-defects.ts';
-import { changeBefore } from './revisions.ts';
+import { podDefectOf, specOf, type PodDefect } from '../shared/pods/defects.ts';
+import { changeBefore } from '../shared/pods/revisions.ts';
 
 /** An object, or one key of it, that is not there. A message may leave out the object's name. */
 export interface Absence {
@@ -47,7 +47,7 @@ export function absencesOf(pod: Resource, cluster: Cluster): Absence[] {
   });
 }
 
-export function mistakeOfAbsence(absence: Absence, pod: Entity | undefined, cluster: Cluster): Mistake | undefined {
+export function mistakeOfAbsence(absence: Absence, pod: Entity | undefined, cluster: Cluster): PodDefect | undefined {
   const { kind, name, key } = absence;
   const spec = pod && specOf(pod, cluster);
   const fits = (each: Reference): boolean =>
@@ -61,10 +61,10 @@ export function mistakeOfAbsence(absence: Absence, pod: Entity | undefined, clus
   const changed =
     kind === 'ServiceAccount' ? /^serviceAccount/ : /^volumes|volumeMounts|\.env(?:From|\[[^\]]*\](?:$|\.valueFrom))/;
   // A similar name is a hint; only the name that worked before is safe to patch in.
-  const mistake = mistakeOf(TYPES[kind]!, pod, { part, found, expected, mend: before, changed }, cluster);
-  if (mistake && kind === 'ServiceAccount' && name)
-    mistake.defect.remedy ??= onObject(cluster, 'create', entity(kind, name, pod?.namespace));
-  return mistake;
+  const podDefect = podDefectOf(TYPES[kind]!, pod, { part, found, expected, mend: before, changed }, cluster);
+  if (podDefect && kind === 'ServiceAccount' && name)
+    podDefect.defect.remedy ??= onObject(cluster, 'create', entity(kind, name, pod?.namespace));
+  return podDefect;
 }
 
 function existing({ to }: Reference, key: string | undefined, cluster: Cluster): string[] {

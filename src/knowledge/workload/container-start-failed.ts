@@ -1,18 +1,26 @@
+import { allContainers } from '../../graph/state.ts';
+import { isFinished, type Container } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
-import { defineSignal, type Groups } from '../../model/signal.ts';
 import { stringAt } from '../../model/json.ts';
-import { shorten } from '../../model/words.ts';
+import { defineSignal, type Groups } from '../../model/signal.ts';
+import { sentences, shorten } from '../../model/words.ts';
 import { inNamespace, word } from '../shared/commands.ts';
-import { isFinished, type Container } from '../../kube/pod.ts';
-import { allContainers } from '../../graph/state.ts';
 import { ofNodes, ofPods, podsDown } from '../shared/needs.ts';
+import { containerSpec, earlierContainer, podDefectOf, type PodDefect } from '../shared/pods/defects.ts';
+import {
+  citeSeen,
+  draftOf,
+  isDirect,
+  isOver,
+  whoOf,
+  workloadIncidents,
+  type Incident,
+} from '../shared/pods/incidents.ts';
+import { latestExit, loopingContainers } from '../shared/pods/restarts.ts';
+import { harmlessOnceOver } from '../shared/pods/stalls.ts';
 import { commandMistake } from './exit-defects.ts';
 import { isOpenQuestion } from './needs.ts';
-import { containerSpec, earlierContainer, mistakeOf, sentences, type Mistake } from './pod-defects.ts';
-import { latestExit, loopingContainers } from './restarts.ts';
-import { harmlessOnceOver } from './stalls.ts';
-import { citeSeen, draftOf, isDirect, isOver, troublesOf, whoOf, type Trouble } from './troubles.ts';
 
 const VARIANTS: [variant: string, sign: RegExp, meaning: string][] = [
   [
@@ -108,8 +116,8 @@ export const containerStartFailed = defineDiagnosis({
     const named = new Set(seen.map(({ pod }) => pod?.name));
     const looping = cluster.derive(loopingContainers).filter(({ pod }) => named.has(pod.name));
     const refused = cluster.derive(allContainers).filter((each) => cannotStart(each, named));
-    return troublesOf(cluster, seen, [...new Set([...refused, ...looping])]).map((trouble) =>
-      describeFailure(trouble, cluster),
+    return workloadIncidents(cluster, seen, [...new Set([...refused, ...looping])]).map((incident) =>
+      describeFailure(incident, cluster),
     );
   },
 });
@@ -128,13 +136,13 @@ function cannotStart(container: Container, named: ReadonlySet<string | undefined
 }
 
 function mistakeIn(
-  trouble: Trouble<Groups, Container>,
+  incident: Incident<Groups, Container>,
   variant: string | undefined,
   cluster: Cluster,
-): Mistake | undefined {
-  if (!variant || variant === 'bad-mount' || isOver(trouble)) return undefined;
-  const [container] = trouble.shown;
-  const pod = container?.pod ?? trouble.pods[0];
+): PodDefect | undefined {
+  if (!variant || variant === 'bad-mount' || isOver(incident)) return undefined;
+  const [container] = incident.shown;
+  const pod = container?.pod ?? incident.pods[0];
   const spec = container && containerSpec(container, cluster);
   const command = commandMistake(pod, spec, cluster);
   // A new command that has no #! line fails in the same words as an image for another processor.
@@ -146,23 +154,23 @@ function mistakeIn(
     expected: before === found ? undefined : before,
     changed: /\.image$/,
   };
-  return mistakeOf('image-platform', pod, wrong, cluster);
+  return podDefectOf('image-platform', pod, wrong, cluster);
 }
 
-function describeFailure(trouble: Trouble<Groups, Container>, cluster: Cluster): Draft {
-  const { seen, shown, pods } = trouble;
+function describeFailure(incident: Incident<Groups, Container>, cluster: Cluster): Draft {
+  const { seen, shown, pods } = incident;
   const telling = seen.find(({ fields }) => fields.variant) ?? seen[0];
   const [variant, , meaning] = VARIANTS.find(([name]) => name === telling?.fields.variant) ?? [];
   const said = telling && `The runtime says: ${shorten(telling.first.matched, 220)}`;
-  const mistake = mistakeIn(trouble, variant, cluster);
+  const podDefect = mistakeIn(incident, variant, cluster);
   const withoutVariant = telling ? 'medium' : 'low';
   return {
-    ...draftOf(trouble),
+    ...draftOf(incident),
     title:
-      TITLES[mistake?.defect.type ?? '']?.(whoOf(trouble)) ??
-      `The runtime cannot start a container of ${whoOf(trouble)}`,
-    explanation: sentences(meaning, mistake?.history, said ?? "The input does not show the runtime's error."),
-    defect: mistake?.defect,
+      TITLES[podDefect?.defect.type ?? '']?.(whoOf(incident)) ??
+      `The runtime cannot start a container of ${whoOf(incident)}`,
+    explanation: sentences(meaning, podDefect?.history, said ?? "The input does not show the runtime's error."),
+    defect: podDefect?.defect,
     confidence: variant ? 'high' : withoutVariant,
     variant,
     evidence: [
@@ -170,7 +178,7 @@ function describeFailure(trouble: Trouble<Groups, Container>, cluster: Cluster):
       ...shown.slice(0, 1).map((each) => each.cite('state')),
       ...citeSeen(seen),
     ],
-    harmless: harmlessOnceOver(trouble, 'A later attempt started it, or the pod is gone.'),
+    harmless: harmlessOnceOver(incident, 'A later attempt started it, or the pod is gone.'),
     next: [
       {
         command: `${inNamespace(cluster, pods[0]?.namespace)} get pod ${word(pods[0]?.name, 'POD')} -o yaml`,

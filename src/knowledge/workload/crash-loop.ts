@@ -7,24 +7,25 @@ import { entity, type Entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { earliest, latest, minutes, seconds } from '../../model/time.ts';
-import { plural, shorten } from '../../model/words.ts';
+import { plural, sentences, shorten } from '../../model/words.ts';
 import { describe, podLogs } from '../shared/commands.ts';
 import { countOf, durationOf } from '../shared/episodes.ts';
 import { ofNodes, ofThese, podsDown } from '../shared/needs.ts';
+import {
+  citeSeen,
+  draftOf,
+  isDirect,
+  isOver,
+  whoOf,
+  workloadIncidents,
+  type Incident,
+} from '../shared/pods/incidents.ts';
+import { latestExit, loopingContainers, mayDieAgain, STABLE_AFTER_MS } from '../shared/pods/restarts.ts';
 import { defectOfExit } from './exit-defects.ts';
 import { failedInstallers } from './installers.ts';
 import { lastWordsOf, unsignedLastWords, type LastWords } from './last-words.ts';
 import { FAILING_POD_NEEDS, isOnPodNetwork, isOpenQuestion } from './needs.ts';
-import { sentences } from './pod-defects.ts';
-import {
-  explainExit,
-  latestExit,
-  loopingContainers,
-  mayDieAgain,
-  retriedJobContainers,
-  STABLE_AFTER_MS,
-} from './restarts.ts';
-import { citeSeen, draftOf, isDirect, isOver, troublesOf, whoOf, type Trouble } from './troubles.ts';
+import { explainExit, retriedJobContainers } from './restarts.ts';
 
 const backOff = defineSignal({
   id: 'workload/restart-back-off',
@@ -48,7 +49,7 @@ const backOff = defineSignal({
   ],
 });
 
-type Loop = Trouble<Groups, Container>;
+type Loop = Incident<Groups, Container>;
 
 export const crashLoop = defineDiagnosis({
   id: 'workload/crash-loop',
@@ -84,7 +85,7 @@ export const crashLoop = defineDiagnosis({
       ...retriedJobContainers(cluster),
       ...justRestarted(seen, cluster),
     ];
-    const loops = troublesOf(cluster, seen, distinct(dying));
+    const loops = workloadIncidents(cluster, seen, distinct(dying));
     return [...loops.map((loop) => describeLoop(loop, loops.length === 1, cluster)), ...failedInstallers(cluster)];
   },
 });

@@ -4,8 +4,8 @@ import { defineSignal, type Groups } from '../../model/signal.ts';
 import { hours, latest } from '../../model/time.ts';
 import { inNamespace, word } from '../shared/commands.ts';
 import { podsDown } from '../shared/needs.ts';
-import { reportsOf } from './stalls.ts';
-import { draftOf, isReplaced, troublesOf, whoOf, type Trouble } from './troubles.ts';
+import { draftOf, isReplaced, whoOf, workloadIncidents, type Incident } from '../shared/pods/incidents.ts';
+import { reportsOf } from '../shared/pods/stalls.ts';
 
 const overLimit = defineSignal({
   id: 'workload/ephemeral-limit-exceeded',
@@ -41,10 +41,10 @@ export const ephemeralStorageEvicted = defineDiagnosis({
   canBeRoot: true,
   breaks: podsDown('runs'),
   find: (cluster) =>
-    troublesOf(cluster, reportsOf(cluster, overLimit)).map((evictions) => describeEvictions(evictions, cluster)),
+    workloadIncidents(cluster, reportsOf(cluster, overLimit)).map((evictions) => describeEvictions(evictions, cluster)),
 });
 
-function describeEvictions(evictions: Trouble<Groups>, cluster: Cluster): Draft {
+function describeEvictions(evictions: Incident<Groups>, cluster: Cluster): Draft {
   const { seen, pods, workload, chosen } = evictions;
   const { volume, limit } = seen[0]?.fields ?? {};
   const resources = pods.map((pod) => cluster.get(pod));

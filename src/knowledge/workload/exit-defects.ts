@@ -6,13 +6,13 @@ import { containersIn, type Part } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Entity } from '../../model/entity.ts';
 import { arrayAt } from '../../model/json.ts';
-import { usesHostNetwork } from '../shared/pods.ts';
-import { finalLinesOf, lastWordsOf, listenersOf, logLinesOf, type Line } from './last-words.ts';
-import { containerSpec, earlierContainer, mistakeOf, specOf, type Mistake } from './pod-defects.ts';
-import { latestExit } from './restarts.ts';
-import { changeBefore } from './revisions.ts';
+import { containerSpec, earlierContainer, podDefectOf, specOf, type PodDefect } from '../shared/pods/defects.ts';
+import { latestExit } from '../shared/pods/restarts.ts';
+import { changeBefore } from '../shared/pods/revisions.ts';
+import { usesHostNetwork } from '../shared/pods/uses.ts';
+import { finalLinesOf, lastWordsOf, listenersOf, logLinesOf, type LastLine } from './last-words.ts';
 
-export interface ExitDefect extends Mistake {
+export interface ExitDefect extends PodDefect {
   /** Follows "Container cart of shop/cart". */
   says: string;
   sure: boolean;
@@ -69,12 +69,12 @@ export function portConflict(container: Container, cluster: Cluster): ExitDefect
     found: port?.toString(),
     changed: /ontainers\[[^\]]*\](?:$|\.(?:ports|args|command|env))/,
   };
-  const mistake = mistakeOf('port-conflict', pod, wrong, cluster);
+  const podDefect = podDefectOf('port-conflict', pod, wrong, cluster);
   const holder = rival ? `container ${rival.string('name')}` : 'another container of its pod';
   return (
-    mistake && {
-      ...mistake,
-      evidence: [...(line ? [line.cite()] : []), ...mistake.evidence],
+    podDefect && {
+      ...podDefect,
+      evidence: [...(line ? [line.cite()] : []), ...podDefect.evidence],
       says: `cannot listen on ${port ? `port ${port}` : 'its port'}, which ${holder} holds`,
       sure: line !== undefined && spec !== undefined,
     }
@@ -109,7 +109,7 @@ function badCommand(container: Container, cluster: Cluster): ExitDefect | undefi
   const before = earlierContainer(pod, own, cluster);
   const isChanged = !!own && !!before && commandLineOf(own) !== commandLineOf(before);
   const lines = finalLinesOf(pod, container, cluster);
-  const namesItsCommand = ({ text }: Line): boolean =>
+  const namesItsCommand = ({ text }: LastLine): boolean =>
     /Cannot find module|No module named|No such file/.test(text) &&
     !!own &&
     commandLineOf(own)
@@ -129,12 +129,12 @@ function badCommand(container: Container, cluster: Cluster): ExitDefect | undefi
       .split(/[ =]/)
       .some((word) => word.length > 2 && line.text.includes(word.replace(/^-+/, '')));
   if (!cannotRun && !isChanged && !isLast && !isOwnWord) return undefined;
-  const mistake = commandMistake(pod, own, cluster, rejection ? 'args' : 'command');
+  const podDefect = commandMistake(pod, own, cluster, rejection ? 'args' : 'command');
   const ofCommand = line || cannotRun ? 'cannot run its command' : 'has a command that ends at once';
   const says = rejection ? 'rejects its arguments' : ofCommand;
   return (
-    mistake && {
-      ...mistake,
+    podDefect && {
+      ...podDefect,
       evidence: line ? [line.cite()] : [],
       says,
       sure: isChanged ? line !== undefined || cannotRun : Boolean(isOwnWord) || (cannotRun && line !== undefined),
@@ -148,7 +148,7 @@ export function commandMistake(
   container: Part | undefined,
   cluster: Cluster,
   likelier: 'command' | 'args' = 'command',
-): Mistake | undefined {
+): PodDefect | undefined {
   const before = pod && earlierContainer(pod, container, cluster);
   const textOf = (spec: Part | undefined, field: string): string => wordsOf(arrayAt(spec?.at(), field));
   const fields = [likelier, likelier === 'args' ? 'command' : 'args'];
@@ -163,7 +163,7 @@ export function commandMistake(
     expected: before && was !== found ? expected : undefined,
     changed: /\]\.(?:command|args|image)$/,
   };
-  return mistakeOf('command', pod, wrong, cluster);
+  return podDefectOf('command', pod, wrong, cluster);
 }
 
 function commandLineOf(container: Part): string {

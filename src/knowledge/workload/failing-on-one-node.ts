@@ -6,14 +6,13 @@ import { defineDiagnosis, type Draft, type Judged } from '../../model/diagnosis.
 import { entity, entityKey } from '../../model/entity.ts';
 import type { Resource } from '../../model/resource.ts';
 import { earliest, elapsed, minutes, type Time } from '../../model/time.ts';
-import { listOf, plural, shorten } from '../../model/words.ts';
+import { listOf, plural, sentences, shorten } from '../../model/words.ts';
 import { client, onNode, word } from '../shared/commands.ts';
 import { incidents, spanOf } from '../shared/episodes.ts';
 import { ofPods, podsDown } from '../shared/needs.ts';
-import { lastWordsOf, type Line } from './last-words.ts';
+import { latestExit, loopingContainers } from '../shared/pods/restarts.ts';
+import { lastWordsOf, type LastLine } from './last-words.ts';
 import { isSteady, steadySiblingsOf } from './odd-one-out.ts';
-import { sentences } from './pod-defects.ts';
-import { latestExit, loopingContainers } from './restarts.ts';
 
 const ID = 'workload/failing-on-one-node';
 const FEWEST_WORKLOADS = 3;
@@ -29,7 +28,7 @@ interface Failing {
   start?: Time;
 }
 
-interface Message extends Line {
+interface Message extends LastLine {
   workload: string;
   /** The kubelet or the runtime said it, and not the program. */
   isOfNode: boolean;

@@ -1,5 +1,5 @@
 import type { Subsystem } from '../../model/diagnosis.ts';
-import { MEMORY, measured } from '../metrics/known.ts';
+import { measured, MEMORY } from '../shared/metrics/thresholds.ts';
 import { autoscalerInactive } from './autoscaler-inactive.ts';
 import { containerStartFailed } from './container-start-failed.ts';
 import { controllersSilent } from './controllers-silent.ts';

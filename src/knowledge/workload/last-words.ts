@@ -16,12 +16,12 @@ export interface LastWords {
   ending: string[];
 }
 
-export interface Line {
+export interface LastLine {
   text: string;
   cite(): Evidence;
 }
 
-export interface Listener extends Line {
+export interface Listener extends LastLine {
   port: number;
   onLoopback: boolean;
 }
@@ -53,7 +53,7 @@ export function lastWordsOf(
 }
 
 /** The last lines of its latest runs, without stack frames. */
-export function finalLinesOf(pod: Entity, container: Container, cluster: Cluster): Line[] {
+export function finalLinesOf(pod: Entity, container: Container, cluster: Cluster): LastLine[] {
   return endingsOf(pod, container, cluster, container.restarts === 0).flatMap((lines) =>
     lines
       .slice(-200)
@@ -64,12 +64,12 @@ export function finalLinesOf(pod: Entity, container: Container, cluster: Cluster
 }
 
 /** As much of a container's logs as is at hand without reading them again. */
-export function logLinesOf(pod: Entity, container: string | undefined, cluster: Cluster): Line[] {
+export function logLinesOf(pod: Entity, container: string | undefined, cluster: Cluster): LastLine[] {
   const { pasted, logs } = logsOf(pod, container, cluster);
   return pasted.length > 0 ? pasted : logs.flatMap(tailOf);
 }
 
-export function listenersOf(lines: readonly Line[]): Listener[] {
+export function listenersOf(lines: readonly LastLine[]): Listener[] {
   return lines.flatMap((line) => {
     const text = line.text.slice(0, 500);
     const { host = '', port } = LISTENS.exec(text)?.groups ?? {};
@@ -96,11 +96,16 @@ function logsOf(pod: Entity, container: string | undefined, cluster: Cluster): {
   };
 }
 
-function tailOf(log: Log): Line[] {
+function tailOf(log: Log): LastLine[] {
   return log.tail().map((line) => ({ text: line.text, cite: () => line }));
 }
 
-function endingsOf(pod: Entity, container: Container | undefined, cluster: Cluster, evenIfRunning: boolean): Line[][] {
+function endingsOf(
+  pod: Entity,
+  container: Container | undefined,
+  cluster: Cluster,
+  evenIfRunning: boolean,
+): LastLine[][] {
   const { pasted, logs } = logsOf(pod, container?.name, cluster);
   // While a container waits to be started again, its current log is that of the dead run.
   const dead = logs.filter(({ source }) => evenIfRunning || source.previous || container?.runningSince === undefined);
@@ -108,7 +113,7 @@ function endingsOf(pod: Entity, container: Container | undefined, cluster: Clust
   return [terminationMessage(container), ...(pasted.length > 0 ? [previous, pasted] : dead.map(tailOf))];
 }
 
-function terminationMessage(container: Container | undefined): Line[] {
+function terminationMessage(container: Container | undefined): LastLine[] {
   const message = (container?.exit ?? container?.lastExit)?.message;
   if (!container || !message) return [];
   const { pod, init, name, exit } = container;
@@ -118,7 +123,7 @@ function terminationMessage(container: Container | undefined): Line[] {
   return message.split('\n').map((text) => ({ text, cite: () => pod.citeWithin(text.slice(0, 200), ...path)[0] }));
 }
 
-function pick(lines: readonly Line[]): LastWords | undefined {
+function pick(lines: readonly LastLine[]): LastWords | undefined {
   const spoken = lines
     .slice(-200)
     .map((line) => ({ line, ...parseLogLine(line.text) }))

@@ -9,10 +9,10 @@ import type { Evidence } from '../../model/evidence.ts';
 import type { Need } from '../../model/needs.ts';
 import type { Resource } from '../../model/resource.ts';
 import { elapsed, formatDuration, latest, seconds, type Time } from '../../model/time.ts';
-import { stoppedUnits } from '../node/units.ts';
 import { client, isPlainKubernetes, overSsh } from '../shared/commands.ts';
 import { isComponent } from '../shared/components.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
+import { stoppedUnits } from '../shared/nodes/systemd.ts';
 
 export interface Leader {
   /** Undefined where the input does not tell. */

@@ -7,12 +7,10 @@ import type { Observation } from '../../model/observation.ts';
 import type { Resource } from '../../model/resource.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { elapsed, minutes } from '../../model/time.ts';
-import { listOf } from '../../model/words.ts';
+import { listOf, sentences } from '../../model/words.ts';
 import { describe, inNamespace } from '../shared/commands.ts';
 import { podsDown } from '../shared/needs.ts';
-import { absencesOf, keysOf, mistakeOfAbsence, type Absence } from './absent-references.ts';
-import { sentences } from './pod-defects.ts';
-import { rejectionDraft } from './rejections.ts';
+import { citeSeen, isOver, whoOf, type Incident } from '../shared/pods/incidents.ts';
 import {
   citeWaiting,
   CONFIGURING,
@@ -22,9 +20,10 @@ import {
   podsWaitingWith,
   reportsOf,
   stallsOf,
-  type Stage,
-} from './stalls.ts';
-import { citeSeen, isOver, whoOf, type Trouble } from './troubles.ts';
+  type PodStage,
+} from '../shared/pods/stalls.ts';
+import { absencesOf, keysOf, mistakeOfAbsence, type Absence } from './absent-references.ts';
+import { rejectionDraft } from './rejections.ts';
 
 const NOT_FOUND = String.raw`(?<kind>secret|configmap)s? "(?<name>[^"]+)" not found`;
 const MOUNT = String.raw`(?<mount>MountVolume\.SetUp failed for volume) .{1,600}?`;
@@ -104,7 +103,7 @@ export const missingConfig = defineDiagnosis({
     const reports = reportsOf(cluster, missing);
     // Events expire, and a List may have none; the references themselves still tell.
     const named = new Set(reports.map(({ pod }) => pod?.name));
-    const lacking = ({ holds }: Stage): Resource[] =>
+    const lacking = ({ holds }: PodStage): Resource[] =>
       cluster
         .all('Pod')
         .filter((pod) => !named.has(pod.name) && pod.string('spec', 'nodeName') && !isTerminating(pod) && holds(pod))
@@ -148,7 +147,7 @@ function nameOf({ kind, name, key }: Absence): string {
 }
 
 /** It is over once everything that was missed has been created; the kubelet only has yet to try again. */
-function settled(stall: Trouble<Groups>, cluster: Cluster): Trouble<Groups> {
+function settled(stall: Incident<Groups>, cluster: Cluster): Incident<Groups> {
   const namespace = stall.workload?.namespace;
   const existsNow = ({ fields, end, source }: Observation<Groups>): boolean => {
     const { kind, name, key } = absenceIn(fields);
@@ -166,8 +165,8 @@ function nextStartsThatFail(cluster: Cluster): Draft[] {
   return [...groupBy(running, (pod) => entityKey(cluster.workloadOf(pod))).values()].flatMap(([pod]): Draft[] => {
     const workload = cluster.workloadOf(pod);
     const absences = absencesOf(pod, cluster);
-    const mistake = absences[0] && mistakeOfAbsence(absences[0], pod, cluster);
-    if (!mistake) return [];
+    const podDefect = absences[0] && mistakeOfAbsence(absences[0], pod, cluster);
+    if (!podDefect) return [];
     return [
       {
         title: `${qualifiedName(workload)} refers to the missing ${listOf(distinct(absences.map(nameOf)), 2)}`,
@@ -178,16 +177,16 @@ function nextStartsThatFail(cluster: Cluster): Draft[] {
         onset: 'standing',
         chosen: pod.source.chosen,
         variant: absences[0]!.key ? 'key' : absences[0]!.kind.toLowerCase(),
-        defect: mistake.defect,
+        defect: podDefect.defect,
         entities: [workload],
-        evidence: [...mistake.evidence, ...distinct(absences.map(({ proof }) => proof))],
+        evidence: [...podDefect.evidence, ...distinct(absences.map(({ proof }) => proof))],
         next: [{ command: describe(cluster, 'pod', pod), why: 'shows what it refers to' }],
       },
     ];
   });
 }
 
-function describeMissing(stall: Trouble<Groups>, cluster: Cluster): Draft {
+function describeMissing(stall: Incident<Groups>, cluster: Cluster): Draft {
   const { seen, shown, workload, pods } = stall;
   const stillAsked = seen.filter(({ status }) => status !== 'recovered');
   const current = stillAsked.length > 0 ? stillAsked : seen;
@@ -197,22 +196,22 @@ function describeMissing(stall: Trouble<Groups>, cluster: Cluster): Draft {
   const common = rejectionDraft(stall);
   const objects = absences.map(({ kind, name }) => (name ? entity(kind, name, workload?.namespace) : undefined));
   const kind = absences[0]?.key ? 'key' : objects[0]?.kind.toLowerCase();
-  const mistake =
+  const podDefect =
     absences[0] && !isOver(stall) ? mistakeOfAbsence(absences[0], pods[0] ?? workload, cluster) : undefined;
   return {
     ...common,
-    defect: mistake?.defect,
+    defect: podDefect?.defect,
     title: `${things.length > 0 ? `Missing ${listOf(things, 2)}` : 'A bad reference'} ${isOver(stall) ? 'held' : 'holds'} back ${whoOf(stall)}`,
     explanation: sentences(
       `The pod cannot start until what it refers to exists in its namespace.${lasting(stall, cluster)}`,
-      mistake?.history,
+      podDefect?.history,
     ),
     confidence: absences.length > 0 ? 'high' : 'low',
     variant: kind,
     entities: [...pods, workload, ...objects],
     evidence: [
       ...citeSeen(current),
-      ...(mistake?.evidence ?? []),
+      ...(podDefect?.evidence ?? []),
       ...distinct(absences.map(({ proof }) => proof)),
       ...citeWaiting(stall),
     ],

@@ -1,9 +1,9 @@
 import type { Cluster } from '../../model/cluster.ts';
-import type { Candidate } from '../../model/diagnosis.ts';
-import type { Dependence } from '../../model/needs.ts';
+import type { Candidate, Dependence } from '../../model/diagnosis.ts';
 import { isComponent } from '../shared/components.ts';
-import { concerns, ofCluster, ofNodes, ofPods } from '../shared/needs.ts';
-import { usesHostNetwork } from '../shared/pods.ts';
+import { ofCluster, ofNodes, ofPods } from '../shared/needs.ts';
+import { usesHostNetwork } from '../shared/pods/uses.ts';
+import { concerns } from '../shared/predicates.ts';
 
 const NEEDS_ETCD = /etcd|apiserver|controller|scheduler|operator/;
 

@@ -8,7 +8,7 @@ import { entityKey, type Entity } from '../../model/entity.ts';
 import type { Resource } from '../../model/resource.ts';
 import { minutes } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
-import { revisionName } from './revisions.ts';
+import { revisionName } from '../shared/pods/revisions.ts';
 
 const FEWEST_NEIGHBOURS = 3;
 const MOST_COMPARED = 100;

@@ -1,3 +1,7 @@
+import { allContainers, podState } from '../../graph/state.ts';
+import { isFinished, isUnwell, type Container } from '../../kube/pod.ts';
+import { parseQuantity } from '../../kube/quantity.ts';
+import { containersIn, type Part } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, maxBy } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
@@ -5,25 +9,20 @@ import { entity, type Entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { earliest, hours, latest } from '../../model/time.ts';
-import { plural } from '../../model/words.ts';
+import { plural, sentences } from '../../model/words.ts';
 import { describe, inNamespace, topVerb, word } from '../shared/commands.ts';
-import { isFinished, isUnwell, type Container } from '../../kube/pod.ts';
-import { parseQuantity } from '../../kube/quantity.ts';
-import { containersIn, type Part } from '../../kube/workload.ts';
-import { allContainers, podState } from '../../graph/state.ts';
 import { ofPods, podsDown } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/pods.ts';
+import { nodeEntity } from '../shared/nodes/state.ts';
 import {
   containerIn,
   containerSpec,
   earlierContainer,
-  mistakeOf,
-  sentences,
+  podDefectOf,
   specOf,
-  type Mistake,
-} from './pod-defects.ts';
-import { latestExit, STABLE_AFTER_MS } from './restarts.ts';
-import { citeSeen, draftOf, isOver, troublesOf, whoOf, type Trouble } from './troubles.ts';
+  type PodDefect,
+} from '../shared/pods/defects.ts';
+import { citeSeen, draftOf, isOver, whoOf, workloadIncidents, type Incident } from '../shared/pods/incidents.ts';
+import { latestExit, STABLE_AFTER_MS } from '../shared/pods/restarts.ts';
 
 const cgroupKill = defineSignal({
   id: 'workload/cgroup-oom-kill',
@@ -73,7 +72,7 @@ const cgroupKill = defineSignal({
   ],
 });
 
-type Kills = Trouble<Groups, Container>;
+type Kills = Incident<Groups, Container>;
 
 export const oomKilled = defineDiagnosis({
   id: 'workload/oom-killed',
@@ -88,7 +87,7 @@ export const oomKilled = defineDiagnosis({
   breaks: [...podsDown('runs'), ofPods('starts', { when: (kills) => kills.basis.some(isAtStart) })],
   find(cluster) {
     const killed = cluster.derive(allContainers).filter((each) => latestExit(each)?.reason === 'OOMKilled');
-    return troublesOf(cluster, kernelKills(cluster, killed), killed).map((kills) =>
+    return workloadIncidents(cluster, kernelKills(cluster, killed), killed).map((kills) =>
       describeKills(withStatus(kills, cluster), cluster),
     );
   },
@@ -152,12 +151,12 @@ function limitedSpec({ pods: [pod] }: Kills, worst: Container | undefined, clust
   return containerIn(spec, undefined) ?? (spec && maxBy(containersIn(spec), (each) => -bytesOf(each)));
 }
 
-function lowLimit(pod: Entity | undefined, container: Part | undefined, cluster: Cluster): Mistake | undefined {
+function lowLimit(pod: Entity | undefined, container: Part | undefined, cluster: Cluster): PodDefect | undefined {
   const before = pod && earlierContainer(pod, container, cluster);
   const expected = bytesOf(before) > bytesOf(container) ? limitOf(before) : undefined;
   const part = container?.part('resources', 'limits', 'memory');
   const wrong = { part, found: limitOf(container), expected, mend: expected, changed: /resources\..*memory/ };
-  return mistakeOf('memory-limit', pod, wrong, cluster);
+  return podDefectOf('memory-limit', pod, wrong, cluster);
 }
 
 function describeKills(kills: Kills, cluster: Cluster): Draft {
@@ -167,7 +166,7 @@ function describeKills(kills: Kills, cluster: Cluster): Draft {
   const limit = limitOf(spec);
   const hasLimit = limit !== undefined;
   const isUnlimited = spec !== undefined && !hasLimit && seen.length === 0;
-  const mistake = isUnlimited || isOver(kills) ? undefined : lowLimit(worst?.pod ?? pods[0], spec, cluster);
+  const podDefect = isUnlimited || isOver(kills) ? undefined : lowLimit(worst?.pod ?? pods[0], spec, cluster);
   const [process] = distinct(seen.map(({ fields }) => fields.process));
   const what = worst?.name
     ? `Container ${worst.name} of ${whoOf(kills)}`
@@ -177,18 +176,18 @@ function describeKills(kills: Kills, cluster: Cluster): Draft {
   return {
     ...draftOf(kills),
     title: `${what} was killed ${hasLimit ? `at its memory limit of ${limit}` : 'for lack of memory'}`,
-    defect: mistake?.defect,
+    defect: podDefect?.defect,
     explanation: sentences(
       isUnlimited ? 'It has no memory limit, so it was its node that ran out.' : overLimit,
       !!worst?.restarts && `It has been restarted ${plural(worst.restarts, 'time')}.`,
-      mistake?.history,
+      podDefect?.history,
     ),
     confidence: hasLimit || seen.length > 0 ? 'high' : 'medium',
     variant: isUnlimited ? 'no-limit' : 'over-limit',
     entities: pods.length > 0 ? [...pods, kills.workload] : seen.map(({ node }) => nodeEntity(node)),
     evidence: [
       ...shown.slice(0, 3).map((each) => latestExit(each)!.cite('reason')),
-      ...(mistake?.evidence ?? []),
+      ...(podDefect?.evidence ?? []),
       ...seen.slice(0, 3).flatMap(({ first }) => first.evidence),
       ...citeSeen(seen),
     ],

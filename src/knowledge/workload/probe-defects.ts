@@ -8,10 +8,10 @@ import type { Entity } from '../../model/entity.ts';
 import type { Resource } from '../../model/resource.ts';
 import { elapsed, minutes } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
+import { earlierContainer, podDefectOf, type PodDefect, type WrongField } from '../shared/pods/defects.ts';
+import { changeBefore, revisionName } from '../shared/pods/revisions.ts';
 import { lastWordsOf, listenersOf, logLinesOf, type Listener } from './last-words.ts';
 import { steadySiblingsOf } from './odd-one-out.ts';
-import { earlierContainer, mistakeOf, type Mistake, type Wrong } from './pod-defects.ts';
-import { changeBefore, revisionName } from './revisions.ts';
 
 /** One probe of one container, and how it fails. */
 export interface FailingProbe {
@@ -31,7 +31,7 @@ export interface FailingProbe {
   alsoFailing: readonly string[];
 }
 
-export interface ProbeDefect extends Partial<Mistake> {
+export interface ProbeDefect extends Partial<PodDefect> {
   /** Follows "The liveness probe of shop/cart". */
   says: string;
   why: string;
@@ -53,7 +53,7 @@ interface Facts extends FailingProbe {
   servicePorts: { port?: number; protocol: string }[];
 }
 
-interface Verdict extends Wrong, Pick<ProbeDefect, 'says' | 'why' | 'sure'> {
+interface Verdict extends WrongField, Pick<ProbeDefect, 'says' | 'why' | 'sure'> {
   aspect: 'port' | 'protocol' | 'path' | 'timing';
 }
 
@@ -71,14 +71,14 @@ export function defectOfProbe(failing: FailingProbe, cluster: Cluster): ProbeDef
   const { aspect, says, why, sure } = verdict;
   const type = `${failing.name === 'readiness' ? 'readiness' : 'liveness'}-${aspect}`;
   const changed = failing.name === 'readiness' ? /readinessProbe/ : /(?:liveness|startup)Probe/;
-  const mistake = mistakeOf(type, failing.pod, { ...verdict, changed }, cluster);
+  const podDefect = podDefectOf(type, failing.pod, { ...verdict, changed }, cluster);
   const listening = aspect === 'port' || aspect === 'timing' ? facts.listeners.slice(0, 1) : [];
   return {
-    ...mistake,
+    ...podDefect,
     says,
     why,
     sure,
-    evidence: [...(mistake?.evidence ?? []), ...listening.map((each) => each.cite())],
+    evidence: [...(podDefect?.evidence ?? []), ...listening.map((each) => each.cite())],
   };
 }
 

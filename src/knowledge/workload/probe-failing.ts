@@ -8,20 +8,28 @@ import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnos
 import type { Entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import { elapsed, formatDuration, latest, minutes, seconds } from '../../model/time.ts';
-import { plural } from '../../model/words.ts';
+import { plural, sentences } from '../../model/words.ts';
 import { describe, podLogs } from '../shared/commands.ts';
 import { concernsComponent } from '../shared/components.ts';
 import { countOf, durationOf } from '../shared/episodes.ts';
 import { ofNodes, podsDown } from '../shared/needs.ts';
+import { containerIn, containerSpec, specOf } from '../shared/pods/defects.ts';
+import {
+  citeSeen,
+  draftOf,
+  isDirect,
+  isOver,
+  whoOf,
+  workloadIncidents,
+  type Incident,
+} from '../shared/pods/incidents.ts';
+import { latestExit, loopingContainers, mayDieAgain } from '../shared/pods/restarts.ts';
 import { portConflict } from './exit-defects.ts';
 import { FAILING_POD_NEEDS, isOnPodNetwork, isOpenQuestion } from './needs.ts';
-import { containerIn, containerSpec, sentences, specOf } from './pod-defects.ts';
 import { defectOfProbe, type ProbeDefect } from './probe-defects.ts';
 import { probeFailure, probeKill, probeNotServed, type ProbeFailure } from './probes.ts';
-import { latestExit, loopingContainers, mayDieAgain } from './restarts.ts';
-import { citeSeen, draftOf, isDirect, isOver, troublesOf, whoOf, type Trouble } from './troubles.ts';
 
-type Failing = Trouble<ProbeFailure, Container>;
+type Failing = Incident<ProbeFailure, Container>;
 
 // The kubelet acts on the third failure in a row, unless the probe says otherwise.
 const FAILURE_THRESHOLD = 3;
@@ -65,7 +73,7 @@ export const probeFailing = defineDiagnosis({
   ],
   find(cluster) {
     const seen = [...cluster.observations(probeFailure), ...cluster.observations(probeKill)].filter(isDirect);
-    const reported = troublesOf(cluster, seen, probedContainers(seen, cluster))
+    const reported = workloadIncidents(cluster, seen, probedContainers(seen, cluster))
       .filter((failing) => failing.seen.length > 0)
       .filter((failing) => failing.chosen || !isOver(failing) || mostFailures(failing) >= FAILURE_THRESHOLD)
       .map((failing) => describeFailures(failing, cluster));
@@ -123,15 +131,15 @@ function isBetweenKills(container: Container, seen: readonly Observation<ProbeFa
 
 /** An access log shows the path that is asked for, and not which of the probes asks. */
 function inAccessLogs(cluster: Cluster): Draft[] {
-  return troublesOf(cluster, cluster.observations(probeNotServed))
-    .filter((trouble) => !isOver(trouble) && countOf(trouble.seen) >= FAILURE_THRESHOLD)
-    .map((trouble): Draft => ({
-      ...draftOf(trouble),
-      title: `A probe of ${whoOf(trouble)} asks for ${trouble.seen[0]!.fields.path}, which the program does not serve`,
-      explanation: `Its access log shows status 404 for ${plural(countOf(trouble.seen), 'request')} of the kubelet.`,
+  return workloadIncidents(cluster, cluster.observations(probeNotServed))
+    .filter((incident) => !isOver(incident) && countOf(incident.seen) >= FAILURE_THRESHOLD)
+    .map((incident): Draft => ({
+      ...draftOf(incident),
+      title: `A probe of ${whoOf(incident)} asks for ${incident.seen[0]!.fields.path}, which the program does not serve`,
+      explanation: `Its access log shows status 404 for ${plural(countOf(incident.seen), 'request')} of the kubelet.`,
       confidence: 'high',
-      missing: [`the events of ${whoOf(trouble)}`],
-      next: [{ command: describe(cluster, 'pod', trouble.pods[0]), why: 'shows which probe asks for that path' }],
+      missing: [`the events of ${whoOf(incident)}`],
+      next: [{ command: describe(cluster, 'pod', incident.pods[0]), why: 'shows which probe asks for that path' }],
     }));
 }
 
@@ -151,7 +159,7 @@ function unreported(seen: readonly Observation[], cluster: Cluster): Draft[] {
   const silent = distinct([...killed, ...unready]).filter(
     ({ pod }) => !named.has(pod.name) && cluster.events(pod).length === 0 && !isTerminating(pod),
   );
-  return troublesOf(cluster, [], silent).flatMap((failing): Draft[] => {
+  return workloadIncidents(cluster, [], silent).flatMap((failing): Draft[] => {
     const status = failing.shown[0]!;
     const spec = containerSpec(status, cluster);
     const kills = killed.includes(status);

@@ -1,6 +1,7 @@
 import { harmTo } from '../../graph/harm.ts';
 import { lookUp } from '../../graph/state.ts';
 import { isFinished, isReady, isTerminating } from '../../kube/pod.ts';
+import { allowancesOf, type Allowance } from '../../kube/quota.ts';
 import { amountIn, amountOf } from '../../kube/requests.ts';
 import { containersIn, podSpecOf, replicasOf } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -15,10 +16,10 @@ import { plural, shorten } from '../../model/words.ts';
 import { inNamespace, isPlainKubernetes } from '../shared/commands.ts';
 import { fieldName, patch } from '../shared/defects.ts';
 import { podsDown } from '../shared/needs.ts';
-import { allowancesOf, chargeOf, quotaDefect, quotaType, usageOf, type Allowance } from './quotas.ts';
+import { isOver, whoOf, type Incident } from '../shared/pods/incidents.ts';
+import { failuresToCreate, lasting, latestOf } from '../shared/pods/stalls.ts';
+import { chargeOf, quotaDefect, quotaType, usageOf } from './quotas.ts';
 import { rejectionDraft, rejectionsOf } from './rejections.ts';
-import { failuresToCreate, lasting, latestOf } from './stalls.ts';
-import { isOver, whoOf, type Trouble } from './troubles.ts';
 
 const overQuota = defineSignal({
   id: 'workload/over-quota',
@@ -72,7 +73,7 @@ export const quotaExceeded = defineDiagnosis({
 });
 
 function findRejections(cluster: Cluster): Draft[] {
-  const told = rejectionsOf(cluster, overQuota).map((trouble) => describeRejection(trouble, cluster));
+  const told = rejectionsOf(cluster, overQuota).map((incident) => describeRejection(incident, cluster));
   const explained = new EntityIndex<Draft>();
   for (const draft of told.filter(({ harmless }) => !harmless))
     for (const each of draft.entities ?? []) if (each) explained.add(each, draft);
@@ -96,26 +97,26 @@ function nextSteps(namespace: string | undefined, cluster: Cluster): NextStep[] 
   return [{ command, why: 'shows the limits and what is used of them' }];
 }
 
-function describeRejection(rejection: Trouble<Groups>, cluster: Cluster): Draft {
+function describeRejection(rejection: Incident<Groups>, cluster: Cluster): Draft {
   const { workload } = rejection;
   const latest = latestOf(rejection.seen)!;
   const { quota: name, detail = '' } = latest.last.fields;
   const quota = name ? entity('ResourceQuota', name, workload?.namespace) : undefined;
-  const trouble: Trouble =
+  const incident: Incident =
     quota && hasRoomNow(quota, detail, rejection, cluster) ? { ...rejection, status: 'recovered' } : rejection;
   const isLimitRange = detail.includes(' per ');
   const ofQuota = detail.startsWith('must specify') ? 'unspecified' : 'exceeded';
   const rule = isLimitRange ? 'A LimitRange' : 'A quota';
   const { defect, meaning } =
     (quota ? nameQuota(quota, detail, workload, cluster) : nameLimit(detail, workload, cluster)) ?? {};
-  const draft = rejectionDraft(trouble);
+  const draft = rejectionDraft(incident);
   return {
     ...draft,
-    title: `${name ? `Quota ${name}` : rule} rejects ${workload ? `what ${whoOf(trouble)} creates` : 'a new object'}${meaning ? `: ${meaning}` : ''}`,
-    explanation: `The API server answers: ${shorten(detail, 240)}.${lasting(trouble, cluster)}`,
+    title: `${name ? `Quota ${name}` : rule} rejects ${workload ? `what ${whoOf(incident)} creates` : 'a new object'}${meaning ? `: ${meaning}` : ''}`,
+    explanation: `The API server answers: ${shorten(detail, 240)}.${lasting(incident, cluster)}`,
     confidence: 'high',
     variant: isLimitRange ? 'limit-range' : ofQuota,
-    defect: isOver(trouble) ? undefined : defect,
+    defect: isOver(incident) ? undefined : defect,
     evidence: [...latest.last.evidence, ...rejection.seen[0]!.first.evidence],
     next: nextSteps(workload?.namespace, cluster),
   };
@@ -131,7 +132,7 @@ function exceededIn(quota: Entity, detail: string): (Allowance & { requested: nu
 }
 
 /** Whether the quota has been deleted or raised since. A ClusterResourceQuota is in no namespace's list. */
-function hasRoomNow(quota: Entity, detail: string, { seen }: Trouble, cluster: Cluster): boolean {
+function hasRoomNow(quota: Entity, detail: string, { seen }: Incident, cluster: Cluster): boolean {
   if (seen.some(({ source }) => source.medium === 'state' || source.chosen) || !quota.namespace) return false;
   const [known, then] = [lookUp(quota, cluster), exceededIn(quota, detail)];
   if (known.is !== 'present') return known.is === 'absent' && isPlainKubernetes(cluster);

@@ -1,4 +1,5 @@
 import { lookUp } from '../../graph/state.ts';
+import { allowancesOf, type Allowance } from '../../kube/quota.ts';
 import { ROUTE_KINDS } from '../../kube/routes.ts';
 import { WORKLOAD_KINDS } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -10,7 +11,7 @@ import type { Resource } from '../../model/resource.ts';
 import { listOf } from '../../model/words.ts';
 import { describe } from '../shared/commands.ts';
 import { refusingQuotas } from './quota-exceeded.ts';
-import { allowancesOf, quotaDefect, quotaType, usageOf, type Allowance } from './quotas.ts';
+import { quotaDefect, quotaType, usageOf } from './quotas.ts';
 
 const NEARLY_FULL = 0.9;
 const COUNTED_KINDS: Record<string, string> = {

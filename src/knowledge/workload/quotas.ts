@@ -1,27 +1,10 @@
 // The arithmetic of quota admission.
-import { amountOf, formatAmount, podAmount } from '../../kube/requests.ts';
+import type { Allowance } from '../../kube/quota.ts';
+import { formatAmount, podAmount } from '../../kube/requests.ts';
 import type { Part } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { reference, type Entity } from '../../model/entity.ts';
-import { objectAt } from '../../model/json.ts';
 import type { Defect } from '../../model/report.ts';
-import type { Resource } from '../../model/resource.ts';
 import { fieldName, patch } from '../shared/defects.ts';
-
-/** One resource of a quota, such as `requests.cpu`. */
-export interface Allowance {
-  quota: Entity;
-  resource: string;
-  used: number;
-  hard: number;
-}
-
-export function allowancesOf(quota: Resource): Allowance[] {
-  return Object.entries(objectAt(quota.value, 'status', 'hard')).flatMap(([resource, limit]) => {
-    const [used, hard] = [amountOf(quota.at('status', 'used', resource)), amountOf(limit)];
-    return used === undefined || hard === undefined ? [] : [{ quota: reference(quota), resource, used, hard }];
-  });
-}
 
 /** What one more pod would add. */
 export function chargeOf(spec: Part, resource: string): number {

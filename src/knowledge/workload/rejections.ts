@@ -4,10 +4,10 @@ import type { Draft } from '../../model/diagnosis.ts';
 import { entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { Fields, Signal } from '../../model/signal.ts';
-import { CONFIGURING, harmlessOnceOver, reportsOf, stallsOf } from './stalls.ts';
-import { draftOf, isDirect, victimOf, type Trouble } from './troubles.ts';
+import { draftOf, isDirect, victimOf, type Incident } from '../shared/pods/incidents.ts';
+import { CONFIGURING, harmlessOnceOver, reportsOf, stallsOf } from '../shared/pods/stalls.ts';
 
-export function rejectionsOf<F extends Fields>(cluster: Cluster, signal: Signal<F>): Trouble<F>[] {
+export function rejectionsOf<F extends Fields>(cluster: Cluster, signal: Signal<F>): Incident<F>[] {
   const reports = reportsOf(cluster, signal);
   // A controller's log repeats its events, and does not name their object in any standard way.
   const isNamed = (each: Observation): boolean => each.source.about !== undefined && isDirect(each);
@@ -21,13 +21,13 @@ function withoutWriter<F extends Fields>(report: Observation<F>): Observation<F>
   return medium === 'log' && !about ? { ...report, pod: undefined, subject: undefined } : report;
 }
 
-export function rejectionDraft(trouble: Trouble): Partial<Draft> {
-  const { workload, pods } = trouble;
+export function rejectionDraft(incident: Incident): Partial<Draft> {
+  const { workload, pods } = incident;
   const hasNoPod = workload?.namespace && pods.length === 0;
   return {
-    ...draftOf(trouble),
+    ...draftOf(incident),
     // With no pod to match its selector, a Service is known only by sharing the workload's name.
     related: hasNoPod ? [entity('Service', workload.name, workload.namespace)] : [],
-    harmless: harmlessOnceOver(trouble, 'A later attempt was admitted, or none is made any more.'),
+    harmless: harmlessOnceOver(incident, 'A later attempt was admitted, or none is made any more.'),
   };
 }

@@ -4,8 +4,8 @@ import { minutes } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { describe } from '../shared/commands.ts';
 import { ofPods, podsDown } from '../shared/needs.ts';
-import { lasting, reportsOf, SANDBOX, stallsOf } from './stalls.ts';
-import { draftOf, isOver, whoOf } from './troubles.ts';
+import { draftOf, isOver, whoOf } from '../shared/pods/incidents.ts';
+import { lasting, reportsOf, SANDBOX, stallsOf } from '../shared/pods/stalls.ts';
 
 const sandboxError = defineSignal({
   id: 'workload/sandbox-error',

@@ -9,9 +9,9 @@ import { earliest, elapsed, latest, minutes, seconds, type Time } from '../../mo
 import { listOf } from '../../model/words.ts';
 import { fieldName, onObject, patch } from '../shared/defects.ts';
 import { ofCluster, podsDown } from '../shared/needs.ts';
+import { whoOf } from '../shared/pods/incidents.ts';
+import { Demands } from '../shared/scheduling/filters.ts';
 import { leaderOf, type Leader } from './leaders.ts';
-import { Demands } from './scheduling-filters.ts';
-import { whoOf } from './troubles.ts';
 
 const DEFAULT = 'default-scheduler';
 // A scheduler that works answers within a second or two.

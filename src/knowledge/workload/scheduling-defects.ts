@@ -14,11 +14,11 @@ import type { Resource } from '../../model/resource.ts';
 import { listOf, plural, shellWord } from '../../model/words.ts';
 import { client } from '../shared/commands.ts';
 import { fieldName, patch, pathIn } from '../shared/defects.ts';
-import { mistakeOf, ownerOf } from './pod-defects.ts';
-import { domainOf, freeOn, holderOf, podsMatching, type Demands } from './scheduling-filters.ts';
-import type { Unscheduled } from './scheduling.ts';
+import { ownerOf, podDefectOf } from '../shared/pods/defects.ts';
+import { domainOf, freeOn, holderOf, podsMatching, type Demands } from '../shared/scheduling/filters.ts';
+import type { Unscheduled } from '../shared/scheduling/refusals.ts';
 
-export interface Named {
+export interface SchedulingDefect {
   defect: Defect;
   /** Ends the title, where the objects show more than the scheduler says. */
   meaning?: string;
@@ -35,7 +35,7 @@ interface Context {
   cluster: Cluster;
 }
 
-const NAMERS: Record<string, (context: Context) => Named | undefined> = {
+const NAMERS: Record<string, (context: Context) => SchedulingDefect | undefined> = {
   resources: nameRequest,
   selector: nameSelector,
   cordoned: nameCordon,
@@ -50,13 +50,13 @@ const NAMERS: Record<string, (context: Context) => Named | undefined> = {
 export function nameDefect(
   { workload, demands, nodes, obstacle, reason }: Unscheduled,
   cluster: Cluster,
-): Named | undefined {
+): SchedulingDefect | undefined {
   const object = workload ? ownerOf(workload, cluster) : entity('Pod', UNNAMED);
   const named = NAMERS[obstacle]?.({ object, demands, nodes, reason, cluster });
   const changed = FIELDS[obstacle];
   if (!named || !changed) return named;
   // Where a new revision brought the constraint, going back is surer than any value that we could pick.
-  const { history, defect } = mistakeOf(named.defect.type, demands.pod, { changed }, cluster) ?? {};
+  const { history, defect } = podDefectOf(named.defect.type, demands.pod, { changed }, cluster) ?? {};
   return { ...named, history, defect: { ...named.defect, remedy: defect?.remedy ?? named.defect.remedy } };
 }
 
@@ -103,7 +103,7 @@ export function requestType(resource: string | undefined): string {
   return resource === 'cpu' || resource === 'memory' ? `request-${resource}` : 'request-other';
 }
 
-function nameRequest({ object, demands, nodes, reason, cluster }: Context): Named | undefined {
+function nameRequest({ object, demands, nodes, reason, cluster }: Context): SchedulingDefect | undefined {
   const resource = maxBy(shortagesIn(reason), ({ count }) => count)?.resource;
   if (!resource) return undefined;
   const defect = { type: requestType(resource), object };
@@ -135,7 +135,7 @@ function nameRequest({ object, demands, nodes, reason, cluster }: Context): Name
   };
 }
 
-function nameSelector(context: Context): Named {
+function nameSelector(context: Context): SchedulingDefect {
   const { object, demands, nodes } = context;
   const [selector, terms] = [demands.field('nodeSelector'), demands.nodeTerms];
   const wanted = requirementsOf(selector?.at());
@@ -156,7 +156,7 @@ function nameSelector(context: Context): Named {
   };
 }
 
-function nameNodeAffinity(context: Context): Named {
+function nameNodeAffinity(context: Context): SchedulingDefect {
   const { object, demands, nodes } = context;
   const [affinity, terms] = [demands.field('affinity'), demands.nodeTerms];
   if (!affinity || terms.length === 0) {
@@ -177,7 +177,7 @@ function nameNodeAffinity(context: Context): Named {
   };
 }
 
-function nameCordon({ object, nodes, cluster }: Context): Named {
+function nameCordon({ object, nodes, cluster }: Context): SchedulingDefect {
   const [first] = nodes;
   if (!first) return { defect: { type: 'cordon', object } };
   const verb = client(cluster) === 'oc' ? 'oc adm' : 'kubectl';
@@ -189,7 +189,7 @@ function nameCordon({ object, nodes, cluster }: Context): Named {
   };
 }
 
-function nameTaint({ object, demands, nodes, reason, cluster }: Context): Named {
+function nameTaint({ object, demands, nodes, reason, cluster }: Context): SchedulingDefect {
   const defect = { type: 'taint', object, field: fieldName(inSpec(object, 'tolerations')) };
   const [taint] = nodes[0] ? untolerated(nodes[0], demands.tolerations) : [];
   if (!taint) {
@@ -213,7 +213,7 @@ function nameTaint({ object, demands, nodes, reason, cluster }: Context): Named 
   };
 }
 
-function nameVolume({ object, demands, nodes }: Context): Named {
+function nameVolume({ object, demands, nodes }: Context): SchedulingDefect {
   const pinned = demands.volumes.filter(({ volume }) => volume && termsOfVolume(volume).length > 0);
   const { claim, volume } =
     pinned.find((each) => !nodes.some((node) => meetsTerms(termsOfVolume(each.volume!), node))) ??
@@ -237,7 +237,7 @@ function nameVolume({ object, demands, nodes }: Context): Named {
   };
 }
 
-function nameHostPort(context: Context): Named {
+function nameHostPort(context: Context): SchedulingDefect {
   const { object, demands, nodes, cluster } = context;
   const holdersOf = (port: Part): Resource[] => nodes.flatMap((node) => holderOf(port, node, cluster) ?? []);
   const port = maxBy(demands.hostPorts, (each) => holdersOf(each).length);
@@ -255,7 +255,7 @@ function nameHostPort(context: Context): Named {
 const describeTerm = (term: Part): string =>
   `${formatRequirements(term.at('labelSelector')) || 'any pod'} per ${term.string('topologyKey')}`;
 
-function namePodAffinity(context: Context): Named {
+function namePodAffinity(context: Context): SchedulingDefect {
   const { object, demands, cluster } = context;
   const terms = demands.podTerms('podAffinity');
   const lonely = terms.find((term) => podsMatching(term, cluster).length === 0);
@@ -271,7 +271,7 @@ function namePodAffinity(context: Context): Named {
   };
 }
 
-function nameAntiAffinity(context: Context): Named {
+function nameAntiAffinity(context: Context): SchedulingDefect {
   const { object, demands, reason, cluster } = context;
   const type = 'pod-anti-affinity';
   const term = maxBy(demands.podTerms('podAntiAffinity'), (each) => podsMatching(each, cluster).length);
@@ -289,7 +289,7 @@ function nameAntiAffinity(context: Context): Named {
   };
 }
 
-function nameSpread({ object, demands, nodes, reason, cluster }: Context): Named {
+function nameSpread({ object, demands, nodes, reason, cluster }: Context): SchedulingDefect {
   const type = 'topology-spread';
   const unlabelled = demands.spreads.find((each) =>
     nodes.length > 0 ? nodes.every((node) => domainOf(node, each) === undefined) : reason.includes('required label'),

@@ -2,7 +2,7 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { minutes } from '../../model/time.ts';
 import { inNamespace, word } from '../shared/commands.ts';
 import { podsDown } from '../shared/needs.ts';
-import { draftOf, troublesOf, whoOf } from './troubles.ts';
+import { draftOf, whoOf, workloadIncidents } from '../shared/pods/incidents.ts';
 
 export const schedulingGated = defineDiagnosis({
   id: 'workload/scheduling-gated',
@@ -15,15 +15,15 @@ export const schedulingGated = defineDiagnosis({
   breaks: podsDown('starts'),
   find(cluster) {
     const gated = cluster.all('Pod').filter((pod) => pod.condition('PodScheduled')?.reason === 'SchedulingGated');
-    return troublesOf(
+    return workloadIncidents(
       cluster,
       [],
       gated.map((pod) => ({ pod })),
-    ).map((trouble): Draft => {
-      const { pod } = trouble.shown[0]!;
+    ).map((incident): Draft => {
+      const { pod } = incident.shown[0]!;
       return {
-        ...draftOf(trouble),
-        title: `A scheduling gate holds back ${whoOf(trouble)}`,
+        ...draftOf(incident),
+        title: `A scheduling gate holds back ${whoOf(incident)}`,
         explanation: 'The scheduler ignores a pod until all of its gates are removed.',
         confidence: 'low',
         evidence: [pod.condition('PodScheduled')!.cite()],

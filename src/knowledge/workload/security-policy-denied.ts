@@ -8,9 +8,9 @@ import { defineSignal, type Groups } from '../../model/signal.ts';
 import { listOf, shorten } from '../../model/words.ts';
 import { client, describe, inNamespace, word } from '../shared/commands.ts';
 import { podsDown } from '../shared/needs.ts';
+import { isDirect, isOver, whoOf, type Incident } from '../shared/pods/incidents.ts';
+import { CONFIGURING, lasting, latestOf, stallsOf } from '../shared/pods/stalls.ts';
 import { rejectionDraft, rejectionsOf } from './rejections.ts';
-import { CONFIGURING, lasting, latestOf, stallsOf } from './stalls.ts';
-import { isDirect, isOver, whoOf, type Trouble } from './troubles.ts';
 
 const denied = defineSignal({
   id: 'workload/policy-denial',
@@ -108,10 +108,10 @@ export const securityPolicyDenied = defineDiagnosis({
   layer: 'request',
   breaks: podsDown('starts'),
   find: (cluster) => [
-    ...rejectionsOf(cluster, denied).map((trouble) => describeDenial(trouble, cluster)),
+    ...rejectionsOf(cluster, denied).map((incident) => describeDenial(incident, cluster)),
     // Such rules refuse people and tests all day; only a controller that cannot make its pods is harmed.
-    ...stallsOf(cluster, cluster.observations(deniedByRule).filter(isOfCreation), CONFIGURING).map((trouble) =>
-      describeRule(trouble, cluster),
+    ...stallsOf(cluster, cluster.observations(deniedByRule).filter(isOfCreation), CONFIGURING).map((incident) =>
+      describeRule(incident, cluster),
     ),
     ...describeWarnings(cluster),
   ],
@@ -123,16 +123,16 @@ function isOfCreation(denial: Observation): boolean {
   );
 }
 
-function describeRule(trouble: Trouble<Groups>, cluster: Cluster): Draft {
-  const { rule, detail = '' } = latestOf(trouble.seen)?.last.fields ?? {};
-  const object = trouble.workload ?? entity('Pod', UNNAMED);
+function describeRule(incident: Incident<Groups>, cluster: Cluster): Draft {
+  const { rule, detail = '' } = latestOf(incident.seen)?.last.fields ?? {};
+  const object = incident.workload ?? entity('Pod', UNNAMED);
   return {
-    ...rejectionDraft(trouble),
-    title: `The admission rule ${rule} rejects ${whoOf(trouble)}`,
-    explanation: `It says: ${shorten(detail, 240) || 'nothing more'}.${lasting(trouble, cluster)}`,
+    ...rejectionDraft(incident),
+    title: `The admission rule ${rule} rejects ${whoOf(incident)}`,
+    explanation: `It says: ${shorten(detail, 240) || 'nothing more'}.${lasting(incident, cluster)}`,
     confidence: 'high',
     variant: 'admission-rule',
-    defect: isOver(trouble) ? undefined : { type: 'admission-rule', object, expected: `what ${rule} allows` },
+    defect: isOver(incident) ? undefined : { type: 'admission-rule', object, expected: `what ${rule} allows` },
     fix: "Make the pod's template meet the rule, or ask the rule's owner for an exception.",
     next: [
       {
@@ -159,8 +159,8 @@ function describeWarnings(cluster: Cluster): Draft[] {
   ];
 }
 
-function describeDenial(trouble: Trouble<Groups>, cluster: Cluster): Draft {
-  const { policy = 'non-root', detail = '' } = latestOf(trouble.seen)?.last.fields ?? {};
+function describeDenial(incident: Incident<Groups>, cluster: Cluster): Draft {
+  const { policy = 'non-root', detail = '' } = latestOf(incident.seen)?.last.fields ?? {};
   const [variant, title] = POLICIES[policy]!;
   const fields = [...new Set(detail.match(/[\w.[\]]+(?=: Invalid value)/g))].map((field) =>
     field.replace(/^[[.]+/, ''),
@@ -171,23 +171,23 @@ function describeDenial(trouble: Trouble<Groups>, cluster: Cluster): Draft {
   const violated = checks ? checks.replace(/ \([^)]*\)?/g, '').split(', ') : fields;
   const defect: Defect = {
     type: 'pod-security',
-    object: trouble.workload ?? entity('Pod', UNNAMED),
+    object: incident.workload ?? entity('Pod', UNNAMED),
     field: fields[0],
     found: shorten(listOf(violated), 160) || undefined,
     expected: level && `what the level ${level} allows`,
   };
   return {
-    ...rejectionDraft(trouble),
-    title: `${title} ${whoOf(trouble)}${level ? `: it violates the level ${level}` : ''}`,
-    defect: isOver(trouble) ? undefined : defect,
-    explanation: `${fields.length > 0 ? `It is refused for ${listOf(fields)}.` : said}${lasting(trouble, cluster)}`,
+    ...rejectionDraft(incident),
+    title: `${title} ${whoOf(incident)}${level ? `: it violates the level ${level}` : ''}`,
+    defect: isOver(incident) ? undefined : defect,
+    explanation: `${fields.length > 0 ? `It is refused for ${listOf(fields)}.` : said}${lasting(incident, cluster)}`,
     confidence: 'high',
     variant,
-    next: [nextStep(policy, trouble, cluster)],
+    next: [nextStep(policy, incident, cluster)],
   };
 }
 
-function nextStep(policy: string, { workload, pods }: Trouble, cluster: Cluster): NonNullable<Draft['next']>[number] {
+function nextStep(policy: string, { workload, pods }: Incident, cluster: Cluster): NonNullable<Draft['next']>[number] {
   if (policy === 'admission') {
     return {
       command: `${client(cluster)} get namespace ${word(workload?.namespace, 'NAMESPACE')} --show-labels`,

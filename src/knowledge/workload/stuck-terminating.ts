@@ -1,3 +1,4 @@
+import { isFinished } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, groupBy, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
@@ -9,10 +10,9 @@ import { defineSignal } from '../../model/signal.ts';
 import { earliest, formatDuration, minutes } from '../../model/time.ts';
 import { listOf, plural, shorten } from '../../model/words.ts';
 import { client, inNamespace, word } from '../shared/commands.ts';
-import { isFinished } from '../../kube/pod.ts';
 import { ofNodes } from '../shared/needs.ts';
-import { usersOf } from '../storage/claims.ts';
-import { citeSeen } from './troubles.ts';
+import { citeSeen } from '../shared/pods/incidents.ts';
+import { usersOf } from '../shared/pods/uses.ts';
 
 const heldUp = defineSignal({
   id: 'workload/deletion-held-up',

@@ -2,20 +2,14 @@ import { isFinished, isReady, isTerminating } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
 import { earliest, elapsed, minutes, type Time } from '../../model/time.ts';
-import { shorten } from '../../model/words.ts';
+import { sentences, shorten } from '../../model/words.ts';
 import { client, describe } from '../shared/commands.ts';
-import { hasVariant, ofPods, podsDown } from '../shared/needs.ts';
-import { sentences } from './pod-defects.ts';
-import {
-  mentionsNodesThatAre,
-  NODES_MISSING,
-  refusal,
-  schedulingDraft,
-  unscheduled,
-  type Unscheduled,
-} from './scheduling.ts';
-import { lasting } from './stalls.ts';
-import { whoOf } from './troubles.ts';
+import { ofPods, podsDown } from '../shared/needs.ts';
+import { whoOf } from '../shared/pods/incidents.ts';
+import { lasting } from '../shared/pods/stalls.ts';
+import { hasVariant } from '../shared/predicates.ts';
+import { refusal, unscheduled, type Unscheduled } from '../shared/scheduling/refusals.ts';
+import { mentionsNodesThatAre, NODES_MISSING, schedulingDraft } from './scheduling.ts';
 
 const MEANINGS: Record<string, string> = {
   claim: 'its volume claim is not bound',

@@ -5,21 +5,14 @@ import { entityKey } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { minutes } from '../../model/time.ts';
-import { listOf } from '../../model/words.ts';
+import { listOf, sentences } from '../../model/words.ts';
 import { client, describe } from '../shared/commands.ts';
 import { podsDown } from '../shared/needs.ts';
-import { sentences } from './pod-defects.ts';
-import {
-  mentionsNodesThatAre,
-  NODES_MISSING,
-  refusal,
-  schedulingDraft,
-  unscheduled,
-  type Unscheduled,
-} from './scheduling.ts';
+import { citeSeen, isReplaced, whoOf } from '../shared/pods/incidents.ts';
+import { lasting, reportsOf } from '../shared/pods/stalls.ts';
+import { refusal, unscheduled, type Unscheduled } from '../shared/scheduling/refusals.ts';
 import { requestType, shortagesIn } from './scheduling-defects.ts';
-import { lasting, reportsOf } from './stalls.ts';
-import { citeSeen, isReplaced, whoOf } from './troubles.ts';
+import { mentionsNodesThatAre, NODES_MISSING, schedulingDraft } from './scheduling.ts';
 
 const rejected = defineSignal({
   id: 'workload/kubelet-lacks-resource',

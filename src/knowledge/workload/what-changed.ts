@@ -8,12 +8,19 @@ import type { AnomalyDetector, Draft, Judged, TimedChange } from '../../model/di
 import { entityKey, qualifiedName, reference, type Entity } from '../../model/entity.ts';
 import type { Defect } from '../../model/report.ts';
 import { elapsed, minutes, type Time } from '../../model/time.ts';
-import { shorten } from '../../model/words.ts';
+import { sentences, shorten } from '../../model/words.ts';
 import { describe, podLogs } from '../shared/commands.ts';
 import { fieldName, pathIn } from '../shared/defects.ts';
+import { ownerOf } from '../shared/pods/defects.ts';
+import {
+  authorOf,
+  changeBefore,
+  describeChange,
+  describeDifferences,
+  undo,
+  type RevisionChange,
+} from '../shared/pods/revisions.ts';
 import { howItDiffers, steadySiblingsOf } from './odd-one-out.ts';
-import { ownerOf, sentences } from './pod-defects.ts';
-import { authorOf, changeBefore, describeChange, describeDifferences, undo, type Change } from './revisions.ts';
 
 // These say that a pod fails, and not why.
 const OUTCOME = /^workload\/(?:crash-loop|probe-failing|container-start-failed|sandbox-failed)$/;
@@ -110,7 +117,7 @@ export const badChange: AnomalyDetector = {
   },
 };
 
-function suspectChange(pod: Entity, onset: Time | undefined, cluster: Cluster): Change | undefined {
+function suspectChange(pod: Entity, onset: Time | undefined, cluster: Cluster): RevisionChange | undefined {
   const change = changeBefore(pod, cluster);
   if (!change || change.differences.length === 0 || steadySiblingsOf(pod, cluster).length > 0) return undefined;
   const delay = elapsed(change.at, onset);
@@ -118,7 +125,7 @@ function suspectChange(pod: Entity, onset: Time | undefined, cluster: Cluster): 
   return change.earlierServes || beganWithIt ? change : undefined;
 }
 
-function defectOf(change: Change, cluster: Cluster): Defect {
+function defectOf(change: RevisionChange, cluster: Cluster): Defect {
   const { differences, workload } = change;
   const lowered = differences.find(isLoweredLimit);
   const { part, found, was, label } = lowered ?? differences[0]!;

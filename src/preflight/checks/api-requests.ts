@@ -1,13 +1,13 @@
+import { namespacesOf } from '../../knowledge/operator/operands.ts';
 import { DEPRECATED_APIS, PROOF_OF_READING } from '../../kube/api-server-metrics.ts';
 import { pluralOf } from '../../kube/kinds.ts';
 import { Part } from '../../kube/workload.ts';
-import { namespacesOf } from '../../knowledge/operator/operands.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { groupBy, sumBy } from '../../model/collections.ts';
 import { entity, qualifiedName } from '../../model/entity.ts';
 import type { Resource } from '../../model/resource.ts';
 import { formatCount, listOf, plural, shellWord } from '../../model/words.ts';
-import { COLLECT_ALL, hasWholeList, type Check, type Sheet } from '../check.ts';
+import { COLLECT_ALL, hasWholeList, type CheckSheet, type PreflightCheck } from '../check.ts';
 import { samplesOf, toGetMetrics } from '../metrics.ts';
 import { parseVersion } from '../plan.ts';
 import { LAST_KNOWN_MINOR, removalOf, removesAny, type Removal } from '../removed-apis.ts';
@@ -16,7 +16,7 @@ import { LAST_KNOWN_MINOR, removalOf, removesAny, type Removal } from '../remove
 const CONTROLLERS = /^(?:kube-controller-manager|cluster-policy-controller|kube-apiserver)$/;
 const MOST_USERS = 5;
 
-export const removedApis: Check = {
+export const removedApis: PreflightCheck = {
   id: 'removed-apis',
   summary: 'Nothing requests an API version that the target no longer serves.',
   run({ cluster, distribution, from, to, isPatch }, sheet) {
@@ -81,7 +81,7 @@ function addRequests(
   minor: number,
   removal: Removal | undefined,
   cluster: Cluster,
-  sheet: Sheet,
+  sheet: CheckSheet,
 ): void {
   const status = new Part(count, ['status']);
   // The present hour is among the last 24 too.

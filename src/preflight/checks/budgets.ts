@@ -1,17 +1,17 @@
 // Follows the API server's rules for an eviction.
-import { isReady } from '../../kube/pod.ts';
-import { isPlatform } from '../../knowledge/calls/clients.ts';
 import { describe } from '../../knowledge/shared/commands.ts';
+import { isPlatform } from '../../knowledge/shared/components.ts';
 import { onObject } from '../../knowledge/shared/defects.ts';
+import { isReady } from '../../kube/pod.ts';
 import { groupBy } from '../../model/collections.ts';
 import { qualifiedName } from '../../model/entity.ts';
 import type { Resource } from '../../model/resource.ts';
 import { listOf, plural } from '../../model/words.ts';
-import { COLLECT_ALL, type Check, type Sheet } from '../check.ts';
+import { COLLECT_ALL, type CheckSheet, type PreflightCheck } from '../check.ts';
 import { budgetsByPod, drainsNothing, isEvicted } from '../eviction.ts';
-import type { Plan } from '../plan.ts';
+import type { PreflightPlan } from '../plan.ts';
 
-export const budgets: Check = {
+export const budgets: PreflightCheck = {
   id: 'budgets',
   summary: 'Every PodDisruptionBudget lets a pod be evicted.',
   isOfDrains: true,
@@ -43,7 +43,7 @@ export const budgets: Check = {
   },
 };
 
-function checkBudget(budget: Resource, pods: readonly Resource[], { cluster }: Plan, sheet: Sheet): void {
+function checkBudget(budget: Resource, pods: readonly Resource[], { cluster }: PreflightPlan, sheet: CheckSheet): void {
   const [allowed, healthy, desired, expected] = [
     'disruptionsAllowed',
     'currentHealthy',

@@ -1,24 +1,24 @@
-import { validityOf } from '../../kube/certificate.ts';
-import { isPlatform } from '../../knowledge/calls/clients.ts';
 import { EXPIRY_ALERT, SOON_DAYS } from '../../knowledge/certs/expiring-soon.ts';
 import { listedCertificates } from '../../knowledge/certs/kubeadm-table.ts';
 import { signingRequests } from '../../knowledge/machine/signing-requests.ts';
 import { alerts } from '../../knowledge/shared/alerts.ts';
 import { client, describe, overSsh } from '../../knowledge/shared/commands.ts';
+import { isPlatform } from '../../knowledge/shared/components.ts';
+import { validityOf } from '../../kube/certificate.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { groupBy } from '../../model/collections.ts';
 import { qualifiedName } from '../../model/entity.ts';
 import { THE_CLUSTER } from '../../model/needs.ts';
 import { clockOf, days, formatDuration, minutes } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
-import { COLLECT_ALL, hasWholeList, type Check, type Sheet } from '../check.ts';
+import { COLLECT_ALL, hasWholeList, type CheckSheet, type PreflightCheck } from '../check.ts';
 
 // OpenShift renews a certificate by four fifths of its life at the latest, and cert-manager at two thirds.
 const SHARE_LEFT_WHEN_OVERDUE = 0.2;
 const APPROVAL_MS = minutes(10);
 const VITAL_NAMESPACES = ['openshift-kube-apiserver', 'openshift-etcd', 'openshift-ingress'];
 
-export const certificates: Check = {
+export const certificates: PreflightCheck = {
   id: 'certificates',
   summary: `No certificate is past its renewal and within ${SOON_DAYS} days of its end, and no kubelet waits for one.`,
   run({ cluster, distribution }, sheet) {
@@ -74,7 +74,7 @@ export const certificates: Check = {
 };
 
 /** Returns the namespace of each certificate whose dates could be judged. */
-function checkSecrets(cluster: Cluster, sheet: Sheet): (string | undefined)[] {
+function checkSecrets(cluster: Cluster, sheet: CheckSheet): (string | undefined)[] {
   const { now } = cluster;
   if (now === undefined || clockOf(now) !== 'absolute') return [];
   const dated = cluster.all('Secret').flatMap((secret) => {

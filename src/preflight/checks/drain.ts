@@ -1,21 +1,21 @@
+import { client } from '../../knowledge/shared/commands.ts';
+import { isPlatform } from '../../knowledge/shared/components.ts';
+import { residentsOf } from '../../knowledge/shared/scheduling/filters.ts';
 import { formatAmount, podAmount } from '../../kube/requests.ts';
 import { podSpecOf, type Part } from '../../kube/workload.ts';
-import { isPlatform } from '../../knowledge/calls/clients.ts';
-import { client } from '../../knowledge/shared/commands.ts';
-import { residentsOf } from '../../knowledge/workload/scheduling-filters.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, groupBy } from '../../model/collections.ts';
 import { entityKey, qualifiedName } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { Resource } from '../../model/resource.ts';
 import { listOf, plural, shellWord } from '../../model/words.ts';
-import { COLLECT_ALL, type Check, type Sheet } from '../check.ts';
+import { COLLECT_ALL, type CheckSheet, type PreflightCheck } from '../check.ts';
 import { budgetsByPod, drainsNothing, isEvicted } from '../eviction.ts';
 import { PaperScheduler, type Homeless } from '../paper-scheduler.ts';
 
 const MOST_CITED = 3;
 
-export const drain: Check = {
+export const drain: PreflightCheck = {
   id: 'drain',
   summary: 'The pods of any one node fit on the others, and a controller brings each back.',
   isOfDrains: true,
@@ -49,7 +49,7 @@ export const drain: Check = {
   },
 };
 
-function addStranded(homeless: readonly Homeless[], cluster: Cluster, sheet: Sheet): void {
+function addStranded(homeless: readonly Homeless[], cluster: Cluster, sheet: CheckSheet): void {
   const workloadsOf = (some: readonly Homeless[]): string =>
     listOf(distinct(some.map(({ pod }) => qualifiedName(cluster.workloadOf(pod)))));
   const nodesOf = (some: readonly Homeless[]): string[] => distinct(some.map(({ node }) => node.name));
@@ -98,7 +98,7 @@ function addStranded(homeless: readonly Homeless[], cluster: Cluster, sheet: She
   }
 }
 
-function addLost(leaving: readonly Resource[], isByHand: boolean, cluster: Cluster, sheet: Sheet): void {
+function addLost(leaving: readonly Resource[], isByHand: boolean, cluster: Cluster, sheet: CheckSheet): void {
   const own = leaving.filter(({ namespace }) => !isPlatform(namespace));
   const bare = own.filter(({ owner }) => !owner);
   const are = (pods: readonly Resource[]): string =>

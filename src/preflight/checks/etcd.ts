@@ -1,10 +1,10 @@
+import { raisedAlarms } from '../../knowledge/etcd/alarms.ts';
+import { memberPods, nameOf, reportedHealth } from '../../knowledge/etcd/members.ts';
+import { alerts } from '../../knowledge/shared/alerts.ts';
 import { DATABASE_SIZE } from '../../kube/api-server-metrics.ts';
 import { hasControlPlaneRole } from '../../kube/placement.ts';
 import { isFinished, isReady, isUnwell } from '../../kube/pod.ts';
 import { containersIn, Part, podSpecOf } from '../../kube/workload.ts';
-import { raisedAlarms } from '../../knowledge/etcd/alarms.ts';
-import { memberPods, nameOf, reportedHealth } from '../../knowledge/etcd/members.ts';
-import { alerts } from '../../knowledge/shared/alerts.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { groupBy, maxBy } from '../../model/collections.ts';
 import { entity } from '../../model/entity.ts';
@@ -12,13 +12,13 @@ import type { Evidence } from '../../model/evidence.ts';
 import { THE_CLUSTER } from '../../model/needs.ts';
 import type { Resource } from '../../model/resource.ts';
 import { listOf, plural } from '../../model/words.ts';
-import type { Check, Sheet } from '../check.ts';
+import type { CheckSheet, PreflightCheck } from '../check.ts';
 import { samplesOf, toGetMetrics } from '../metrics.ts';
 
 const DEFAULT_QUOTA_BYTES = 2 * 1024 ** 3;
 const [SHARE_TO_WARN, SHARE_TO_BLOCK] = [0.75, 0.95];
 
-export const etcd: Check = {
+export const etcd: PreflightCheck = {
   id: 'etcd',
   summary: 'Every etcd member is healthy, with no alarm, and its database is well under its quota.',
   isOfDrains: true,
@@ -56,7 +56,7 @@ export const etcd: Check = {
 };
 
 /** Returns how many members were seen. */
-function checkHealth(pods: readonly Resource[], cluster: Cluster, sheet: Sheet): number {
+function checkHealth(pods: readonly Resource[], cluster: Cluster, sheet: CheckSheet): number {
   const reports = [...cluster.derive(reportedHealth)];
   const reported = reports.flatMap(([member, report]) =>
     report.healthy ? [] : [{ name: nameOf(member), evidence: report.cite() }],
@@ -83,7 +83,7 @@ function checkHealth(pods: readonly Resource[], cluster: Cluster, sheet: Sheet):
   return members;
 }
 
-function checkSize(pods: readonly Resource[], cluster: Cluster, sheet: Sheet): string[] {
+function checkSize(pods: readonly Resource[], cluster: Cluster, sheet: CheckSheet): string[] {
   const statuses = cluster
     .all('EtcdEndpointStatus')
     .flatMap((document) => new Part(document, []).parts())

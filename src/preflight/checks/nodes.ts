@@ -1,11 +1,11 @@
-import { isDown } from '../../kube/node.ts';
-import { isCordoned } from '../../knowledge/node/state.ts';
 import { client } from '../../knowledge/shared/commands.ts';
+import { isCordoned } from '../../knowledge/shared/nodes/state.ts';
+import { isDown } from '../../kube/node.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Resource } from '../../model/resource.ts';
 import { listOf, plural, shellWord } from '../../model/words.ts';
-import type { Check } from '../check.ts';
-import { kubeletVersion, parseVersion, type Plan, type Version } from '../plan.ts';
+import type { PreflightCheck } from '../check.ts';
+import { kubeletVersion, parseVersion, type PreflightPlan, type Version } from '../plan.ts';
 
 const MOST_CITED = 3;
 
@@ -13,7 +13,7 @@ function named(nodes: readonly Resource[]): string {
   return `${listOf(nodes.map(({ name }) => name))} ${nodes.length > 1 ? 'are' : 'is'}`;
 }
 
-export const nodes: Check = {
+export const nodes: PreflightCheck = {
   id: 'nodes',
   summary: 'Every node is ready, schedulable and under no pressure.',
   isOfDrains: true,
@@ -63,13 +63,13 @@ export const nodes: Check = {
 };
 
 /** How many minor versions a kubelet may be behind the API server of `server`. */
-function allowedSkew({ distribution }: Plan, server: Version, kubelet: Version): number {
+function allowedSkew({ distribution }: PreflightPlan, server: Version, kubelet: Version): number {
   // OpenShift allows two only at its even versions, for updates between those.
   if (distribution === 'OpenShift') return server.kubernetes % 2 === 1 ? 2 : 1;
   return kubelet.minor < 25 ? 2 : 3;
 }
 
-export const versionSkew: Check = {
+export const versionSkew: PreflightCheck = {
   id: 'version-skew',
   summary: 'Every kubelet will still be supported by the API server of the next version.',
   run(plan, sheet) {

@@ -4,10 +4,10 @@ import { entity, qualifiedName } from '../../model/entity.ts';
 import { arrayAt, stringAt, valueAt, type Json } from '../../model/json.ts';
 import type { Resource } from '../../model/resource.ts';
 import { plural, shellWord } from '../../model/words.ts';
-import { COLLECT_ALL, hasWholeList, type Check } from '../check.ts';
+import { COLLECT_ALL, hasWholeList, type PreflightCheck } from '../check.ts';
 import { parseVersion } from '../plan.ts';
 
-export const operators: Check = {
+export const operators: PreflightCheck = {
   id: 'operators',
   summary: 'Every cluster operator is available, not degraded, and at rest.',
   isOfOpenShift: true,
@@ -45,7 +45,7 @@ const PROPERTIES = 'operatorframework.io/properties';
 // What the operator's author wrote. OLM copies it into the other annotation.
 const AUTHORS_PROPERTIES = 'olm.properties';
 
-export const addOnOperators: Check = {
+export const addOnOperators: PreflightCheck = {
   id: 'add-on-operators',
   summary: 'Every operator that OLM installed is healthy, and its olm.maxOpenShiftVersion allows the target.',
   isOfOpenShift: true,

@@ -1,8 +1,8 @@
 import { isDegraded } from '../../knowledge/mco/pools.ts';
 import { plural, shellWord } from '../../model/words.ts';
-import type { Check } from '../check.ts';
+import type { PreflightCheck } from '../check.ts';
 
-export const pools: Check = {
+export const pools: PreflightCheck = {
   id: 'pools',
   summary: 'No MachineConfigPool is paused, degraded or still updating.',
   isOfOpenShift: true,

@@ -5,7 +5,7 @@ import { entity } from '../../model/entity.ts';
 import { objectAt } from '../../model/json.ts';
 import type { Condition, Resource } from '../../model/resource.ts';
 import { plural, shellWord } from '../../model/words.ts';
-import type { Check } from '../check.ts';
+import type { PreflightCheck } from '../check.ts';
 
 const isOfAck = ({ reason }: Condition): boolean => reason === 'AdminAckRequired';
 
@@ -17,7 +17,7 @@ function objectionsOf(clusterVersion: Resource | undefined): Condition[] {
   return all.length > 1 ? all.filter(({ type }) => type !== 'Upgradeable') : all;
 }
 
-export const upgradeable: Check = {
+export const upgradeable: PreflightCheck = {
   id: 'upgradeable',
   summary: 'Neither the cluster nor an operator reports Upgradeable=False.',
   isOfOpenShift: true,
@@ -60,7 +60,7 @@ export const upgradeable: Check = {
   },
 };
 
-export const adminAcks: Check = {
+export const adminAcks: PreflightCheck = {
   id: 'admin-acks',
   summary: 'An administrator has acknowledged every gate of this version.',
   isOfOpenShift: true,

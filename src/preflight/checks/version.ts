@@ -1,13 +1,13 @@
-import { Part } from '../../kube/workload.ts';
 import { client } from '../../knowledge/shared/commands.ts';
+import { Part } from '../../kube/workload.ts';
 import { entity } from '../../model/entity.ts';
 import { THE_CLUSTER } from '../../model/needs.ts';
 import type { Resource } from '../../model/resource.ts';
 import { listOf } from '../../model/words.ts';
-import type { Check, Sheet } from '../check.ts';
+import type { CheckSheet, PreflightCheck } from '../check.ts';
 import { nextMinor, type Version } from '../plan.ts';
 
-export const version: Check = {
+export const version: PreflightCheck = {
   id: 'version',
   summary: 'The target can be reached from the present version, and no update is under way.',
   run({ cluster, distribution, from, to, isPatch }, sheet) {
@@ -43,7 +43,7 @@ export const version: Check = {
   },
 };
 
-function checkProgress(clusterVersion: Resource, sheet: Sheet): void {
+function checkProgress(clusterVersion: Resource, sheet: CheckSheet): void {
   const [failing, progressing] = ['Failing', 'Progressing'].map((type) => clusterVersion.condition(type));
   const raised = [failing, progressing].find((condition) => condition?.status === 'True');
   if (!raised) return;
@@ -57,7 +57,7 @@ function checkProgress(clusterVersion: Resource, sheet: Sheet): void {
   });
 }
 
-function checkRecommendation(clusterVersion: Resource, to: Version, sheet: Sheet): void {
+function checkRecommendation(clusterVersion: Resource, to: Version, sheet: CheckSheet): void {
   const status = new Part(clusterVersion, ['status']);
   const retrieved = clusterVersion.condition('RetrievedUpdates');
   if (retrieved?.status === 'False') {

@@ -1,10 +1,10 @@
 import { lookUp } from '../../graph/state.ts';
+import { isPlatform } from '../../knowledge/shared/components.ts';
+import { onObject } from '../../knowledge/shared/defects.ts';
+import { hasNoEndpoints, podsBehind } from '../../knowledge/shared/traffic/backends.ts';
 import { isReady, isTerminating } from '../../kube/pod.ts';
 import { matches } from '../../kube/selector.ts';
 import { Part } from '../../kube/workload.ts';
-import { isPlatform } from '../../knowledge/calls/clients.ts';
-import { hasNoEndpoints, podsBehind } from '../../knowledge/network/backends.ts';
-import { onObject } from '../../knowledge/shared/defects.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, groupBy, type NonEmpty } from '../../model/collections.ts';
 import { entity, entityKey, qualifiedName, type Entity } from '../../model/entity.ts';
@@ -12,11 +12,11 @@ import type { Evidence } from '../../model/evidence.ts';
 import { arrayAt } from '../../model/json.ts';
 import type { Resource } from '../../model/resource.ts';
 import { listOf, plural, shellWord } from '../../model/words.ts';
-import { COLLECT_ALL, type Check, type Sheet } from '../check.ts';
+import { COLLECT_ALL, type CheckSheet, type PreflightCheck } from '../check.ts';
 import { drainsNothing, isEvicted } from '../eviction.ts';
-import type { Plan } from '../plan.ts';
+import type { PreflightPlan } from '../plan.ts';
 
-export const webhooks: Check = {
+export const webhooks: PreflightCheck = {
   id: 'webhooks',
   summary: 'Every admission webhook that fails closed stays up while any one node is drained.',
   isOfDrains: true,
@@ -37,7 +37,7 @@ function serviceOf(hook: Part): Entity {
   return entity('Service', service.string('name')!, service.string('namespace'));
 }
 
-function checkBackend(hooks: NonEmpty<Part>, plan: Plan, sheet: Sheet): void {
+function checkBackend(hooks: NonEmpty<Part>, plan: PreflightPlan, sheet: CheckSheet): void {
   const { cluster } = plan;
   const service = serviceOf(hooks[0]);
   // The API server serves the hooks of OpenShift's own aggregated APIs.

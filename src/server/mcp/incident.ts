@@ -4,7 +4,7 @@ import { openBundle, type Bundle } from '../../browse/index.ts';
 import { inputAt, joinInputs, readCluster } from '../../engine/analyze.ts';
 import type { JoinedCluster } from '../../engine/cluster/cluster.ts';
 import { judge } from '../../engine/judge/judge.ts';
-import { LIVE_INPUT } from '../../model/collection.ts';
+import { LIVE_INPUT } from '../../model/collector.ts';
 import type { Judged } from '../../model/diagnosis.ts';
 import type { Problem } from '../../model/evidence.ts';
 import type { Limits } from '../../model/limits.ts';

@@ -2,7 +2,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import type { Store } from '../../fleet/store/store.ts';
-import { LIVE_INPUT } from '../../model/collection.ts';
+import { LIVE_INPUT } from '../../model/collector.ts';
 import { messageOf } from '../../model/errors.ts';
 import { VERSION } from '../../model/version.ts';
 import { withoutCredentialsInText } from '../../redact/search.ts';

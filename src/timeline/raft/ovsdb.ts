@@ -1,4 +1,4 @@
-import { memberAt, pastedStatuses, type Database, type PastedStatus } from '../../knowledge/ovsdb/databases.ts';
+import { memberAt, pastedStatuses, type OvnDatabase, type PastedStatus } from '../../knowledge/ovsdb/databases.ts';
 import { databaseElections, databaseTerms, type Election, type Wait } from '../../knowledge/ovsdb/elections.ts';
 import { memberRuns, type MemberRun } from '../../knowledge/ovsdb/runs.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -29,11 +29,11 @@ const LONGEST_REJOIN_MS = minutes(10);
 export function databaseGroups(cluster: Cluster, objectiveMs: number): RaftGroup[] {
   const named = [...cluster.derive(memberRuns), ...cluster.derive(pastedStatuses)].map(({ database }) => database);
   return [...new Set(named)]
-    .map((database) => groupOf(database as Database | undefined, cluster, objectiveMs))
+    .map((database) => groupOf(database as OvnDatabase | undefined, cluster, objectiveMs))
     .sort((a, b) => compareText(a.name, b.name));
 }
 
-function groupOf(database: Database | undefined, cluster: Cluster, objectiveMs: number): RaftGroup {
+function groupOf(database: OvnDatabase | undefined, cluster: Cluster, objectiveMs: number): RaftGroup {
   const own = <T extends { database?: string }>(all: T[]): T[] => all.filter((each) => each.database === database);
   const statuses = own(cluster.derive(pastedStatuses));
   const members = membersOf(own(cluster.derive(memberRuns)), statuses);

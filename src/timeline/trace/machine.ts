@@ -1,5 +1,5 @@
 // A Machine from its creation to a Ready node. What is late depends on the platform, so its siblings are the measure.
-import { stagesOf, type Stage } from '../../knowledge/machine/stages.ts';
+import { stagesOf, type JoinStage } from '../../knowledge/machine/stages.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { percentile } from '../../model/collections.ts';
 import { entity } from '../../model/entity.ts';
@@ -32,7 +32,7 @@ export function machineLife(machine: Resource, cluster: Cluster): Life {
 
 /** Of one of `firstBootHosts`. The stages that only a Machine records are unknown, not missing. */
 export function hostLife(host: Resource, cluster: Cluster): Life {
-  const stages = stagesOf(host, cluster).map((stage): Stage => {
+  const stages = stagesOf(host, cluster).map((stage): JoinStage => {
     const { name, state } = stage;
     const needsMachine = name === 'created' || name === 'provisioned' || (name === 'node' && state === 'missed');
     return needsMachine ? { name, state: 'unknown', note: 'its Machine is not in the input' } : stage;
@@ -41,7 +41,7 @@ export function hostLife(host: Resource, cluster: Cluster): Life {
   return { entity: entity('Host', host.name), node: null, steps, alongside: [], siblings: [] };
 }
 
-function signsOf(stages: readonly Stage[]): Sign[] {
+function signsOf(stages: readonly JoinStage[]): Sign[] {
   const signs: Sign[] = [];
   const registered = stages.find(({ name }) => name === 'node')?.time;
   for (const stage of stages) {
@@ -57,7 +57,7 @@ function signsOf(stages: readonly Stage[]): Sign[] {
 }
 
 // The condition that dates the provisioning is set anew whenever the controller loses sight of the instance.
-function isAfterJoining({ name, time }: Stage, registered: number | undefined): boolean {
+function isAfterJoining({ name, time }: JoinStage, registered: number | undefined): boolean {
   return name === 'provisioned' && (elapsed(registered, time) ?? 0) > 0;
 }
 

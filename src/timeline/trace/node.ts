@@ -1,10 +1,10 @@
 // A node from its registration on: each cordon, drain, reboot and outage.
 import { crashes } from '../../knowledge/node/crashes.ts';
 import { firstStep, maintenances, type Maintenance } from '../../knowledge/node/maintenance.ts';
-import { nodeObject, usualDowntimeMs } from '../../knowledge/node/state.ts';
-import type { StepKind } from '../../knowledge/node/step-signal.ts';
-import { stepsByNode, type Step } from '../../knowledge/node/steps.ts';
 import { ovnkubeChanges } from '../../knowledge/ovn/restarts.ts';
+import { nodeObject, usualDowntimeMs } from '../../knowledge/shared/nodes/state.ts';
+import type { StepKind } from '../../knowledge/shared/nodes/step-signal.ts';
+import { stepsByNode, type NodeStep } from '../../knowledge/shared/nodes/steps.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct } from '../../model/collections.ts';
 import { entity } from '../../model/entity.ts';
@@ -61,8 +61,8 @@ export function nodeLife(node: string, cluster: Cluster): Life {
   return { entity: entity('Node', node), node, steps: stepsOf(signs), alongside, siblings: [] };
 }
 
-function withoutEchoes(steps: readonly Step[]): Step[] {
-  const kept: Step[] = [];
+function withoutEchoes(steps: readonly NodeStep[]): NodeStep[] {
+  const kept: NodeStep[] = [];
   for (const step of steps) {
     const twin = kept.findLastIndex(({ kind }) => kind === step.kind);
     const hasFlipped = isReadiness(step) && kept.slice(twin + 1).some(isReadiness);
@@ -71,11 +71,11 @@ function withoutEchoes(steps: readonly Step[]): Step[] {
   return kept;
 }
 
-function isReadiness({ kind }: Step): boolean {
+function isReadiness({ kind }: NodeStep): boolean {
   return kind === 'ready' || kind === 'not-ready';
 }
 
-function signOf(step: Step, during: Maintenance | undefined, cluster: Cluster): Sign {
+function signOf(step: NodeStep, during: Maintenance | undefined, cluster: Cluster): Sign {
   const { kind, node, start, evidence, config } = step;
   const sign: Sign = { name: NAMES[kind], state: 'reached', time: start, evidence, note: config };
   if (kind === 'degraded') return { ...sign, state: 'failed', note: 'the machine-config daemon gave up' };
@@ -86,7 +86,7 @@ function signOf(step: Step, during: Maintenance | undefined, cluster: Cluster): 
   return crashed ? { ...sign, name: 'unexpected reboot', state: 'failed' } : sign;
 }
 
-function awaitedStep(steps: readonly Step[], unfinished: Maintenance | undefined): StepKind | undefined {
+function awaitedStep(steps: readonly NodeStep[], unfinished: Maintenance | undefined): StepKind | undefined {
   if (steps.findLast(isReadiness)?.kind === 'not-ready') return 'ready';
   if (!unfinished) return undefined;
   if (firstStep(unfinished, 'booted')) return 'uncordon';

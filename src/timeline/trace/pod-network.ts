@@ -1,5 +1,4 @@
 // A pod's way to its first working network, as OVN-Kubernetes and Multus tell it.
-import { covers } from '../../knowledge/etcd/history.ts';
 import { isNodePod } from '../../knowledge/ovn/context.ts';
 import {
   cniAddFinished,
@@ -10,12 +9,12 @@ import {
   portInstalled,
   type PodFields,
 } from '../../knowledge/ovn/pod-steps.ts';
-import { usesHostNetwork } from '../../knowledge/shared/pods.ts';
+import { usesHostNetwork } from '../../knowledge/shared/pods/uses.ts';
 import { isFinished } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { Signal } from '../../model/signal.ts';
-import { earliest, seconds, type Time } from '../../model/time.ts';
+import { covers, earliest, seconds, type Time } from '../../model/time.ts';
 import { eventSign, failureBefore, isAfter, type PodFacts } from './pod-facts.ts';
 import type { Sign } from './steps.ts';
 
