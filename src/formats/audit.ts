@@ -25,7 +25,8 @@ const ACTIONS = new Map<string, AuditedWrite['action']>([
   ['patch scale', 'scaled'],
   ['create eviction', 'evicted'],
 ]);
-// Heartbeats, questions that are asked with a POST, and tokens, whose names are secret.
+// Writes that are not reported as changes: leases and events, which are written all the time; reviews, such as a
+// SubjectAccessReview, which only ask; and tokens, whose names are secret.
 const NO_CHANGE = /^(?:leases|events)$|reviews$|tokens$/;
 const PLATFORM = /^system:(?!admin$|anonymous$|serviceaccount:(?!kube-system:|openshift-(?!gitops:)))/;
 const MOST_FIELDS = 20;
@@ -35,7 +36,7 @@ export function looksLikeAuditLog(sample: string): boolean {
   return /^[^\n{]{0,300}\{"kind": ?"Event", ?"apiVersion": ?"audit\.k8s\.io\//.test(sample.trimStart());
 }
 
-/** A request is logged at several stages, and counts at its last; the others give `earlier stage`. */
+/** One request is logged at several stages. Only its last gives a record: `RequestReceived` gives `earlier stage`. */
 export function readAuditRecord(line: string): AuditRecord | 'earlier stage' | undefined {
   const event = parse(line);
   const [stage, verb] = [stringAt(event, 'stage'), stringAt(event, 'verb')];

@@ -1,7 +1,7 @@
 // A failed call as applications log it. Runtimes agree on little but the reason, which mostly comes from the C library,
 // so the reason is found first, and then whatever in the line looks like a target.
 import type { Groups, Pattern } from '../model/signal.ts';
-import type { FailureReason } from './go-error.ts';
+import type { FailureReason } from './request-error.ts';
 
 /** `unavailable` is a proxy's or client library's word for any failure to connect. */
 export type CallReason = FailureReason | 'unavailable' | 'not-found';
@@ -9,23 +9,26 @@ export type CallReason = FailureReason | 'unavailable' | 'not-found';
 export type CallFailure = { reason: CallReason; host?: string; port?: number; product?: Product };
 
 export const PRODUCTS = {
-  PostgreSQL: { sign: /postgres|psql|psycopg|npgsql|asyncpg|\bpg(?![a-z]{2})|\bpq:|pgbouncer/i, ports: [5432, 6432] },
-  MySQL: { sign: /mysql|maria|percona|Communications link/i, ports: [3306] },
-  Redis: { sign: /redis|valkey|jedis|lettuce/i, ports: [6379] },
-  MongoDB: { sign: /mongo/i, ports: [27_017] },
-  'SQL Server': { sign: /mssql|sql ?server|SqlClient/i, ports: [1433] },
-  Oracle: { sign: /oracle|\bORA-\d/i, ports: [1521] },
-  RabbitMQ: { sign: /rabbit|amqp/i, ports: [5672] },
-  Kafka: { sign: /kafka/i, ports: [9092] },
-  Elasticsearch: { sign: /elasticsearch|opensearch/i, ports: [9200] },
+  PostgreSQL: {
+    pattern: /postgres|psql|psycopg|npgsql|asyncpg|\bpg(?![a-z]{2})|\bpq:|pgbouncer/i,
+    ports: [5432, 6432],
+  },
+  MySQL: { pattern: /mysql|maria|percona|Communications link/i, ports: [3306] },
+  Redis: { pattern: /redis|valkey|jedis|lettuce/i, ports: [6379] },
+  MongoDB: { pattern: /mongo/i, ports: [27_017] },
+  'SQL Server': { pattern: /mssql|sql ?server|SqlClient/i, ports: [1433] },
+  Oracle: { pattern: /oracle|\bORA-\d/i, ports: [1521] },
+  RabbitMQ: { pattern: /rabbit|amqp/i, ports: [5672] },
+  Kafka: { pattern: /kafka/i, ports: [9092] },
+  Elasticsearch: { pattern: /elasticsearch|opensearch/i, ports: [9200] },
 };
 export type Product = keyof typeof PRODUCTS;
 
 export function productIn(text: string): Product | undefined {
-  return (Object.keys(PRODUCTS) as Product[]).find((product) => PRODUCTS[product].sign.test(text));
+  return (Object.keys(PRODUCTS) as Product[]).find((product) => PRODUCTS[product].pattern.test(text));
 }
 
-/** The first reason that fits holds, so those that wrap others come last. */
+/** The first that fits is taken. So `code = Unavailable`, which often wraps a `Connection refused`, comes last. */
 const WORDINGS: [CallReason, string[]][] = [
   ['dns-failure', ['failure in name resolution', 'getaddrinfo EAI_AGAIN']],
   [
@@ -133,7 +136,8 @@ const SAID = new RegExp(`${anyOf(WORDINGS.flatMap(([, texts]) => texts))}|${STAT
 export const CALL_ERROR_PATTERN: Pattern = {
   exec(text) {
     const found = GO_CHAIN.test(text) ? null : SAID.exec(text);
-    // The reason alone reads the same for every target, so a message that quotes this one must hold more of it.
+    // The match takes in the text around the reason. With `Connection refused` alone, every other message that has
+    // those words would seem to quote this one.
     const index = Math.max((found?.index ?? 0) - 120, 0);
     return found && { 0: text.slice(index, found.index + found[0].length + 60), index, groups: found.groups };
   },
@@ -171,9 +175,9 @@ const SERVED = /\binbound\|\d|^(?!.*outbound\|).*"(?:GET|POST|PUT|DELETE|HEAD) \
 export function callFailureOf({ status, named }: Groups, message: string): CallFailure | undefined {
   if (SERVED.test(message)) return undefined;
   const answer = status === '404' ? 'not-found' : 'server-error';
-  const reason = REASONS.find(([, sign]) => sign.test(message))?.[0] ?? answer;
+  const reason = REASONS.find(([, pattern]) => pattern.test(message))?.[0] ?? answer;
   const target = targetIn(message);
-  // A server names its own answers like this too.
+  // Without a host or an exception's name, `503 Service Unavailable` may be a server logging its own answer.
   if (named && !target.host && !/^HTTP\/|Exception|Error:/.test(message)) return undefined;
   return { reason, ...target, product: productIn(message) };
 }

@@ -46,7 +46,7 @@ function describeAccess({ status, request = 'A request', backend, upstream, why 
   return `${request}${to ? ` to ${to}` : ''} ${answer}${why ? `: ${why}` : ''}`;
 }
 
-// Without such a word before it, a value would no longer be seen to be secret.
+// A chain is not cut after such a word: without its `password: `, redaction would not know `hunter2` for a secret.
 const MARKS_CREDENTIAL = /pass|pwd|secret|token|key|auth|cred|cookie|login/i;
 const HEAD_LENGTH = 40;
 
@@ -64,8 +64,8 @@ export function gistOf(message: string, most: number): string {
   return shorten(from > 1 ? head + links.slice(from).join(': ') : words, most);
 }
 
-// The first that fits holds.
-const PROGRAMS: [sign: RegExp, name: string][] = [
+// The first that fits is taken.
+const PROGRAMS: [pattern: RegExp, name: string][] = [
   [/\[\w+\] \d+#\d+: |^nginx: /, 'nginx'],
   [/^\[(?:ALERT|WARNING)\] +(?:[\d/]+ )?\(\d+\) : /, 'HAProxy'],
   [/ \[\d+\] (?:\S+@\S+ )?(?:FATAL|ERROR|PANIC): {2}/, 'PostgreSQL'],
@@ -82,7 +82,7 @@ const PROGRAMS: [sign: RegExp, name: string][] = [
     '$1',
   ],
 ];
-const RUNTIMES: [sign: RegExp, name: string][] = [
+const RUNTIMES: [pattern: RegExp, name: string][] = [
   [/^Traceback \(most|^\s+File ".*", line \d/, 'a Python program'],
   [
     /^\s+at \S+\(\w+\.(?:java|kt|scala):\d|\bjavax?\.\w+\.\w+(?:Exception|Error)|initialization of VM/,
@@ -98,10 +98,10 @@ const RUNTIMES: [sign: RegExp, name: string][] = [
 /** The program that writes errors in the form of these lines. */
 export function programOf(lines: readonly string[]): string | undefined {
   const texts = lines.map((line) => line.slice(0, 600));
-  const runtime = RUNTIMES.find(([sign]) => texts.some((text) => sign.test(text)))?.[1];
-  const named = PROGRAMS.flatMap(([sign, name]) =>
+  const runtime = RUNTIMES.find(([pattern]) => texts.some((text) => pattern.test(text)))?.[1];
+  const named = PROGRAMS.flatMap(([pattern, name]) =>
     texts.slice(0, 2).flatMap((text) => {
-      const found = sign.exec(text);
+      const found = pattern.exec(text);
       return found ? name.replace('$1', found[1] ?? '') : [];
     }),
   );

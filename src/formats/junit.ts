@@ -1,3 +1,4 @@
+// A JUnit report's tests, each with the lines of its output and where they stand in the file.
 import { createRequire } from 'node:module';
 import type * as Saxes from 'saxes';
 import { groupBy, lastOf, type NonEmpty } from '../model/collections.ts';
@@ -7,7 +8,6 @@ import { plural } from '../model/words.ts';
 import { LimitExceeded, matchEnd, Source, tooDeep, tooLarge } from './json/source.ts';
 import { textOf } from './text.ts';
 import { parseTime } from './time.ts';
-import { endOfText, statementsIn, type Range } from './xml-text.ts';
 
 export interface JunitOptions {
   limits?: Limits;
@@ -128,7 +128,7 @@ class AttemptReader {
       this.damage = `line ${this.source.lineAt(this.lastTag.start).line}: ${error.message}`;
       return;
     }
-    // Of a case that was cut short, only a failure is certain.
+    // A case that was cut short is kept only if it failed: one that seems to have passed may have lost its <failure>.
     if (this.attempt?.outcome === 'failed') this.attempts.push(this.attempt);
     const isCut = this.open.length > 0 || (this.lastTag.end === 0 && /\S/.test(text));
     if (isCut) this.damage ??= `line ${this.source.lineAt(text.trimEnd().length).line}: the XML ends early`;
@@ -193,4 +193,71 @@ class AttemptReader {
     const { line } = this.source.lineAt(this.parser.position + this.steppedOver - 1);
     this.damage = `line ${line}: not valid XML (${message.replace(/^\d+:\d+: /, '').replace(/[:.].*/s, '')})`;
   }
+}
+
+// The text of an XML element, a line at a time, so that each decoded line can be cited as it was written.
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+const CDATA_START = '<![CDATA[';
+const CDATA_END = ']]>';
+
+/** Where the closing tag of the element `name` begins, or the end of a text that has none. */
+function endOfText(text: string, start: number, name: string): number {
+  for (let at = text.indexOf('<', start); at >= 0; at = text.indexOf('<', at + 1)) {
+    // An element that was never closed must not swallow the tests after it.
+    if (text.startsWith(`</${name}`, at) || text.startsWith('</testcase>', at)) return at;
+    if (text.startsWith(CDATA_START, at)) at = text.indexOf(CDATA_END, at);
+    if (at < 0) break;
+  }
+  return text.length;
+}
+
+/** The lines that are not blank. They end at a line feed, whether written as one or escaped. */
+function statementsIn(source: Source, range: Range): Statement[] {
+  const written = source.text.slice(range.start, range.end);
+  const statements: Statement[] = [];
+  let [start, end, copied] = [-1, 0, 0];
+  let decoded = '';
+  let inCdata = false;
+  const take = (upTo: number): void => {
+    const piece = written.slice(copied, upTo).replace(/\r$/, '');
+    if (piece === '') return;
+    if (start < 0) start = copied;
+    end = copied + piece.length;
+    decoded += inCdata ? piece : unescapeXml(piece);
+  };
+  const endLine = (): void => {
+    if (/\S/.test(decoded)) {
+      const { line } = source.lineAt(range.start + start);
+      statements.push({ text: decoded.replace(/\r$/, ''), lines: [{ line, text: written.slice(start, end) }] });
+    }
+    [start, decoded] = [-1, ''];
+  };
+  for (const { 0: mark, index } of written.matchAll(/\n|&#(?:x0*[aA]|0*10);|<!\[CDATA\[|\]\]>/g)) {
+    const isText = inCdata ? mark !== '\n' && mark !== CDATA_END : mark === CDATA_END;
+    if (isText) continue;
+    take(index);
+    copied = index + mark.length;
+    if (mark === CDATA_START || mark === CDATA_END) inCdata = !inCdata;
+    else endLine();
+  }
+  take(written.length);
+  endLine();
+  return statements;
+}
+
+const NAMED: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+const LAST_CODE_POINT = 0x10ffff;
+
+// Entities that a document defines for itself are never expanded.
+export function unescapeXml(text: string): string {
+  return text.replace(/&(?:(amp|lt|gt|quot|apos)|#(x[\da-fA-F]+|\d+));/g, (written, name?: string, digits?: string) => {
+    if (name) return NAMED[name]!;
+    const code = Number(`0${digits}`);
+    return code <= LAST_CODE_POINT ? String.fromCodePoint(code) : written;
+  });
 }

@@ -65,7 +65,8 @@ function leadingWords(text: string): Word[] {
   }));
 }
 
-// The text has no mark between the locator, the annotations and a message that begins `deployment/NAME`.
+// In `ns/shop pod/cart reason/Killing deployment/cart was scaled`, only these keys tell where the locator ends and the
+// annotations begin, and where those end and the message begins.
 const ANNOTATION_KEYS = new Set(
   `alertstate cause code condition config constructed count duration firstTimestamp image interesting lastTimestamp
   leader local-member-id mirrored pathological percentage phase prev-leader prev-priority previousPhase priority reason

@@ -1,6 +1,6 @@
 import { messageOfLine, parseLogLine, type LogLine } from '../../formats/log-line.ts';
-import { plainText } from '../../formats/paste/markup.ts';
-import { peelLinePrefix } from '../../formats/paste/prefix.ts';
+import { plainText } from '../../formats/paste/rows.ts';
+import { peelLinePrefix } from '../../formats/paste/line-start.ts';
 import { withoutControls } from '../../formats/text.ts';
 import type { Episode, Source } from '../../model/observation.ts';
 import type { Time } from '../../model/time.ts';

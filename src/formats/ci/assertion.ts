@@ -114,7 +114,7 @@ function tidy(message: string): string {
     .replace(/\}$/, (brace) => (message.includes('{') ? brace : ''));
 }
 
-/** `go test` prints t.Log and t.Error alike, so the assertion is the last run of lines that speak of trouble. */
+/** `go test` prints t.Log and t.Error alike, so the assertion is taken to be the last run of lines with error words. */
 function fromGoTest(lines: readonly CitedText[]): Assertion | undefined {
   if (!lines.some(({ text }) => GO_LOG.test(text.trimStart()))) return undefined;
   const texts = lines.map(({ text }) => text.trim());
@@ -131,7 +131,7 @@ function fromGoTest(lines: readonly CitedText[]): Assertion | undefined {
     ((/\b(?:got|want(?:ed)?|mismatch)\b/.test(text) || TROUBLE.test(text)) &&
       !/non-fatal|retrying|will retry|^skipping|^success/i.test(text));
   let at = records.findLastIndex(isTrouble);
-  // Lines that list the details of a failure may lie between it and the end, but not between two of its lines.
+  // Go back to the first of the adjoining error lines of one source file: in `want 3`, `got 2`, that is `want 3`.
   while (at > 0 && isTrouble(records[at - 1]!) && records[at - 1]!.file === records[at]!.file) at--;
   const { location, own } = testify ?? records.at(at)!;
   const error = testify ? own.findIndex(({ text }) => /^\s*Error:\s/.test(text)) : 0;

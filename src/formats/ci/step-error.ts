@@ -33,7 +33,7 @@ const GAVE_UP = /^\w*make(?:\[\d+\])?: \*\*\* (?!.*ignored)|^\++ (?:.*: )?exit [
 const TESTS_FAILED =
   /\d+ (?:blocking )?fail, .*\d+ pass|MonitorTest failure|an invariant was violated|tests failed aggregation|^(?:--- |=== )?FAIL(?::|\s|$)|^DONE \d+ tests.* \d+ failures?|^Test Suite Failed|^FAIL! --|^=+ .*\d+ failed|^(?:Failing|Blocking) test/;
 
-/** How sure a line is to be the reason, before its distance from the end is taken off. The first that fits counts. */
+/** How likely a line is to be the reason. The first that fits counts, less half a point for each message after it. */
 const STRENGTHS: [strength: number, pattern: RegExp][] = [
   [
     140,
@@ -110,7 +110,7 @@ function lastMessages(output: readonly CitedText[], end: number): Printed[] {
     const message = messageIn(output[index]!);
     const text = message.text.trim();
     if (GAVE_UP.test(text) && messages.length < CLEAN_UP_MESSAGES) {
-      // A trap may be what prints the error, and `make -k` goes on to others.
+      // The script gave up here, so what it printed later is clean-up. Only a count of failed tests is kept from that.
       messages = messages.filter((later) => TESTS_FAILED.test(later.text));
     }
     const isOwn = !message.line.text.includes('"component":"entrypoint"') && !WRAPPER.test(text);
@@ -132,7 +132,7 @@ function strengthOf({ text, level, line }: Message): number {
   return strength > 0 && onlyWraps ? Math.min(strength, STRENGTH_OF.levelled) + STRENGTH_OF.vague : strength;
 }
 
-/** A count of none, or a word in a file's or a flag's name, is no trouble. */
+/** Leaves out error words that report no error, as in `0 errors`, `logs/error.log` and `--fail-fast`. */
 function saysTrouble(text: string): boolean {
   return TROUBLE.test(
     text.replace(/\b(?:0|no|without) (?:errors?|fail\w*)|\b(?:errors?|failed)[=:] ?0\b|\S*[/_=]\S*|\s--\S+/gi, ''),

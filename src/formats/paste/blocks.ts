@@ -3,7 +3,7 @@ import type { Line, Located } from '../../model/records.ts';
 import { type DocumentOptions, readDocuments, readObjects } from '../documents.ts';
 import { isWholeObject, objectAround, withConditionsJoined } from './fragments.ts';
 import { type Output, outputOfList, type PastedObject } from './outputs.ts';
-import { readPrompt } from './prompt.ts';
+import { readPrompt } from './command.ts';
 import { indentOf, isBlank, isElision, isFence, linesOf, type Row } from './rows.ts';
 import type { Shown } from './session.ts';
 
@@ -150,7 +150,7 @@ function objectsIn(
   return { objects: placed, lists };
 }
 
-// The documents' reader saw the rows as cleaned, and numbered one after another.
+// The YAML or JSON reader was given the rows without their markup, so what it cites is looked up in the real lines.
 function verbatim({ text }: Line, row: Row): Line[] {
   const holder = row.lines.find((line) => line.text.includes(text));
   return holder ? [{ line: holder.line, text }] : linesOf([row]);

@@ -1,5 +1,76 @@
-// A shown command's words: which program, what it was asked for, and with which flags.
-import { CLIENTS } from './prompt.ts';
+// Tells a typed command from output, and splits it into its program, operands and flags.
+
+export interface Prompted {
+  /** Empty for a prompt at which nothing was typed. */
+  command: string;
+  user?: string;
+  host?: string;
+  /** A bare shell's prompt, as `oc debug` and `oc rsh` give. */
+  inner?: boolean;
+}
+
+const CLIENTS = 'oc|kubectl|omg|omc|k|kc';
+export const CLIENT_VERBS =
+  'get|describe|logs|adm|debug|exec|rsh|events|project|delete|apply|create|patch|edit|scale|rollout|top|version|drain|cordon|uncordon|label|annotate|wait|login|whoami|use|config|cluster-info|auth|run|node-logs|etcd';
+const NODE_TOOLS =
+  'journalctl|systemctl|dmesg|crictl|podman|docker|etcdctl|ovs-\\w+|ovn-\\w+|chronyc|timedatectl|nmcli|rpm-ostree|kubeadm|openshift-install|skopeo|helm|stern|openssl|iptables|nslookup|tracepath|traceroute';
+const SHELL_TOOLS =
+  'sudo|ssh|chroot|cat|zcat|[ez]?grep|rg|tail|head|less|ls|df|du|free|ip|ping|curl|wget|dig|ss|nc|ps|top|mount|sysctl|uptime|date|watch|jq|yq|awk|sed|find|echo|export|cd|exit|hostname|uname|lsblk|iostat|fio|getenforce|ausearch|minikube';
+export const PROGRAMS = `${CLIENTS}|${NODE_TOOLS}|${SHELL_TOOLS}`;
+
+const KNOWN_PROGRAM = new RegExp(
+  String.raw`^(?:[A-Z_]+=\S* ){0,5}(?:[\w.~/-]{0,200}/)?(?:${PROGRAMS})(?:\.exe)?(?: |$)`,
+);
+const CLIENT_COMMAND = String.raw`(?:[\w.~/-]{0,200}/)?(?:oc|kubectl|omg|omc)(?:\.exe)? (?:-|(?:${CLIENT_VERBS})\b)`;
+const BARE_COMMAND = new RegExp(
+  String.raw`^(?:\+{1,3} )?((?:sudo )?(?:${CLIENT_COMMAND}|(?:journalctl|dmesg|[ez]?grep|rg) -|systemctl status |crictl (?:logs|ps)\b|etcdctl (?:-|endpoint|member|alarm)|ov[sn]-\w+ctl [a-z-]).*)`,
+);
+// Test harnesses log each command that they run.
+const LOGGED_COMMAND = new RegExp(
+  String.raw`^.{0,60}?\b(?:Commands?:|Running:?|Executing:?) '?(${CLIENT_COMMAND}.*?)'?$`,
+);
+// Scripts put each command in a heading: `=== kubectl get pods ===`, `### $ kubectl get pods`, `[3] kubectl get pods`.
+const HEADED_COMMAND =
+  /^(?:##\[(?:group|command)\](?:Run)?|[-=#*>+~_]{2,80}|\[[\w .:/-]{1,40}\]|\d{1,5}[.)]|(?:[Cc]ommand|COMMAND|[Cc]md|CMD):) ?(?:(?:[Cc]ommand|COMMAND|[Rr]unning|[Cc]md|CMD): )?[`*]{0,3}(?:\$ )?(\S.{0,2000}?)[`*:]{0,3}(?: [-=#*<+~_]{2,80})?$/;
+const COLLECTING_COMMAND = new RegExp(`^(?:sudo )?(?:${CLIENT_COMMAND}|ssh |systemctl |journalctl )`);
+const SENTENCE_WORDS =
+  / (?:the|is|are|was|shows?|showed|says|gives|returns|doesn't|does|didn't|fails|hangs|but|and|which|that) /;
+
+const ENVIRONMENT = String.raw`(?:\([^()]{1,80}\) ?)?(?:\[[\d: -]{5,20}\] ?)?`;
+const HOST_PROMPTS = [
+  String.raw`\[([\w.-]{1,64})@([\w.-]{1,253})[^\]]{0,200}\] ?[$#%]`,
+  String.raw`([\w.-]{1,64})@([\w.-]{1,253})(?::[^$#\s]{0,200}|(?: [^$#%>\s]{1,200}){0,3})(?: \([^()]{1,80}\))? ?[$#%>]`,
+].map((prompt) => new RegExp(`^${ENVIRONMENT}${prompt}(?: +(.*))?$`));
+const INNER_PROMPT = /^(?:(?:ba)?sh-\d[\d.]*|\/[\w/.-]{0,100} )[$#](?: +(.*))?$/;
+const PLAIN_PROMPT = new RegExp(
+  String.raw`^${ENVIRONMENT}(?:(?:~[\w/.-]{0,200} ?)?[$❯λ]|PS [^>]{1,200}>|[A-Z]:\\[^>]{0,200}>|[└╰]─+[$#>])(?: +(.*))?$`,
+);
+const ARROW_PROMPT = /^➜ +\S+(?: git:\(\S+\))?(?: ✗)?(?: +(.*))?$/;
+// These also begin comments, Markdown headings and sentences, so the program's name decides.
+const DOUBTFUL_PROMPT = /^(?:[\w.:~/@-]{0,100}(?: [\w~/.-]{1,100})? ?|\[[^\]]{1,100}\] ?)[$#%>❯»] ?(\S.*)$/;
+
+/** A prompt that no program's log would hold, unlike yarn's `$ node server.js`. */
+export function isSurePrompt(line: string): boolean {
+  const prompted = readPrompt(line);
+  return prompted !== undefined && (prompted.host !== undefined || KNOWN_PROGRAM.test(prompted.command));
+}
+
+export function readPrompt(line: string): Prompted | undefined {
+  const text = line.trim();
+  for (const pattern of HOST_PROMPTS) {
+    const [prompt, user, host, command = ''] = pattern.exec(text) ?? [];
+    if (prompt) return { command, user, host };
+  }
+  const inner = INNER_PROMPT.exec(text);
+  if (inner) return { command: inner[1] ?? '', inner: true };
+  const plain = PLAIN_PROMPT.exec(text) ?? ARROW_PROMPT.exec(text);
+  if (plain) return { command: plain[1] ?? '' };
+  const [, typed = ''] = DOUBTFUL_PROMPT.exec(text) ?? [];
+  const [, headed = ''] = HEADED_COMMAND.exec(text) ?? [];
+  const marked = KNOWN_PROGRAM.test(typed) ? typed : COLLECTING_COMMAND.test(headed) && headed;
+  const command = marked || (BARE_COMMAND.exec(text) ?? LOGGED_COMMAND.exec(text))?.[1];
+  return command && !SENTENCE_WORDS.test(command.split(/['"]/, 1)[0]!) ? { command } : undefined;
+}
 
 export interface Invocation {
   /** Without its folder; `oc` for every Kubernetes client. */

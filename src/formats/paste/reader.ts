@@ -4,20 +4,22 @@ import type { Line, Statement } from '../../model/records.ts';
 import { parseLogLine } from '../log-line.ts';
 import { type BlockOptions, readBlock } from './blocks.ts';
 import { readDescription } from './describe/read.ts';
-import { endOfLog, isRule, unitShown, writerChosen } from './log-extent.ts';
+import { endOfLog, isRule, treatmentOf, unitShown, writerChosen, writerOf, type Scope } from './scope.ts';
 import { noteLine, type Output, outputOfCommand, type PastedObject, readFileName } from './outputs.ts';
-import { readHeading, withoutLineNumber, withoutPrefix, writerMentioned, type WriterOfPath } from './prefix.ts';
-import { type Prompted, readPrompt } from './prompt.ts';
-import { isComment, leadInOf, opensError, saysExpectation } from './prose.ts';
-import { quotationsIn } from './quotations.ts';
-import { startsRecord } from './record-start.ts';
+import {
+  readHeading,
+  startsRecord,
+  withoutLineNumber,
+  withoutPrefix,
+  writerMentioned,
+  type WriterOfPath,
+} from './line-start.ts';
+import { type Prompted, readPrompt } from './command.ts';
+import { isComment, leadInOf, opensError, quotationsIn, saysExpectation } from './prose.ts';
 import { indentOf, isBlank, isElision, isFence, linesOf, type Row, sliceRow } from './rows.ts';
-import { type Scope, treatmentOf, writerOf } from './scope.ts';
 import { Session } from './session.ts';
-import { customHeader } from './tables/custom.ts';
-import { isHeader, readHeader, readWrappedHeader } from './tables/header.ts';
-import { askedKinds, readTableRow } from './tables/read.ts';
-import { describeUnread, looksLikeRow, looksLikeUnwellRow } from './tables/unread.ts';
+import { customHeader, isHeader, readHeader, readWrappedHeader } from './tables/header.ts';
+import { askedKinds, describeUnread, looksLikeRow, looksLikeUnwellRow, readTableRow } from './tables/read.ts';
 import { unflatten } from './unflatten.ts';
 import { paragraphWidths, takeWrapped, withMessagesUnfolded } from './wraps.ts';
 
@@ -134,7 +136,7 @@ export class PasteReader {
   private noteLine(row: Row): void {
     if (!this.scope.output && this.namedKind && row.lines[0]!.line <= 2 && row.text.startsWith('No resources found'))
       this.open({ at: linesOf([row])[0]!, lists: [this.namedKind] });
-    // A file's name cannot be cited, so its first line stands for the command.
+    // Where the command is known from the file's name, as with `oc_get_pods.txt`, the first line is cited for it.
     if (this.scope.output?.at.text === '') this.scope.output.at = linesOf([row])[0]!;
     noteLine(this.scope.output, row.text.trim());
   }
@@ -155,7 +157,7 @@ export class PasteReader {
     this.scope.isInterrupted ||= this.scope.hasOutput || (isFence(row) && this.scope.shown !== undefined);
   }
 
-  // A command still waiting for its output survives the words between the two.
+  // A command that has had no output yet stays in force: `$ oc get pods`, then `which gives`, then the table.
   private endOutput(): void {
     if (this.scope.hasOutput) this.scope = { described: this.scope.header ? undefined : this.scope.described };
   }
@@ -264,7 +266,7 @@ export class PasteReader {
     return listed.count;
   }
 
-  // A row that ends in a message would take the rows joined to it for more of that message.
+  // Where two events were joined into one line, the second would be read as the end of the first one's message.
   private holdsSeveralRows(row: Row): boolean {
     const pieces = REPEATS_STATUS.test(row.text) ? (unflatten(row) ?? []) : [];
     return pieces.filter((_, at) => readTableRow(pieces, at, this.scope)).length > 1;
@@ -349,7 +351,7 @@ export class PasteReader {
     scope.listed ??= new Map();
     const metadata = objectAt(object.value, 'metadata');
     const shown = stringAt(metadata, 'name') ?? '';
-    // Names that were masked alike are not one object's.
+    // Two rows that are both named `xxx` are two objects.
     if (MASKED.test(shown) && scope.listed.has(keyOf(object))) metadata.name = `${shown}#${scope.listed.size + 1}`;
     const key = keyOf(object);
     const index = (shown === '' ? undefined : scope.listed.get(key)) ?? this.objects.length;
@@ -365,7 +367,7 @@ function keyOf({ value }: PastedObject): string {
   );
 }
 
-// The whole run at once, since the readers of blocks look ahead.
+// Takes `grep -n`'s numbers off all the rows that follow, since the readers of YAML and descriptions look ahead.
 function dropLineNumbers(rows: Row[], start: number): void {
   for (let at = start; at < rows.length && rows[at]!.prefixed === undefined; at++) {
     const row = rows[at]!;

@@ -1,8 +1,7 @@
 // Follows a terminal session, to tell whose output comes after each command.
 import type { Writer } from '../../model/origin.ts';
-import { type Invocation, isFiltered, mainWords, parseInvocation } from './command.ts';
-import { writerOfFile, type WriterOfPath } from './prefix.ts';
-import type { Prompted } from './prompt.ts';
+import { isFiltered, mainWords, parseInvocation, type Invocation, type Prompted } from './command.ts';
+import { writerOfFile, type WriterOfPath } from './line-start.ts';
 import { kindNamed, knownKind } from '../../kube/kinds.ts';
 
 /** What a shown command says about its output. */
@@ -182,7 +181,7 @@ export class Session {
   }
 }
 
-// Anyone's workstation has a prompt too, so its host counts only where the command or the account belongs on a node.
+// `[core@oak ~]$ df` is taken to run on the node oak. `[ann@laptop ~]$ df` is not, since a workstation has `df` too.
 function hostOf({ user, host }: Prompted, { program }: Invocation): Writer {
   const isNodeAccount = user === 'root' || user === 'core';
   const isOnNode = isNodeAccount ? NODE_TOOLS.test(program) : NODE_ONLY_TOOLS.test(program);

@@ -1,8 +1,8 @@
 // Puts back together the lines that a terminal, a mail program or the journal broke.
 import { maxBy } from '../../model/collections.ts';
 import { opensMessage, speaksOfTrouble, voiceOf } from './prose.ts';
-import { readPrompt } from './prompt.ts';
-import { startsJournalRecord, startsRecord } from './record-start.ts';
+import { readPrompt } from './command.ts';
+import { startsJournalRecord, startsRecord } from './line-start.ts';
 import { indentOf, isBlank, type Row } from './rows.ts';
 import { cutWithoutHeader } from './tables/cut.ts';
 import { isHeader, readWrappedHeader } from './tables/header.ts';
@@ -72,7 +72,8 @@ function sharesColumns(text: string, next: string): boolean {
   return shared.length >= Math.min(starts.length, 2) && shared.length > 0;
 }
 
-// Word wrapping also fills some lines exactly, and so may lines of one shape. Only a terminal fills all that it breaks.
+// The widths at which a terminal broke lines. A full line is a vote for its width. A line that ends short because the
+// next word did not fit counts twice against it: mail programs do that, and terminals never do.
 function provenWidths(rows: readonly Row[], widths: readonly number[], isBroken: readonly boolean[]): Set<number> {
   const votes = new Map<number, number>();
   for (const [at, { text }] of rows.entries()) {
@@ -144,7 +145,7 @@ function isWordWrapped(first: string, last: string, next: string, width: number)
   if (/^\s+at \S/.test(next) || STARTS_ANEW.test(next.trimStart()) || cutWithoutHeader(next, [])) return false;
   // Lines that begin alike are a program's records in a format of its own.
   if (next.slice(0, 8).replace(/\d/g, '0') === first.slice(0, 8).replace(/\d/g, '0')) return false;
-  // The longest line of any paragraph is too full for the next word, so beyond mail's widths a capital tells against a wrap.
+  // A paragraph's longest line always looks full. If it is wider than mail and the next starts `Then `, that is a new line.
   if (width > USUAL_TERMINALS[0]! && last.length >= width - 1 && /^[A-Z][a-z]+ /.test(next)) return false;
   // A person's remark below a log line, or a message below the sentence that announces it.
   if (/^[A-Z]/.test(next) && voiceOf(next) === 'person' && opensMessage(first)) return false;

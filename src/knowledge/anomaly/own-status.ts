@@ -1,5 +1,5 @@
 // What an object of a kind that no diagnosis judges says of itself, by the conventions that controllers share.
-import { troubledCell } from '../../formats/paste/tables/unread.ts';
+import { troubledCell } from '../../formats/paste/tables/read.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import { objectAt } from '../../model/json.ts';
 import type { Condition, Resource } from '../../model/resource.ts';

@@ -34,11 +34,11 @@ function storesByProduct(cluster: Cluster): Map<string, Client[]> {
 
 /** The Services through which a client may reach that product: those that it names, else all in its namespace. */
 export function storeServicesFor(client: Entity | undefined, product: Product, cluster: Cluster): Entity[] {
-  const { sign, ports } = PRODUCTS[product];
+  const { pattern, ports } = PRODUCTS[product];
   const named = (clientOf(client, cluster)?.calls ?? []).filter(({ setting, scheme, host, port, service }) => {
     const offered = service && cluster.get(service);
     const numbers = [port, ...(offered ? portsOf(offered).map((each) => each.port) : [])];
-    return sign.test(`${setting.name} ${scheme} ${host}`) || ports.some((each) => numbers.includes(each));
+    return pattern.test(`${setting.name} ${scheme} ${host}`) || ports.some((each) => numbers.includes(each));
   });
   if (named.length > 0) return named.flatMap(({ service }) => service ?? []);
   return storesOf(product, client?.namespace, cluster).flatMap(({ pods }) =>

@@ -1,5 +1,5 @@
 // What the three ways of rejecting a certificate have in common.
-import { requestedHost } from '../../formats/go-error.ts';
+import { requestedHost } from '../../formats/request-error.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { NonEmpty } from '../../model/collections.ts';
 import type { Candidate, Dependence, Draft } from '../../model/diagnosis.ts';

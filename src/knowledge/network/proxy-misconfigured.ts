@@ -1,4 +1,4 @@
-import { requestedHost } from '../../formats/go-error.ts';
+import { requestedHost } from '../../formats/request-error.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';

@@ -1,5 +1,5 @@
 // Credentials that nothing marks but the command that printed them, or the name of their file.
-import { readPrompt } from '../../formats/paste/prompt.ts';
+import { readPrompt } from '../../formats/paste/command.ts';
 import { removal, type Edit } from '../edits.ts';
 
 const FILE_NAME = String.raw`(?:[\w.-]*(?:password|passphrase)|(?:[\w.-]*[._-])?token|\.pgpass)(?:\.txt)?`;

@@ -1,6 +1,6 @@
 // `describe` text as a tree of `Key: value` lines.
 import type { NonEmpty } from '../../../model/collections.ts';
-import { readPrompt } from '../prompt.ts';
+import { readPrompt } from '../command.ts';
 import { indentOf, isBlank, isElision, isFence, type Row } from '../rows.ts';
 
 export interface Field {
@@ -49,7 +49,8 @@ export function opensData(rows: readonly Row[], at: number): boolean {
   return rows[at + 1]?.text.trim() === '====' && /^\s*(?:Binary)?Data\s*$/.test(rows[at]!.text);
 }
 
-// A ConfigMap's values are printed as they are, so they may look like anything: a prompt ends them only if nothing else does.
+// A ConfigMap's values are printed as they are, and a script among them may hold `$ oc get pods`. So the section ends at
+// `BinaryData` or `Events:`, and at the first prompt only where neither follows.
 function rowsOfData(rows: readonly Row[], start: number): number {
   const margin = indentOf(rows[start]!.text);
   const holdsValues = rows[start + 3]?.text.trim() === '----';

@@ -2,7 +2,7 @@
 import { cited, type Draft, type DraftObject } from './draft.ts';
 import { type Field, find, flattened, lineOf } from './fields.ts';
 
-// Items follow one another with nothing between them, so a list of one looks like a map unless it is known.
+// A list's items have no mark, so `Conditions` with one item looks like a map. These keys are known to be lists.
 const LISTS =
   /^(?:Conditions|History|Versions|Related Objects|Owner References|Addresses|Node Statuses|Managed Fields|Taints|Tolerations|Catalog Health|Bundle Lookups|Plan|Requirement Status|Available Updates|Generations|Overrides|Failures|Outages|Successes|Parent Refs|Backend Refs|Rules|Matches|Parents|Listeners)$/;
 const HEAD = /^(?:Name|Namespace|Labels|Annotations|Events|Kind)$/;

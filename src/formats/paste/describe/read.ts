@@ -1,20 +1,56 @@
-// Turns `describe` text into partial objects.
+// Turns `describe` text into partial objects: finds where a description begins and ends, and which kind it is of.
 import { namespaceFor } from '../../../kube/kinds.ts';
 import type { Entity } from '../../../model/entity.ts';
-import { arrayAt, isObject, type Json, stringAt, valueAt } from '../../../model/json.ts';
+import { arrayAt, isObject, stringAt, valueAt, type Json } from '../../../model/json.ts';
 import type { Located } from '../../../model/records.ts';
 import { kindByShape } from '../fragments.ts';
 import { partialObject } from '../partial.ts';
-import { linesOf, type Row } from '../rows.ts';
+import { readPrompt } from '../command.ts';
+import { indentOf, isBlank, isElision, isFence, linesOf, type Row } from '../rows.ts';
 import type { Scope } from '../scope.ts';
 import type { Shown } from '../session.ts';
 import { isPlaceholder } from '../tables/table.ts';
-import { conditionsOf, identityOf, metadataOf } from './common.ts';
-import { type DraftObject, finish, type Finished } from './draft.ts';
-import { endOfDescription, startsDescription } from './extent.ts';
-import { type Field, find, flattened, lineOf, parseFields } from './fields.ts';
+import {
+  describedAccount,
+  describedBinding,
+  describedConfigMap,
+  describedLimitRange,
+  describedNamespace,
+  describedPriorityClass,
+  describedQuota,
+  describedRole,
+  describedSecret,
+  describedSigningRequest,
+  LIMIT_ROW,
+  limitsOfNamespace,
+} from './cluster.ts';
+import { conditionsOf, DATE, identityOf, metadataOf } from './common.ts';
+import { finish, type DraftObject, type Finished, type Related } from './draft.ts';
+import { find, flattened, keyOf, lineOf, opensData, parseFields, rowsOfField, type Field } from './fields.ts';
 import { describedGenerically, isGenericForm, mapFrom } from './generic.ts';
-import { type Describer, DESCRIBERS } from './kinds.ts';
+import {
+  describedEndpoints,
+  describedIngress,
+  describedIngressClass,
+  describedPolicy,
+  describedRoute,
+  describedService,
+  describedSlice,
+  endpointsOfService,
+} from './network.ts';
+import { describedNode, leaseAndPodsOfNode } from './node.ts';
+import { describedPod } from './pod.ts';
+import { describedClaim, describedClass, describedVolume } from './storage.ts';
+import {
+  describedAutoscaler,
+  describedBudget,
+  describedCronJob,
+  describedDaemonSet,
+  describedJob,
+  describedReplicas,
+  describedStatefulSet,
+  replicaSetsOfDeployment,
+} from './workloads.ts';
 
 export interface Description {
   objects: Located[];
@@ -57,7 +93,7 @@ export function readDescription(
   return { objects: isTelling ? objects : [], subject, leftOver, count: block.length };
 }
 
-// An excerpt without a head goes on describing the object whose description was just interrupted.
+// An excerpt with no `Name:` line, as after a person's `[snip]` and a remark, belongs to the object described before it.
 function subjectOf(
   value: Json,
   kind: string,
@@ -115,3 +151,131 @@ function locate(finished: Finished, { kind = 'Unknown', name, namespace }: Parti
     linesAt: (path) => finished.linesAt(path) ?? linesOf([first]),
   };
 }
+
+/** Keys that tell a description even where the padding after them was lost. */
+export const DESCRIBE_KEYS =
+  'Name|Namespace|Priority(?: Class Name)?|Service Account|Node|Start Time|Labels|Annotations|Status|Reason|Message|IPs?|Controlled By|(?:Init )?Containers|Container ID|Image(?: ID)?|(?:Host )?Ports?|Command|Args|(?:Last )?State|Exit Code|Started|Finished|Ready|Restart Count|Limits|Requests|Liveness|Readiness|Startup|Environment|Mounts|Conditions|Volumes?|QoS Class|Node-Selectors|Tolerations|Events|Roles|CreationTimestamp|Taints|Unschedulable|Addresses|Capacity|Allocatable|StorageClass|Finalizers|Access Modes|VolumeMode|Used By|Mounted By|Selector|Type|TargetPort|Endpoints|Replicas|API Version|Kind|Last Transition Time|Pods Status(?:es)?|(?:Desired |Current )?Number of Nodes [A-Za-z -]+';
+const KNOWN_KEY = new RegExp(`^(?:${DESCRIBE_KEYS})$`);
+const AFTER_NAME =
+  /^(?:Namespace|Labels|Roles?|Priority|Selector|Node|Annotations|API Version|IsDefaultClass|Value|Created)$/;
+const TELLING_START = new RegExp(
+  String.raw`^(?:(?:(?:Init )?Containers|Conditions):$|(?:Last )?State:\s+(?:Waiting|Running|Terminated)$|(?:Taints|Container ID|Last Transition Time|Controlled By|API Version):|\w+\s+(?:True|False|Unknown)\s+${DATE})`,
+);
+const PADDED_FIELD = /^[A-Z][\w ./()-]{0,60}:(?:\s{2}|\t|$)/;
+const BARE_TABLE_ROW =
+  /^(?:Resource\s+Used\s+Hard$|Type\s+Status\b|-{3,}\s[-\s]+$|[a-z][\w./-]*\s+\d\S*\s+\d\S*$|[\w./-]+\s+(?:True|False|Unknown)(?:$|\s+[A-Z])|[a-z\d-]+:$|(?:cpu|memory):)/;
+
+// What kubectl and oc print at the margin after a blank line, or without a key.
+const SECTION =
+  /^(?:Resource (?:Quotas|Limits)$|No (?:resource quota|LimitRange resource|resource limits)\.$|Type\s+Resource\s+Min\s|Service:\s|,[\w./-]+=)/;
+
+function startsDescription(rows: readonly Row[], at: number, isAsked: boolean): boolean {
+  const text = rows[at]!.text.trim();
+  const [key, nextKey] = [keyOf(text), keyOf(rows[at + 1]?.text ?? '')];
+  if (key === 'Events' || text.startsWith('--')) return false;
+  if (TELLING_START.test(text) || (isAsked && (KNOWN_KEY.test(key) || BARE_TABLE_ROW.test(text)))) return true;
+  if (key === 'Name') return AFTER_NAME.test(nextKey) && /^Name:\s+\S+$/.test(text);
+  if (key === 'Status')
+    return text === 'Status:' ? nextKey === 'Conditions' : /^Status:\s+Failed$/.test(text) && nextKey === 'Reason';
+  return key !== '' && text === `${key}:` && nextKey === 'Container ID';
+}
+
+/** The end of the description that starts at `start`. Its Events section is not part of it. */
+function endOfDescription(rows: readonly Row[], start: number): number {
+  const startsInside = keyOf(rows[start]!.text) !== 'Name';
+  let margin = indentOf(rows[start]!.text);
+  let end = start + rowsOfField(rows, start);
+  for (let at = end; at < rows.length && !isFence(rows[at]!);) {
+    const row = rows[at]!;
+    const count = rowsOfField(rows, at);
+    if (!isBlank(row) && !isElision(row.text)) {
+      const indent = indentOf(row.text);
+      const isInside = indent > margin || (startsInside && indent > 0 && !readPrompt(row.text));
+      // A whole description's own Events stand at its margin; an argument or a custom field may have that name too.
+      const isEvents =
+        keyOf(row.text) === 'Events' &&
+        (startsInside || indent <= margin + 1 || /^\s*(?:Type|FirstSeen)\s/.test(rows[at + 1]?.text ?? ''));
+      const isSection =
+        !startsInside && (opensData(rows, at) || SECTION.test(row.text.trim()) || LIMIT_ROW.test(row.text.trim()));
+      if (isEvents || !(isInside || isSection || continuesAtMargin(row.text.trim(), at > end, rows[at + 1]))) break;
+      margin = Math.min(margin, indent);
+      end = at + count;
+    }
+    at += count;
+  }
+  return end;
+}
+
+function continuesAtMargin(text: string, isAfterGap: boolean, next: Row | undefined): boolean {
+  const key = keyOf(text);
+  // A ConfigMap volume has a Name too.
+  if (key === 'Name') return /^\s*Optional:/.test(next?.text ?? '') || /\sOptional:/.test(text);
+  if (!isAfterGap && /^[\w./-]+=\S*$|^-{1,2}[a-z]|^\/\S* from /.test(text)) return true;
+  return KNOWN_KEY.test(key) || (!isAfterGap && (PADDED_FIELD.test(text) || BARE_TABLE_ROW.test(text)));
+}
+
+export interface Describer {
+  kind: string;
+  /** A line that the descriptions of later kinds lack. */
+  tellingLine: RegExp;
+  read(fields: readonly Field[]): DraftObject;
+  related?(fields: readonly Field[]): Related[];
+}
+
+const describer = (
+  kind: string,
+  tellingLine: RegExp,
+  read: Describer['read'],
+  related?: Describer['related'],
+): Describer => ({ kind, tellingLine, read, related });
+
+/** In the order in which they are tried: a controller's description holds a pod's keys too. */
+const DESCRIBERS: Describer[] = [
+  describer('Deployment', /^(?:StrategyType|NewReplicaSet):/, describedReplicas, replicaSetsOfDeployment),
+  describer('DaemonSet', /^Desired Number of Nodes Scheduled:/, describedDaemonSet),
+  describer('StatefulSet', /^Replicas:\s+\d+ desired \| \d+ total$/, describedStatefulSet),
+  describer('ReplicaSet', /^Replicas:\s+\d+ current /, describedReplicas),
+  describer('ReplicationController', /^Replicas:\s+\d+ current /, describedReplicas),
+  describer('CronJob', /^Concurrency Policy:/, describedCronJob),
+  describer('Job', /^Pods Statuses:/, describedJob),
+  describer('HorizontalPodAutoscaler', /^Max replicas:/, describedAutoscaler),
+  describer('PodDisruptionBudget', /^(?:Allowed disruptions|Min available|Max unavailable):/, describedBudget),
+  describer(
+    'Node',
+    /^(?:Roles|Taints|Unschedulable|Allocatable|Non-terminated Pods|Allocated resources):|\sKubelet[A-Z]|\sNodeStatusUnknown\s/,
+    describedNode,
+    leaseAndPodsOfNode,
+  ),
+  describer('StorageClass', /^IsDefaultClass:/, describedClass),
+  describer('PersistentVolume', /^Reclaim Policy:/, describedVolume),
+  describer('PersistentVolumeClaim', /^(?:StorageClass|Used By|Mounted By):/, describedClaim),
+  describer('Endpoints', /^Subsets:/, describedEndpoints),
+  describer('EndpointSlice', /^AddressType:/, describedSlice),
+  describer('Ingress', /^Default backend:/, describedIngress),
+  describer('Route', /^Requested Host:/, describedRoute),
+  describer('NetworkPolicy', /^(?:Created on|Policy Types|PodSelector):/, describedPolicy),
+  describer(
+    'Service',
+    /^(?:TargetPort|Session Affinity):|^Type:\s+(?:ClusterIP|NodePort|LoadBalancer|ExternalName)$/,
+    describedService,
+    endpointsOfService,
+  ),
+  describer('CertificateSigningRequest', /^Requesting User:/, describedSigningRequest),
+  describer(
+    'Pod',
+    /^(?:Node|Container ID|(?:Last )?State|Restart Count|QoS Class):|^(?:PodScheduled\s|Reason:\s+Evicted)/,
+    describedPod,
+  ),
+  describer('Namespace', /^Status:\s+(?:Active|Terminating)$/, describedNamespace, limitsOfNamespace),
+  describer('ResourceQuota', /^Resource\s+Used\s+Hard$/, describedQuota),
+  describer('LimitRange', /^Type\s+Resource\s+Min\s/, describedLimitRange),
+  describer('ServiceAccount', /^Image pull secrets:/, describedAccount),
+  describer('Role', /^PolicyRule:/, describedRole),
+  describer('ClusterRole', /^PolicyRule:/, describedRole),
+  describer('RoleBinding', /^Subjects:/, describedBinding),
+  describer('ClusterRoleBinding', /^Subjects:/, describedBinding),
+  describer('PriorityClass', /^GlobalDefault:/, describedPriorityClass),
+  describer('IngressClass', /^Controller:\s+\S+\/\S+$/, describedIngressClass),
+  describer('Secret', /^Type:\s+(?:Opaque|[\w.-]+\/\S+)$/, describedSecret),
+  describer('ConfigMap', /^(?:Binary)?Data$/, describedConfigMap),
+];

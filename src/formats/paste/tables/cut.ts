@@ -107,7 +107,7 @@ export const HEADLESS: Layout[] = LAYOUTS.map(({ table, columns }) => ({
   columns: [NAMESPACE, ...columns, LABELS],
 }));
 const DISTINCTIVE = HEADLESS.filter(({ table }) => table.isDistinctive);
-// Lazy, so that a first cell is the name unless another follows it.
+// NAMESPACE is matched lazily, so the first cell is read as the name wherever the row fits without a namespace.
 const headlessSources = new Map(
   HEADLESS.map((layout) => [layout, rowSource(layout.table, layout.columns).replace(' )?', ' )??')]),
 );

@@ -1,12 +1,9 @@
-// Every known set of columns, and the pattern of a row that has lost its alignment.
-import { clusterTables } from './cluster.ts';
-import { configTables } from './config.ts';
+// Every known set of columns, and patterns for rows that have lost their alignment or their line breaks.
+import { clusterTables, configTables, nodes, oldNodes } from './cluster.ts';
 import { events } from './events.ts';
 import { machineTables } from './machines.ts';
 import { networkTables } from './network.ts';
-import { nodes, oldNodes } from './nodes.ts';
-import { olmTables } from './olm.ts';
-import { operatorTables } from './operators.ts';
+import { olmTables, operatorTables } from './operators.ts';
 import { pods } from './pods.ts';
 import { storageTables } from './storage.ts';
 import { AGE, type Table } from './table.ts';
@@ -75,4 +72,45 @@ export function wholly(source: string): RegExp {
     compiled.set(source, (pattern = new RegExp(`^(?:${source})$`)));
   }
   return pattern;
+}
+
+const HEADINGS = [...new Set(LAYOUTS.flatMap(({ columns }) => columns.flatMap(({ name }) => name.split(' '))))];
+
+export const INLINE_HEADER = String.raw`(?:(?:NAMESPACE|NAME|LAST SEEN)(?: +(?:${HEADINGS.join('|').replace(/[()]/g, '\\$&')}|LABELS)(?!\S)){2,30}|Type +Reason +Age +From +Message)`;
+
+// A word before a row is taken for its namespace only if it is like one.
+const NAMESPACE = String.raw`(?:(?:default|[a-z\d]{1,30}-[a-z\d-]{1,60}) +)?`;
+// Each kind's columns, up to its message.
+const ROWS: [kind: string, columns: string][] = [
+  ['Pod', 'NAMESPACE NAME READY STATUS RESTARTS AGE ( IP NODE ( NOMINATED_NODE ( READINESS_GATES'],
+  ['Node', 'NAME STATUS ROLES AGE VERSION ( INTERNAL-IP EXTERNAL-IP ( OS-IMAGE KERNEL-VERSION CONTAINER-RUNTIME'],
+  [
+    'MachineConfigPool',
+    'NAME CONFIG UPDATED UPDATING DEGRADED ( MACHINECOUNT READYMACHINECOUNT UPDATEDMACHINECOUNT DEGRADEDMACHINECOUNT ( AGE',
+  ],
+  ['ClusterOperator', 'NAME VERSION AVAILABLE PROGRESSING DEGRADED SINCE'],
+  ['ClusterOperator', 'NAME AVAILABLE PROGRESSING DEGRADED SINCE'],
+  ['ClusterVersion', 'NAME VERSION AVAILABLE PROGRESSING SINCE'],
+  ['Event', 'NAMESPACE LAST_SEEN TYPE REASON OBJECT'],
+  ['Event', 'TYPE REASON AGE'],
+  ['CertificateSigningRequest', 'NAME AGE SIGNERNAME REQUESTOR REQUESTEDDURATION CONDITION'],
+  ['CertificateSigningRequest', 'NAME AGE SIGNERNAME REQUESTOR CONDITION'],
+  ['CertificateSigningRequest', 'NAME AGE REQUESTOR CONDITION'],
+  ['Machine', 'NAME PHASE TYPE REGION ZONE AGE'],
+  ['Deployment', 'NAMESPACE NAME READY UP-TO-DATE AVAILABLE AGE'],
+];
+
+/** Matches the start of any row. In `ROWS`, all that follows a `(` may be absent. */
+export function inlineRowSource(): string {
+  return ROWS.map(([kind, columns]) => {
+    const { table } = LAYOUTS.find((layout) => layout.table.kind === kind)!;
+    const cells = (names: string): string =>
+      names
+        .split(' ')
+        .map((name) => String.raw`${cellPattern(table, name.replace('_', ' '))}(?!\S)`)
+        .join(' +');
+    const [required = '', ...optional] = columns.replace('NAMESPACE ', '').split(' ( ');
+    const tail = optional.reduceRight((inner, names) => `(?: +${cells(names)}${inner})?`, '');
+    return (columns.startsWith('NAMESPACE') ? NAMESPACE : '') + cells(required) + tail;
+  }).join('|');
 }

@@ -1,17 +1,18 @@
 // Turns the rows of `oc get` tables into partial objects.
-import type { Entity } from '../../../model/entity.ts';
-import { type JsonObject, objectAt, stringAt } from '../../../model/json.ts';
-import type { Located } from '../../../model/records.ts';
-import { partialObject } from '../partial.ts';
-import { opensMessage, voiceOf } from '../prose.ts';
-import { readPrompt } from '../prompt.ts';
 import { apiVersionOf, kindNamed, namespaceFor } from '../../../kube/kinds.ts';
+import type { Entity } from '../../../model/entity.ts';
+import { objectAt, stringAt, type JsonObject } from '../../../model/json.ts';
+import type { Located } from '../../../model/records.ts';
+import { plural } from '../../../model/words.ts';
+import { partialObject } from '../partial.ts';
+import { readPrompt } from '../command.ts';
+import { opensMessage, voiceOf } from '../prose.ts';
+import { startsRecord } from '../line-start.ts';
 import { indentOf, isBlank, isElision, linesOf, type Row } from '../rows.ts';
 import type { Shown } from '../session.ts';
-import { type Cut, cutEdited, cutUnderHeader, cutWithoutHeader } from './cut.ts';
-import { type Header, isHeader } from './header.ts';
-import { type Cells, isPlaceholder, labels, timeOf } from './table.ts';
-import { troubledCell } from './unread.ts';
+import { cutEdited, cutUnderHeader, cutWithoutHeader, type Cut } from './cut.ts';
+import { isHeader, type Header } from './header.ts';
+import { isPlaceholder, labels, timeOf, type Cells } from './table.ts';
 
 export interface TableContext {
   header?: Header;
@@ -54,7 +55,7 @@ export function readTableRow(
   };
 }
 
-// An anomaly reports the row of a kind that has no table here.
+// An unhealthy row of a custom resource counts as understood, since an anomaly detector reports it.
 function isCustom(kind: string, { table }: Cut): boolean {
   return !table && apiVersionOf(kind) === undefined;
 }
@@ -171,4 +172,49 @@ function eventIdentity(fields: JsonObject, cells: Cells, context: TableContext):
 function subjectOf({ described, shown }: TableContext): Partial<Entity> | undefined {
   if (described || shown?.verb !== 'describe' || shown.kinds?.length !== 1) return described;
   return { kind: shown.kinds[0], name: shown.name };
+}
+
+// Rows that were not understood are reported as a problem, since one of them may be the only evidence of a fault.
+
+const POD_TROUBLE = String.raw`\w*BackOff|\w*ErrImage\w+|InvalidImageName|\w*Container\w*Error|OOMKilled|Evicted|NotReady|ContainerStatusUnknown`;
+const IN_ANY_ROW = new RegExp(String.raw`(?:^|[\s,:|*\x60=])(?:${POD_TROUBLE})(?![\w:."'])`);
+const AS_CELL = new RegExp(
+  String.raw`^(?:Init:)?(?:${POD_TROUBLE}|Error|Failed|Degraded|Unhealthy|Lost|Pending|failed)(?:,|$)`,
+);
+const GOOD_IF_TRUE = /ready|available|healthy|synced|programmed|accepted/i;
+const STATE_COLUMN = /(?:STATUS|STATE|PHASE|HEALTH|REASON|ERROR)$/;
+const COUNT_OR_AGE = /(?:^|\s)(?:\d+\/\d+|(?:\d+[smhdy]){1,2}|True|False|Unknown|v\d\.\d\S*)(?:\s|$)/;
+
+function hasColumns(text: string): boolean {
+  return /\S(?: {2,}|\t)\S.*\S?(?: {2,}|\t)\S/.test(text.slice(0, 1000));
+}
+
+/** For a line directly below a table's header or rows. */
+export function looksLikeRow(text: string): boolean {
+  if (startsRecord(text.trim()) || !/\w/.test(text)) return false;
+  return hasColumns(text) || (COUNT_OR_AGE.test(text) && voiceOf(text) === 'program' && !/\w: /.test(text));
+}
+
+/** For a line with no header above it, such as `cart-0  CrashLoopBackOff`: a bad state with no sentence around it. */
+export function looksLikeUnwellRow(text: string): boolean {
+  if (text.length > 500 || !IN_ANY_ROW.test(text) || startsRecord(text.trim())) return false;
+  return !/\w: /.test(text) && (hasColumns(text) || COUNT_OR_AGE.test(text) || text.trim().split(/\s+/).length <= 3);
+}
+
+/** The column that shows trouble, in a row whose columns mean nothing to us. */
+export function troubledCell(cells: Readonly<Record<string, string>>): string | undefined {
+  const isTroubled = ([column, cell]: [string, string]): boolean =>
+    AS_CELL.test(cell) ||
+    (STATE_COLUMN.test(column) && /fail|error|degraded|unhealthy|unavailable|invalid/i.test(cell)) ||
+    (GOOD_IF_TRUE.test(column) && /\bfalse\b|^0\/[1-9]/i.test(cell)) ||
+    (/^(?:DEGRADED|FAILED|ERROR)$/.test(column) && /^true$/i.test(cell));
+  return Object.entries(cells).find(isTroubled)?.[0];
+}
+
+/** Gives line numbers and no text, since a row that was not understood may hold a Secret's values. */
+export function describeUnread(rows: readonly Row[]): string {
+  const numbers = rows.slice(0, 5).map(({ lines }) => lines[0]!.line);
+  const where = `${rows.length === 1 ? 'line' : 'lines'} ${numbers.join(', ')}${rows.length > 5 ? ', …' : ''}`;
+  const what = `${plural(rows.length, 'row')} of a table ${rows.length === 1 ? 'was' : 'were'} not understood`;
+  return `${where}: ${what}. Give the output as kubectl printed it, or with -o yaml.`;
 }

@@ -1,12 +1,14 @@
 // One signal for every failed request, whatever program made it. Diagnoses pick theirs by target and reason.
-import { CLIENT_ERROR_ANCHORS, CLIENT_ERROR_PATTERNS, clientFailureOf } from '../../../formats/client-error.ts';
 import {
+  CLIENT_ERROR_ANCHORS,
+  CLIENT_ERROR_PATTERNS,
+  clientFailureOf,
   GO_ERROR_ANCHORS,
   GO_ERROR_PATTERNS,
   requestFailureOf,
   type FailureReason,
   type RequestFailure,
-} from '../../../formats/go-error.ts';
+} from '../../../formats/request-error.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { groupBy } from '../../../model/collections.ts';
 import type { Entity } from '../../../model/entity.ts';

@@ -2,7 +2,7 @@
 import { html } from 'hono/html';
 import type { Run } from '../../../fleet/run.ts';
 import { minuteOf } from '../../../fleet/wording.ts';
-import { unescapeXml } from '../../../formats/xml-text.ts';
+import { unescapeXml } from '../../../formats/junit.ts';
 import type { Evidence } from '../../../model/evidence.ts';
 import type { Report } from '../../../model/report.ts';
 import { failure, jobLink, layout, outsideLink, type Html } from './layout.ts';

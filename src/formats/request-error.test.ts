@@ -1,6 +1,13 @@
 import { expect, test } from 'vitest';
-import { CLIENT_ERROR_ANCHORS, CLIENT_ERROR_PATTERNS, clientFailureOf } from './client-error.ts';
-import { GO_ERROR_ANCHORS, GO_ERROR_PATTERNS, requestedHost, requestFailureOf } from './go-error.ts';
+import {
+  CLIENT_ERROR_ANCHORS,
+  CLIENT_ERROR_PATTERNS,
+  clientFailureOf,
+  GO_ERROR_ANCHORS,
+  GO_ERROR_PATTERNS,
+  requestedHost,
+  requestFailureOf,
+} from './request-error.ts';
 
 function read(message, anchors, patterns, toFailure) {
   if (!anchors.some((anchor) => message.toLowerCase().includes(anchor.toLowerCase()))) return undefined;

@@ -1,6 +1,8 @@
+// A failed network request in a message: which host and port it was for, and why it failed.
+import type { Groups } from '../model/signal.ts';
+
 // Go wraps errors as `doing X: Get "URL": dial tcp ADDR: reason`. The outer words change with every program and
 // version, while the target and the innermost reason come from the standard library.
-import type { Groups } from '../model/signal.ts';
 
 export type FailureReason =
   | 'refused' // something answered, and nothing listens
@@ -149,7 +151,77 @@ const AFTER_CONNECTING: [RegExp, FailureReason][] = [
 ];
 
 function reasonOf(dialError: string | undefined, laterError: string): FailureReason {
-  if (dialError === undefined) return AFTER_CONNECTING.find(([sign]) => sign.test(laterError))?.[1] ?? 'timeout';
+  if (dialError === undefined) return AFTER_CONNECTING.find(([pattern]) => pattern.test(laterError))?.[1] ?? 'timeout';
   if (dialError === 'connection refused') return 'refused';
   return dialError.includes('time') ? 'dial-timeout' : 'no-route';
+}
+
+// The same failures as Go's, in the words of curl, DNS tools, database clients, Java, Python and Node.
+
+export const CLIENT_ERROR_ANCHORS = [
+  'Could not resolve host',
+  'curl: (7) Failed',
+  'curl: (28) Failed',
+  'getaddrinfo E',
+  'connect ECONNREFUSED',
+  'connect ETIMEDOUT',
+  'connect EHOSTUNREACH',
+  'UnknownHostException',
+  'PSQLException',
+  'connect timed out',
+  'could not translate host name',
+  'connection to server at',
+  'MySQL server',
+  'ConnectionPool(host=',
+  'endpoint URL: ',
+  'Name or service not known',
+  "server can't find",
+  '3(NXDOMAIN)',
+  "nslookup: can't resolve",
+  'bad address ',
+  'host not found in upstream',
+];
+
+const NAME = String.raw`(?<host>[\w.-]*\w)`;
+const PORT = String.raw`(?<port>\d+)`;
+const ERRNO = String.raw`(?<said>[Cc]onnection refused|(?:[Cc]onnect(?:ion)?|Operation) timed out|[Tt]imeout expired|Timeout was reached|No route to host|Name or service not known|Name does not resolve|Temporary failure in name resolution|Try again)`;
+
+export const CLIENT_ERROR_PATTERNS = [
+  String.raw`(?<said>Could not resolve host): ${NAME}`,
+  String.raw`Failed (?:to )?connect to ${NAME}(?: port |:)${PORT}(?: after \d+ ms)?[:;] ${ERRNO}`,
+  String.raw`Failed to connect to ${NAME}(?: port |:)${PORT} after \d{1,2} ms: (?<said>Could(?:n't| not) connect)`,
+  String.raw`(?:getaddrinfo|connect) (?<said>ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH) ${NAME}(?::${PORT})?`,
+  String.raw`(?:UnknownHostException|ping|ssh: Could not resolve hostname):? ${NAME}: ${ERRNO}`,
+  String.raw`(?<said>UnknownHostException): ${NAME}(?! \w)(?![\w.-])`,
+  String.raw`Connection to ${NAME}:${PORT} (?<said>refused)`,
+  String.raw`(?:Connect|connecting) to ${NAME}:${PORT}(?: \[[^\]]{0,200}\] failed:|\.) ${ERRNO}`,
+  String.raw`could not translate host name "${NAME}" to address: ${ERRNO}`,
+  String.raw`connection to server at "${NAME}"(?: \(\S+\))?, port ${PORT} failed: ${ERRNO}`,
+  String.raw`connect to MySQL server on '${NAME}(?::${PORT})?' \((?:\[Errno )?(?<said>11[013])`,
+  String.raw`(?<said>Unknown MySQL server host) '${NAME}'`,
+  String.raw`ConnectionPool\(host='${NAME}', port=${PORT}\).{0,600}?${ERRNO}`,
+  String.raw`(?<said>Could not connect to the|Connect timeout on) endpoint URL: "https?://${NAME}(?::${PORT})?`,
+  String.raw`(?:server can't find|Host) ${NAME}\.?(?::| not found: \d\() ?(?<said>NXDOMAIN|SERVFAIL|REFUSED)`,
+  String.raw`(?<said>nslookup: can't resolve|bad address|host not found in upstream) ['"]${NAME}`,
+].map((source) => new RegExp(source));
+
+const CLIENT_REASONS: [RegExp, FailureReason][] = [
+  [/Temporary|Try again|EAI_AGAIN|SERVFAIL|^REFUSED/, 'dns-failure'],
+  [/resolve|NOTFOUND|Unknown|not known|NXDOMAIN|bad address|not found/, 'no-such-host'],
+  [/refused|^111$|n't connect$|not connect$/i, 'refused'],
+  [/No route|UNREACH|^113$/, 'no-route'],
+];
+
+export function clientFailureOf({ host, port, said = '' }: Groups): RequestFailure | undefined {
+  if (!host) return undefined;
+  const reason = CLIENT_REASONS.find(([pattern]) => pattern.test(said))?.[1] ?? 'dial-timeout';
+  const isLookup = reason === 'dns-failure' || reason === 'no-such-host';
+  return {
+    reason,
+    host,
+    port: Number(port) || undefined,
+    name: isLookup ? host : undefined,
+    proxied: false,
+    operation: '',
+  };
 }
