@@ -13,4 +13,5 @@ export type * from './model/report.ts';
 export { renderBug, type BugOptions } from './report/bug.ts';
 export { renderJunit } from './report/junit.ts';
 export { renderMarkdown } from './report/markdown.ts';
-export { renderText, type TextOptions } from './report/text.ts';
+export { renderText } from './report/text.ts';
+export type { TextOptions } from './report/text-layout.ts';

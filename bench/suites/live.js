@@ -8,7 +8,7 @@ const KINDS = 'pods,events,nodes,deploy,rs,svc,endpointslices';
 
 export default async function* rows() {
   const outfile = join(WORK, 'cluster.mjs');
-  const entryPoints = [join(import.meta.dirname, '../../src/lab/kubernetes/cluster/cluster.ts')];
+  const entryPoints = [join(import.meta.dirname, '../../src/lab/kubernetes/cluster/start.ts')];
   await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm' });
   const cluster = await (await import(outfile)).startCluster();
   try {

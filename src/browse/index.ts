@@ -1,5 +1,5 @@
 // The verbs take a bundle and options and return an answer. None prints, or reads the environment or saved contexts.
-export type { Answer, LongAnswer } from './answer.ts';
+export type { Reply, LongReply } from './reply.ts';
 export { apiResources } from './reports/api-resources.ts';
 export type { Bundle } from './store/bundle.ts';
 export { xdgFolders } from './store/folders.ts';

@@ -2,7 +2,7 @@
 import type { Origin } from '../model/origin.ts';
 import { plural } from '../model/words.ts';
 import { decompress } from './archives/decompress.ts';
-import { safeName, type Member } from './archives/member.ts';
+import { safeName, type ArchiveMember } from './archives/member.ts';
 import { ByteStream, EndsEarly, HolderBroke } from './byte-stream.ts';
 import { describeBrokenArchive, describeBrokenFile } from './damage.ts';
 import type { Entry } from './entry.ts';
@@ -61,14 +61,18 @@ export async function* expand(file: Packed, reading: Reading): AsyncGenerator<En
   }
 }
 
-async function membersOf(packing: 'tar' | 'zip', stream: ByteStream, reading: Reading): Promise<AsyncIterable<Member>> {
+async function membersOf(
+  packing: 'tar' | 'zip',
+  stream: ByteStream,
+  reading: Reading,
+): Promise<AsyncIterable<ArchiveMember>> {
   if (packing === 'zip') return (await import('./archives/zip.ts')).zipMembers(stream, reading);
   return (await import('./archives/tar.ts')).tarMembers(stream);
 }
 
 async function* archiveEntries(
   archive: Packed,
-  members: AsyncIterable<Member>,
+  members: AsyncIterable<ArchiveMember>,
   layers: ByteStream[],
   reading: Reading,
 ): AsyncGenerator<Entry> {
@@ -83,7 +87,7 @@ async function* archiveEntries(
   let files = 0;
   let broken: Error | undefined;
   // Only the archive's own failures are damage; what the caller's callbacks throw passes through.
-  async function* untilBroken(): AsyncGenerator<Member> {
+  async function* untilBroken(): AsyncGenerator<ArchiveMember> {
     try {
       yield* members;
     } catch (error) {

@@ -1,7 +1,7 @@
 // No link is followed: what it leads to is either met under its real name, or is not part of the input.
 import { realpathSync } from 'node:fs';
 import { posix, sep } from 'node:path';
-import { safeName, type Link } from './archives/member.ts';
+import { safeName, type ArchiveLink } from './archives/member.ts';
 
 const DANGLING = 'the link leads to a file that is not there.';
 const OUTSIDE = 'the link leads out of the input, and was not followed. Give its target as an input to include it.';
@@ -23,13 +23,13 @@ export class ArchiveLinks {
   /** Given up in a huge archive, whose links then pass for sound. */
   #names: string[] | undefined = [];
   readonly #links = new Set<string>();
-  readonly #toCheck: Link[] = [];
+  readonly #toCheck: ArchiveLink[] = [];
 
   addName(name: string): void {
     if (this.#names && this.#names.push(name) > MAX_NAMES_KEPT) this.#names = undefined;
   }
 
-  addLink(link: Link, matters: boolean): void {
+  addLink(link: ArchiveLink, matters: boolean): void {
     this.#links.add(link.name);
     if (matters) this.#toCheck.push(link);
   }

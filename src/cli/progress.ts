@@ -1,6 +1,6 @@
 import { printable } from '../model/words.ts';
 
-export interface Progress {
+interface Progress {
   /** `total` is undefined where it is not known; only `label` is shown then. */
   update(label: string, done: number, total?: number): void;
   clear(): void;

@@ -7,16 +7,16 @@ import { describeFindings, findingsOnlyIn } from './findings.ts';
 import { compareLines } from './lines.ts';
 import { programsOf } from './programs.ts';
 import { readInput } from './reading.ts';
-import type { Difference, SideSummary } from './result.ts';
+import type { Diff, SideSummary } from './result.ts';
 import { sideOf, type Side } from './side.ts';
 
 /** A file, folder, archive or URL, or only what it holds of one node. */
-export interface Subject {
+interface Subject {
   input: string;
   node?: string;
 }
 
-export async function diff(goodOne: Subject, badOne: Subject, options: ScanOptions = {}): Promise<Difference> {
+export async function diff(goodOne: Subject, badOne: Subject, options: ScanOptions = {}): Promise<Diff> {
   const isOneInput = goodOne.input === badOne.input;
   if (isOneInput && badOne.input === '-' && !badOne.node) throw new UsageError('only one side can be standard input.');
   const goodReading = await readInput(goodOne.input, options);
@@ -49,7 +49,7 @@ function summarise(side: Side, { input }: Subject): SideSummary {
   return { input, node: side.node, logs, lines: sumBy(side.lines, ({ count }) => count), objects };
 }
 
-function problemsOf({ reading, input }: Side): Difference['problems'] {
+function problemsOf({ reading, input }: Side): Diff['problems'] {
   const once = new Map(reading.problems.map((problem) => [`${problem.file}\0${problem.reason}`, problem]));
   return [...once.values()].map(({ file, reason }) => ({ input, file, reason: cutBeforeCredential(reason) }));
 }

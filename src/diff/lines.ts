@@ -3,10 +3,10 @@ import { sumBy } from '../model/collections.ts';
 import { elapsed, minutes, seconds } from '../model/time.ts';
 import { occurrenceOf } from './occurrence.ts';
 import { findParting, type Fork } from './parting.ts';
-import { inOrder, type Programs, type Step } from './programs.ts';
+import { inOrder, type Programs, type ProgramStep } from './programs.ts';
 import type { LineDifferences, LoneLine, Parting, SharedLine } from './result.ts';
 
-type Pair = { good: Step; bad: Step };
+type Pair = { good: ProgramStep; bad: ProgramStep };
 
 const OFTEN = { least: 10, factor: 5, shareFactor: 2 };
 const ROTATION_GAP_MS = minutes(10);
@@ -21,7 +21,7 @@ export interface Circumstances {
 }
 
 export function compareLines(good: Programs, bad: Programs, { isNoisy, sharesClock }: Circumstances): LineDifferences {
-  const weigh = (step: Step): number => weightOf(step, good, isNoisy);
+  const weigh = (step: ProgramStep): number => weightOf(step, good, isNoisy);
   const onlyBad = loneSteps(bad, good, sharesClock).sort((a, b) => weigh(b) - weigh(a) || inOrder(a, b));
   const missing = loneSteps(good, bad, sharesClock).sort(inOrder);
   const pairs = [...bad].flatMap(([program, steps]) =>
@@ -39,7 +39,7 @@ export function compareLines(good: Programs, bad: Programs, { isNoisy, sharesClo
     missing,
     late.map((pair) => pair.good),
   );
-  const rank = (step: Step): number => rankOfMissing(step, fork, bad);
+  const rank = (step: ProgramStep): number => rankOfMissing(step, fork, bad);
   return {
     parting: fork ? partingOf(fork, good, bad, onlyBad) : null,
     onlyBad: onlyBad.map((step) => loneLine(step, good)),
@@ -51,25 +51,25 @@ export function compareLines(good: Programs, bad: Programs, { isNoisy, sharesClo
 }
 
 /** A program that the other side lacks is told by its first line and its troubles, not by all that it says. */
-function loneSteps(own: Programs, other: Programs, sharesClock: boolean): Step[] {
+function loneSteps(own: Programs, other: Programs, sharesClock: boolean): ProgramStep[] {
   return [...own].flatMap(([program, steps]) => {
     const theirs = other.get(program);
     const all = [...steps.values()];
-    const isTelling = ({ first, cited }: Step): boolean => cited || first.severity !== 'info';
+    const isTelling = ({ first, cited }: ProgramStep): boolean => cited || first.severity !== 'info';
     if (!theirs) return all.filter((step, index) => index === 0 || isTelling(step));
     const [opening] = theirs.values();
     // Where their log begins in mid-run, it cannot show that they skipped what was over by then.
     const begins = sharesClock && opening!.kind !== all[0]!.kind ? opening!.time : undefined;
     // Nor does the log of a container's previous run show what the current one skipped, only where it stopped.
     const lacksCurrent = [...theirs.values()].every(({ isPrevious }) => isPrevious);
-    const isCovered = ({ lastTime, isPrevious }: Step): boolean =>
+    const isCovered = ({ lastTime, isPrevious }: ProgramStep): boolean =>
       (elapsed(lastTime, begins) ?? 0) < ROTATION_GAP_MS && (isPrevious || !lacksCurrent);
     const lone = all.filter(({ kind }) => !theirs.has(kind));
     return lone.filter((step, index) => isCovered(step) || isTelling(step) || (lacksCurrent && index === 0));
   });
 }
 
-function weightOf({ program, first, cited, lasts }: Step, good: Programs, isNoisy: boolean): number {
+function weightOf({ program, first, cited, lasts }: ProgramStep, good: Programs, isNoisy: boolean): number {
   if (cited) return 8;
   if (first.severity === 'info') return first.continues ? -1 : 0;
   const weight = first.severity === 'error' ? 3 : 2;
@@ -78,17 +78,21 @@ function weightOf({ program, first, cited, lasts }: Step, good: Programs, isNois
 }
 
 /** The line to look for the parting around. */
-function leadOf(onlyBad: Step[], weigh: (step: Step) => number, isNoisy: boolean): Step | undefined {
+function leadOf(
+  onlyBad: ProgramStep[],
+  weigh: (step: ProgramStep) => number,
+  isNoisy: boolean,
+): ProgramStep | undefined {
   const [worst] = onlyBad;
   if (isNoisy || !worst) return worst;
   // Another program's warning from well before, such as the kernel's about other hardware, did not lead to it.
-  const mayLeadToIt = ({ program, time }: Step): boolean =>
+  const mayLeadToIt = ({ program, time }: ProgramStep): boolean =>
     program === worst.program || (elapsed(time, worst.time) ?? 0) <= LEAD_MS;
   return onlyBad.filter((step) => weigh(step) > 0 && mayLeadToIt(step)).sort(inOrder)[0] ?? worst;
 }
 
 /** First the step at the parting and those after it. What went wrong only on the good side is no step at all. */
-function rankOfMissing(step: Step, fork: Fork | undefined, bad: Programs): number {
+function rankOfMissing(step: ProgramStep, fork: Fork | undefined, bad: Programs): number {
   if (step === fork?.good) return 0;
   if (step.first.severity !== 'info' || step.first.continues) return 5;
   const from = fork?.shared?.good;
@@ -113,7 +117,7 @@ function moreOften(pairs: Pair[], good: Programs, bad: Programs): Pair[] {
 
 /** Steps of a start-up that took much longer to come. Only logs that begin alike can tell. */
 function later(pairs: Pair[]): Pair[] {
-  const opening = ({ first }: Step): string | undefined => first.log.kinds.values().next().value?.kind;
+  const opening = ({ first }: ProgramStep): string | undefined => first.log.kinds.values().next().value?.kind;
   return pairs
     .filter(({ good, bad }) => bad.first.severity === 'info' && !bad.first.continues && opening(good) === opening(bad))
     .filter(({ good }) => after(good) <= LATE.startUpMs)
@@ -121,11 +125,11 @@ function later(pairs: Pair[]): Pair[] {
     .sort((a, b) => inOrder(a.bad, b.bad));
 }
 
-function after({ first }: Step): number {
+function after({ first }: ProgramStep): number {
   return elapsed(first.log.start, first.time) ?? NaN;
 }
 
-function partingOf(fork: Fork, good: Programs, bad: Programs, onlyBad: Step[]): Parting {
+function partingOf(fork: Fork, good: Programs, bad: Programs, onlyBad: ProgramStep[]): Parting {
   const { shared, bad: turn } = fork;
   return {
     program: (turn ?? fork.good)!.program,
@@ -136,7 +140,7 @@ function partingOf(fork: Fork, good: Programs, bad: Programs, onlyBad: Step[]): 
   };
 }
 
-function loneLine(step: Step, other: Programs): LoneLine {
+function loneLine(step: ProgramStep, other: Programs): LoneLine {
   const { program, first } = step;
   return { program, severity: first.severity, ...occurrenceOf(step), programIsLone: !other.has(program) };
 }

@@ -3,12 +3,12 @@ import { MAX_EVIDENCE_LENGTH } from '../model/evidence.ts';
 import { formatTime, toIso } from '../model/time.ts';
 import { cutBeforeCredential } from '../redact/credentials.ts';
 import { withoutColour } from './mask.ts';
-import type { Step } from './programs.ts';
-import type { Occurrence } from './result.ts';
+import type { ProgramStep } from './programs.ts';
+import type { CitedLine } from './result.ts';
 
 const FIELDS_BEFORE_MESSAGE = /^(?:\{"|time=|ts=|level=).{0,200}?\b(?:msg|message)"?[=:] ?/;
 
-export function occurrenceOf({ input, first, time, count }: Step): Occurrence {
+export function occurrenceOf({ input, first, time, count }: ProgramStep): CitedLine {
   const text = cutBeforeCredential(first.text);
   return {
     input,

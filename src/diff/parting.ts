@@ -1,11 +1,11 @@
 import { elapsed, minutes } from '../model/time.ts';
-import { inOrder, type Programs, type Step } from './programs.ts';
+import { inOrder, type Programs, type ProgramStep } from './programs.ts';
 
 /** The last step that both sides took, and what each did next. */
 export interface Fork {
-  shared?: { good: Step; bad: Step };
-  good?: Step;
-  bad?: Step;
+  shared?: { good: ProgramStep; bad: ProgramStep };
+  good?: ProgramStep;
+  bad?: ProgramStep;
 }
 
 const SAME_EPISODE_MS = minutes(2);
@@ -15,9 +15,9 @@ const NEAR_MS = minutes(30);
 export function findParting(
   good: Programs,
   bad: Programs,
-  lead: Step | undefined,
-  missing: Step[],
-  late: Step[],
+  lead: ProgramStep | undefined,
+  missing: ProgramStep[],
+  late: ProgramStep[],
 ): Fork | undefined {
   const steps = missing.filter(({ first }) => first.severity === 'info' && !first.continues);
   // With no trouble to go by, a side that stops short says more than a harmless line of its own.
@@ -28,15 +28,15 @@ export function findParting(
   const before = lastShared(turn, bad, good);
   if (!before) return { bad: turn };
   const next = [...steps, ...late].filter((step) => inOrder(before.twin, step) < 0).sort(inOrder);
-  const isNear = ({ time }: Step): boolean => (elapsed(before.twin.time, time) ?? 0) <= NEAR_MS;
+  const isNear = ({ time }: ProgramStep): boolean => (elapsed(before.twin.time, time) ?? 0) <= NEAR_MS;
   const inSameLog = next.filter((step) => step.first.log === before.twin.first.log && isNear(step));
   const instead = inSameLog.find(({ program }) => program === turn.program) ?? inSameLog[0];
   return { shared: { good: before.twin, bad: before.own }, good: instead, bad: turn };
 }
 
 /** The first missing step that follows a shared one. What comes before all of those may just have been rotated away. */
-function firstStop(good: Programs, bad: Programs, missing: Step[]): Fork | undefined {
-  const openings = new Map<Step['first']['log'], Step>();
+function firstStop(good: Programs, bad: Programs, missing: ProgramStep[]): Fork | undefined {
+  const openings = new Map<ProgramStep['first']['log'], ProgramStep>();
   for (const step of stepsOf(good).sort(inOrder)) {
     if (twinOf(step, bad) && !openings.has(step.first.log)) openings.set(step.first.log, step);
   }
@@ -51,7 +51,7 @@ function firstStop(good: Programs, bad: Programs, missing: Step[]): Fork | undef
 }
 
 /** Goes back over the new steps that lead up to `step` without a shared one or a pause between them. */
-function startOfRun(step: Step, own: Programs, other: Programs): Step {
+function startOfRun(step: ProgramStep, own: Programs, other: Programs): ProgramStep {
   if (!other.has(step.program)) return step;
   const steps = [...own.get(step.program)!.values()].filter((each) => each === step || !each.first.continues);
   let start = step;
@@ -63,22 +63,26 @@ function startOfRun(step: Step, own: Programs, other: Programs): Step {
 }
 
 /** In the same program; for one that has none yet, anywhere in the same log. */
-function lastShared(step: Step, own: Programs, other: Programs): { own: Step; twin: Step } | undefined {
+function lastShared(
+  step: ProgramStep,
+  own: Programs,
+  other: Programs,
+): { own: ProgramStep; twin: ProgramStep } | undefined {
   const earlier = stepsOf(own)
     .filter((each) => !each.first.continues && inOrder(each, step) < 0 && twinOf(each, other))
     .sort(inOrder);
-  const isInSameLog = ({ first }: Step): boolean => first.log === step.first.log;
-  const isJustBefore = ({ time }: Step): boolean => (elapsed(time, step.time) ?? 0) <= SAME_EPISODE_MS;
+  const isInSameLog = ({ first }: ProgramStep): boolean => first.log === step.first.log;
+  const isJustBefore = ({ time }: ProgramStep): boolean => (elapsed(time, step.time) ?? 0) <= SAME_EPISODE_MS;
   const last =
     earlier.findLast((each) => each.program === step.program && (isInSameLog(each) || isJustBefore(each))) ??
     earlier.findLast(isInSameLog);
   return last && { own: last, twin: twinOf(last, other)! };
 }
 
-function twinOf({ program, kind }: Step, other: Programs): Step | undefined {
+function twinOf({ program, kind }: ProgramStep, other: Programs): ProgramStep | undefined {
   return other.get(program)?.get(kind);
 }
 
-function stepsOf(programs: Programs): Step[] {
+function stepsOf(programs: Programs): ProgramStep[] {
   return [...programs.values()].flatMap((steps) => [...steps.values()]);
 }

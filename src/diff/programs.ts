@@ -5,14 +5,14 @@ import { qualifiedName } from '../model/entity.ts';
 import { elapsed, latest, minutes, withYearOf, type Time } from '../model/time.ts';
 import { familyOfName, kindOfMessage, withoutNames } from './mask.ts';
 import { namesOfNodes, nodeOf, type Side } from './side.ts';
-import type { Tallied } from './tally.ts';
+import type { TalliedKind } from './tally.ts';
 
 /** One kind of line of one program, over all of its pods, hosts and files. */
-export interface Step {
+export interface ProgramStep {
   program: string;
   kind: string;
   input: number;
-  first: Tallied;
+  first: TalliedKind;
   time?: Time;
   lastTime?: Time;
   count: number;
@@ -25,7 +25,7 @@ export interface Step {
 }
 
 /** Each program's steps by kind, in order of first appearance. */
-export type Programs = Map<string, Map<string, Step>>;
+export type Programs = Map<string, Map<string, ProgramStep>>;
 
 const RECENT_MS = minutes(10);
 
@@ -44,7 +44,7 @@ export function programsOf(side: Side, byFile: boolean, causes: Side['findings']
         `${file}:${kindOfMessage(messageOfLine(parseLogLine(text)))}`,
       ]),
   );
-  const stepOf = (program: string, kind: string, copies: NonEmpty<Tallied>): Step => {
+  const stepOf = (program: string, kind: string, copies: NonEmpty<TalliedKind>): ProgramStep => {
     const first = copies.reduce((a, b) => ((elapsed(settled(a.time), settled(b.time)) ?? 0) < 0 ? b : a));
     const count = sumBy(copies, (each) => each.count);
     const lastTime = latest(copies.map((each) => settled(each.lastTime)));
@@ -71,13 +71,14 @@ export function programsOf(side: Side, byFile: boolean, causes: Side['findings']
 }
 
 /** By time; lines of one moment, and those without any, as they stand in their files. */
-export function inOrder(a: Step, b: Step): number {
-  const timeOf = ({ time, first }: Step): number => time ?? (first.log.start === undefined ? Infinity : -Infinity);
+export function inOrder(a: ProgramStep, b: ProgramStep): number {
+  const timeOf = ({ time, first }: ProgramStep): number =>
+    time ?? (first.log.start === undefined ? Infinity : -Infinity);
   const gap = timeOf(a) === timeOf(b) ? 0 : timeOf(a) - timeOf(b);
   return gap || compareText(a.first.log.file, b.first.log.file) || a.first.line - b.first.line;
 }
 
-function programOf(line: Tallied, side: Side, byFile: boolean, names: ReadonlySet<string>): string {
+function programOf(line: TalliedKind, side: Side, byFile: boolean, names: ReadonlySet<string>): string {
   if (line.program) return line.program;
   if (!byFile) return '';
   const { namespace, pod, container, unit, label } = line.log.origin;

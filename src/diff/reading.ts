@@ -17,7 +17,7 @@ import { readerOf } from '../redact/pieces.ts';
 import { holdsSettings, UNCOMPARED_KEYS, type FoundObject } from './objects.ts';
 import { LogTally, MOST_KINDS } from './tally.ts';
 
-export interface Reading {
+export interface AnalysedInput {
   cluster: JoinedCluster;
   findings: Judged[];
   logs: LogTally[];
@@ -25,11 +25,11 @@ export interface Reading {
   problems: Problem[];
 }
 
-type Overheard = Pick<Reading, 'logs' | 'objects'>;
+type Overheard = Pick<AnalysedInput, 'logs' | 'objects'>;
 
 const CHUNK_BYTES = 2 ** 18;
 
-export async function readInput(name: string, options: ScanOptions): Promise<Reading> {
+export async function readInput(name: string, options: ScanOptions): Promise<AnalysedInput> {
   const heard: Overheard = { logs: [], objects: [] };
   const input = { name, entries: (reading: ReadOptions) => overhear(name, reading, heard) };
   const cluster = await joinInputs([input], await loadKnowledge(), options);

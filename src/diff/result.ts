@@ -3,11 +3,11 @@ import type { Entity } from '../model/entity.ts';
 import type { Evidence, Problem } from '../model/evidence.ts';
 import type { Finding } from '../model/report.ts';
 
-export type Severity = 'error' | 'warning' | 'info';
-export type Place = Omit<Evidence, 'text' | 'context'>;
+export type LineSeverity = 'error' | 'warning' | 'info';
+export type LinePlace = Omit<Evidence, 'text' | 'context'>;
 
 /** The first line of one kind on one side. */
-export interface Occurrence extends Evidence {
+export interface CitedLine extends Evidence {
   /** `text` without the time, host and level before the message. */
   message: string;
   /** RFC 3339; null where the log does not tell the year, or the time at all. */
@@ -20,17 +20,17 @@ export interface Occurrence extends Evidence {
 interface LineKind {
   /** The workload and container, journal identifier or file that wrote it; empty for a lone log of one program. */
   program: string;
-  severity: Severity;
+  severity: LineSeverity;
 }
 
-export interface LoneLine extends LineKind, Occurrence {
+export interface LoneLine extends LineKind, CitedLine {
   /** The other side has no line at all from this program. */
   programIsLone: boolean;
 }
 
 export interface SharedLine extends LineKind {
-  good: Occurrence;
-  bad: Occurrence;
+  good: CitedLine;
+  bad: CitedLine;
 }
 
 export interface LateLine extends SharedLine {
@@ -42,7 +42,7 @@ export interface LateLine extends SharedLine {
 export interface Parting {
   program: string;
   /** The last new step that both took. */
-  shared?: { good: Occurrence; bad: Occurrence };
+  shared?: { good: CitedLine; bad: CitedLine };
   /** What each did next that the other never does, or only much later. */
   good?: LoneLine;
   bad?: LoneLine;
@@ -68,8 +68,8 @@ export interface ObjectChange {
   /** Empty for an object that was added or removed. */
   field: string;
   /** Null where that side lacks the object; `value` is null where it lacks the field. */
-  good: (Place & { value: string | null }) | null;
-  bad: (Place & { value: string | null }) | null;
+  good: (LinePlace & { value: string | null }) | null;
+  bad: (LinePlace & { value: string | null }) | null;
 }
 
 export type LoneFinding = Pick<Finding, 'id' | 'role' | 'status' | 'title' | 'entities' | 'start' | 'evidence'>;
@@ -82,7 +82,7 @@ export interface SideSummary {
   objects: number;
 }
 
-export interface Difference extends LineDifferences {
+export interface Diff extends LineDifferences {
   schemaVersion: 1;
   good: SideSummary;
   bad: SideSummary;

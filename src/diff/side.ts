@@ -7,20 +7,20 @@ import { UsageError } from '../model/errors.ts';
 import { stringAt } from '../model/json.ts';
 import { listOf, nearest } from '../model/words.ts';
 import type { FoundObject } from './objects.ts';
-import type { Reading } from './reading.ts';
-import type { Tallied } from './tally.ts';
+import type { AnalysedInput } from './reading.ts';
+import type { TalliedKind } from './tally.ts';
 
 export interface Side {
   /** Its index in citations. */
   input: number;
-  reading: Reading;
+  reading: AnalysedInput;
   node?: string;
-  lines: Tallied[];
+  lines: TalliedKind[];
   objects: FoundObject[];
   findings: Judged[];
 }
 
-export function sideOf(reading: Reading, input: number, wantedNode: string | undefined): Side {
+export function sideOf(reading: AnalysedInput, input: number, wantedNode: string | undefined): Side {
   const lines = reading.logs.flatMap(({ kinds }) => [...kinds.values()]);
   const { cluster, objects, findings } = reading;
   if (wantedNode === undefined) return { input, reading, lines, objects, findings };
@@ -43,11 +43,11 @@ export function sideOf(reading: Reading, input: number, wantedNode: string | und
   };
 }
 
-export function namesOfNodes({ cluster }: Reading): string[] {
+export function namesOfNodes({ cluster }: AnalysedInput): string[] {
   return cluster.all('Node').map(({ name }) => name);
 }
 
-export function nodeOf({ log: { origin }, host }: Tallied, { cluster }: Reading): string | undefined {
+export function nodeOf({ log: { origin }, host }: TalliedKind, { cluster }: AnalysedInput): string | undefined {
   if (origin.pod) return cluster.nodeOf(entity('Pod', origin.pod, origin.namespace));
   const name = origin.node ?? host;
   return name && cluster.nodeNamed(name);

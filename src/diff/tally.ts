@@ -6,14 +6,14 @@ import { MAX_EVIDENCE_LENGTH } from '../model/evidence.ts';
 import type { Origin } from '../model/origin.ts';
 import type { Time } from '../model/time.ts';
 import { kindOfMessage, withoutColour } from './mask.ts';
-import type { Severity } from './result.ts';
+import type { LineSeverity } from './result.ts';
 
-export interface Tallied {
+export interface TalliedKind {
   kind: string;
   log: LogTally;
   host?: string;
   program?: string;
-  severity: Severity;
+  severity: LineSeverity;
   /** It goes on from the line before, as a stack trace does. */
   continues: boolean;
   line: number;
@@ -33,7 +33,7 @@ const TROUBLE =
   /<warn>|(?<![\w./-]|no |\b0 )(?:errors?|fail(?:ed|ure|ing|s)?|unable|cannot|could not|timed out|i\/o timeout|refused|denied|unreachable|killed|out of memory|segfault|exceeded|unreasonably)(?![\w/-]|"?[=:] ?(?:<?nil|null|0|""|false))/i;
 
 export class LogTally {
-  readonly kinds = new Map<string, Tallied>();
+  readonly kinds = new Map<string, TalliedKind>();
   lines = 0;
   start: Time | undefined;
   end: Time | undefined;
@@ -82,7 +82,7 @@ export class LogTally {
     }
   }
 
-  #firstOf(kind: string, text: string, line: LogLine, message: string): Tallied {
+  #firstOf(kind: string, text: string, line: LogLine, message: string): TalliedKind {
     const isUnstamped = line.time === undefined && this.end !== undefined && !ERROR_START.test(message);
     const continues = line.level === undefined && (isUnstamped || /^\s/.test(message));
     return {
@@ -102,7 +102,7 @@ export class LogTally {
 }
 
 // Programs report many failures at the info level, and a journal shows no level at all.
-function severityOf({ level }: LogLine, message: string): Severity {
+function severityOf({ level }: LogLine, message: string): LineSeverity {
   if (level === 'error' || level === 'fatal' || (level === undefined && ERROR_START.test(message))) return 'error';
   return level === 'warning' || TROUBLE.test(message.slice(0, MAX_EVIDENCE_LENGTH)) ? 'warning' : 'info';
 }

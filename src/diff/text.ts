@@ -4,14 +4,14 @@ import { formatDuration } from '../model/time.ts';
 import { formatCount, plural } from '../model/words.ts';
 import { shortenPath, squeeze, type Screen, type Style } from '../report/text-layout.ts';
 import type {
-  Difference,
+  CitedLine,
+  Diff,
   LateLine,
+  LinePlace,
   LoneFinding,
   LoneLine,
   ObjectChange,
-  Occurrence,
   Parting,
-  Place,
   SharedLine,
   SideSummary,
 } from './result.ts';
@@ -24,13 +24,13 @@ interface Item {
   /** The program or object. */
   subject?: string;
   remarks?: string[];
-  place?: Place;
+  place?: LinePlace;
 }
 
 const LABEL_WIDTH = 9;
 const STYLES: Record<string, Style> = { error: 'red', cause: 'red', warning: 'yellow', anomaly: 'magenta' };
 
-export function renderDifference(difference: Difference, screen: Screen, all: boolean): string {
+export function renderDifference(difference: Diff, screen: Screen, all: boolean): string {
   const { good, bad, parting, onlyBad, neverInBad, moreOften, later, findings, changes } = difference;
   const draw = (item: Item): string[] => drawItem(item, screen, all);
   const section = <T>(title: string, items: T[], shown: T[], toItem: (item: T) => Item): string[] => {
@@ -42,7 +42,7 @@ export function renderDifference(difference: Difference, screen: Screen, all: bo
   // Bundles have more sections to fit on the screen.
   const room = changes.length > 0 ? { own: 3, missing: 2, shared: 1 } : { own: 4, missing: 3, shared: 2 };
   const byProgram = ({ program }: LoneLine): string => program;
-  const isUntold = ({ input, file, line }: Place): boolean =>
+  const isUntold = ({ input, file, line }: LinePlace): boolean =>
     all ||
     ![parting?.good, parting?.bad].some((told) => told?.input === input && told.file === file && told.line === line);
   const [own, missing] = [onlyBad.filter(isUntold), neverInBad.filter(isUntold)];
@@ -99,7 +99,7 @@ function partingItems({ shared, good, bad, program }: Parting): Item[] {
   ];
 }
 
-function lineItem(line: Occurrence, program: string, ...remarks: string[]): Omit<Item, 'label'> {
+function lineItem(line: CitedLine, program: string, ...remarks: string[]): Omit<Item, 'label'> {
   const count = line.count > 1 ? `${formatCount(line.count)}×` : '';
   return { text: line.message, subject: program, remarks: [line.timeText, count, ...remarks], place: line };
 }

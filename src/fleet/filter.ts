@@ -8,7 +8,7 @@ import { runKey } from './run.ts';
 import type { JobTotals, Selection, Store } from './store/store.ts';
 import { DIMENSIONS, type Dimension } from './variants.ts';
 
-export interface Scope {
+interface Scope {
   selection: Selection;
   jobs: JobTotals[];
 }

@@ -11,7 +11,7 @@ export interface RunId {
 }
 
 /** The little that statistics need of every run. */
-export interface Outcome extends RunId {
+export interface RunOutcome extends RunId {
   state: RunState;
   finished: Time;
   /** The analyser's top cause, as `id` or `id:variant`; empty where it found none. */
@@ -20,7 +20,7 @@ export interface Outcome extends RunId {
   title: string;
 }
 
-export interface Run extends Outcome {
+export interface CiRun extends RunOutcome {
   /** `periodic`, `presubmit`, `postsubmit` or `batch`. */
   type: string;
   started: Time;
@@ -35,7 +35,7 @@ export interface Signature {
 }
 
 /** All that is kept of a run. */
-export interface RunRecord extends Run, Signature {
+export interface RunRecord extends CiRun, Signature {
   variants: Variants;
   /** The tag of the release under test. */
   payload?: string;
@@ -70,6 +70,6 @@ export function runKey({ job, buildId }: RunId): string {
 }
 
 /** An aborted run neither failed nor passed. */
-export function hasFailed({ state }: Pick<Outcome, 'state'>): boolean {
+export function hasFailed({ state }: Pick<RunOutcome, 'state'>): boolean {
   return state === 'failure' || state === 'error';
 }

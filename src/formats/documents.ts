@@ -6,7 +6,7 @@ import { skipBlanks } from './json/flow.ts';
 import { partOf } from './json/located.ts';
 import { opensJson, readJson } from './json/read.ts';
 import { CLIENT_MESSAGE } from './json/salvage.ts';
-import { endOfLine, Source, tooLarge, type ReadSettings } from './json/source.ts';
+import { endOfLine, SourceText, tooLarge, type ReadSettings } from './json/source.ts';
 import { textOf } from './text.ts';
 import { readYaml } from './yaml/read.ts';
 
@@ -71,7 +71,7 @@ function read(content: Buffer | string, options: DocumentOptions): { documents: 
       else more++;
     },
   };
-  const source = new Source(textOf(content), firstLine);
+  const source = new SourceText(textOf(content), firstLine);
   const documents = isJson(source.text) ? readJson(source, settings) : readYaml(source, settings);
   return { documents, damage: more > 0 ? `${first}, and ${formatCount(more)} more after it` : first };
 }

@@ -5,7 +5,7 @@ import { groupBy, lastOf, type NonEmpty } from '../model/collections.ts';
 import { DEFAULT_LIMITS, type Limits } from '../model/limits.ts';
 import type { Line, Statement, TestCase } from '../model/records.ts';
 import { plural } from '../model/words.ts';
-import { LimitExceeded, matchEnd, Source, tooDeep, tooLarge } from './json/source.ts';
+import { LimitExceeded, matchEnd, SourceText, tooDeep, tooLarge } from './json/source.ts';
 import { textOf } from './text.ts';
 import { parseTime } from './time.ts';
 
@@ -39,7 +39,7 @@ export function readJunit(content: Buffer | string, options: JunitOptions): Test
     options.onProblem(`${tooLarge(limits)}; no test could be read`);
     return [];
   }
-  const source = new Source(textOf(content), 1);
+  const source = new SourceText(textOf(content), 1);
   const reader = new AttemptReader(source, limits);
   reader.read();
   // As in Prow's own viewer, a pass in another suite or class does not make a failure a flake.
@@ -51,7 +51,7 @@ export function readJunit(content: Buffer | string, options: JunitOptions): Test
   return tests;
 }
 
-function testCaseOf(attempts: NonEmpty<Attempt>, source: Source): TestCase {
+function testCaseOf(attempts: NonEmpty<Attempt>, source: SourceText): TestCase {
   const failed = attempts.filter(({ outcome }) => outcome === 'failed' || outcome === 'flaked');
   const passed = attempts.find(({ outcome }) => outcome === 'passed');
   const { suite, attributes, outcome, tag } = failed[0] ?? passed ?? lastOf(attempts);
@@ -68,12 +68,12 @@ function testCaseOf(attempts: NonEmpty<Attempt>, source: Source): TestCase {
   };
 }
 
-function firstLineOf({ start, end }: Range, source: Source): Line {
+function firstLineOf({ start, end }: Range, source: SourceText): Line {
   const line = source.lineAt(start);
   return { line: line.line, text: source.text.slice(start, Math.min(end, line.end)).trimEnd() };
 }
 
-function outputOf(attempts: Attempt[], source: Source): Pick<TestCase, 'output' | 'failureLines'> {
+function outputOf(attempts: Attempt[], source: SourceText): Pick<TestCase, 'output' | 'failureLines'> {
   const linesIn = (part: 'failures' | 'printed'): Statement[] =>
     attempts.flatMap((attempt) => attempt[part]).flatMap((range) => statementsIn(source, range));
   const failure = linesIn('failures');
@@ -99,7 +99,7 @@ const TEXT_TAG = new RegExp(`<(?:${TEXT_ELEMENTS.join('|')})(?:\\s(?:[^<>"']|"[^
 class AttemptReader {
   readonly attempts: Attempt[] = [];
   damage: string | undefined;
-  private readonly source: Source;
+  private readonly source: SourceText;
   private readonly limits: Limits;
   private readonly parser: Saxes.SaxesParser;
   private readonly open: Saxes.SaxesTagPlain[] = [];
@@ -108,7 +108,7 @@ class AttemptReader {
   private steppedOver = 0;
   private lastTag: Range = { start: 0, end: 0 };
 
-  constructor(source: Source, limits: Limits) {
+  constructor(source: SourceText, limits: Limits) {
     this.source = source;
     this.limits = limits;
     // Most inputs have no report, and should not pay for loading the parser.
@@ -217,7 +217,7 @@ function endOfText(text: string, start: number, name: string): number {
 }
 
 /** The lines that are not blank. They end at a line feed, whether written as one or escaped. */
-function statementsIn(source: Source, range: Range): Statement[] {
+function statementsIn(source: SourceText, range: Range): Statement[] {
   const written = source.text.slice(range.start, range.end);
   const statements: Statement[] = [];
   let [start, end, copied] = [-1, 0, 0];

@@ -3,7 +3,7 @@ import { objectAt, type Json } from '../model/json.ts';
 import { formatQuantity, parseQuantity } from './quantity.ts';
 import { containersIn, type Part } from './workload.ts';
 
-export type Side = 'requests' | 'limits';
+type Side = 'requests' | 'limits';
 
 /** YAML written by hand leaves `cpu: 2` unquoted. */
 export function amountOf(value: Json | undefined): number | undefined {

@@ -6,14 +6,14 @@ import { distinct } from '../model/collections.ts';
 import { messageOf, UsageError } from '../model/errors.ts';
 import { distributionOf, type Distribution } from './distribution.ts';
 import { requirePrograms } from './doctor.ts';
-import { judge, meets, type Diagnosis } from './judge.ts';
+import { judge, meets, type TrialDiagnosis } from './judge.ts';
 import { runOnCluster } from './kubernetes/scenarios.ts';
 import { searchPath } from './programs.ts';
 import { launch } from './sandbox/launch.ts';
 import type { RunRequest } from './sandbox/protocol.ts';
 import type { AnyScenario, Injection, Measurements, Objective } from './scenario.ts';
 import { settingsOf } from './settings.ts';
-import type { CompleteTrial, Place, Trial } from './trial.ts';
+import type { CompleteTrial, Trial, TrialSite } from './trial.ts';
 
 export interface ExperimentOptions {
   fixed: boolean;
@@ -32,17 +32,17 @@ export interface ExperimentOptions {
   onStep: (run: number, step: string) => void;
 }
 
-export interface Run {
+export interface ExperimentRun {
   seed: number;
   bundle: string;
   injected: Injection;
   measurements: Measurements;
   objectiveMet: boolean;
-  diagnosis: Diagnosis;
+  diagnosis: TrialDiagnosis;
 }
 
 /** A run that could not be carried out, which says nothing of the objective. */
-export interface FailedRun {
+interface FailedRun {
   seed: number;
   /** The logs so far. */
   bundle: string;
@@ -53,7 +53,7 @@ export interface Experiment extends Omit<RunRequest, 'seed'> {
   schemaVersion: 1;
   objective: Objective;
   out: string;
-  runs: Run[];
+  runs: ExperimentRun[];
   failedRuns: FailedRun[];
   distributions: Record<string, Distribution>;
 }
@@ -70,7 +70,7 @@ export async function runExperiment(scenario: AnyScenario, options: ExperimentOp
   };
   const out = await makeOutputFolder(options.out);
 
-  const results: (Run | FailedRun)[] = [];
+  const results: (ExperimentRun | FailedRun)[] = [];
   let started = 0;
   async function work(): Promise<void> {
     while (started < options.repeat && !options.signal.aborted) {
@@ -106,7 +106,7 @@ export async function runExperiment(scenario: AnyScenario, options: ExperimentOp
   return experiment;
 }
 
-async function runOnDaemons(request: RunRequest, place: Place): Promise<Trial> {
+async function runOnDaemons(request: RunRequest, place: TrialSite): Promise<Trial> {
   const ending = await launch(request, place);
   if (!place.signal.aborted) await writeFiles(join(place.out, 'bundle'), ending.files);
   if ('failure' in ending) return { bundle: 'bundle', failure: ending.failure };
@@ -117,7 +117,7 @@ async function assess(
   bundle: string,
   { outcome, diagnose }: CompleteTrial,
   objective: Objective,
-): Promise<Omit<Run, 'seed' | 'bundle'>> {
+): Promise<Omit<ExperimentRun, 'seed' | 'bundle'>> {
   const report = await analyze([bundle]);
   await writeJson(join(dirname(bundle), 'report.json'), report);
   const rounded = Object.entries(outcome.measurements).map(([name, value]) => [
@@ -129,7 +129,7 @@ async function assess(
   return { injected, measurements, objectiveMet: meets(objective, measurements), diagnosis: diagnose(report) };
 }
 
-function distributionsOf(runs: Run[]): Record<string, Distribution> {
+function distributionsOf(runs: ExperimentRun[]): Record<string, Distribution> {
   const names = distinct(runs.flatMap(({ measurements }) => Object.keys(measurements)));
   return Object.fromEntries(
     names.map((name) => [name, distributionOf(runs.map((run) => run.measurements[name] ?? null))]),

@@ -2,7 +2,7 @@ import { distinct } from '../model/collections.ts';
 import type { Finding, Report, Verdict } from '../model/report.ts';
 import type { Injection, Measurements, Objective } from './scenario.ts';
 
-export interface Diagnosis {
+export interface TrialDiagnosis {
   verdict: Verdict;
   /** In rank order. */
   causes: Pick<Finding, 'id' | 'title'>[];
@@ -15,7 +15,10 @@ export function meets({ measurement, atMost }: Objective, measurements: Measurem
   return (measurements[measurement] ?? Infinity) <= atMost;
 }
 
-export function judge({ verdict, findings }: Pick<Report, 'verdict' | 'findings'>, injected: Injection): Diagnosis {
+export function judge(
+  { verdict, findings }: Pick<Report, 'verdict' | 'findings'>,
+  injected: Injection,
+): TrialDiagnosis {
   const causes = findings.filter(({ role }) => role === 'cause');
   const mismatch = mismatchOf(causes, injected);
   return { verdict, causes: causes.map(({ id, title }) => ({ id, title })), matches: !mismatch, mismatch };

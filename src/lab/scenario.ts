@@ -24,7 +24,7 @@ export interface Injection {
   victim?: string;
 }
 
-export interface Outcome {
+export interface ScenarioOutcome {
   injected: Injection;
   measurements: Measurements;
 }
@@ -41,7 +41,7 @@ export interface Scenario<S extends Settings = Settings> {
   /** The values allowed for each setting that is a word. */
   choices?: Record<string, string[]>;
   /** Runs inside the namespaces. */
-  run(lab: Lab, settings: S): Promise<Outcome>;
+  run(lab: Lab, settings: S): Promise<ScenarioOutcome>;
 }
 
 /** A fault of an application on Kubernetes. */

@@ -2,9 +2,9 @@ import { alignedLines } from '../formats/table.ts';
 import { groupBy } from '../model/collections.ts';
 import { plural, printable } from '../model/words.ts';
 import type { Checkup } from './doctor.ts';
-import type { Experiment, Run } from './experiment.ts';
-import type { Diagnosis } from './judge.ts';
-import { describeFault, type Result, type Score } from './kubernetes/sweep/score.ts';
+import type { Experiment, ExperimentRun } from './experiment.ts';
+import type { TrialDiagnosis } from './judge.ts';
+import { describeFault, type CaptureResult, type Score } from './kubernetes/sweep/score.ts';
 import type { ClusterScenario, Scenario } from './scenario.ts';
 
 const columns = (rows: string[][]): string[] => alignedLines(rows, 2);
@@ -18,7 +18,7 @@ export function experimentLines(experiment: Experiment): string[] {
 }
 
 function runLines(
-  { injected, measurements, objectiveMet, diagnosis, bundle }: Run,
+  { injected, measurements, objectiveMet, diagnosis, bundle }: ExperimentRun,
   { objective }: Experiment,
 ): string[] {
   const measured = Object.entries(measurements).map(([name, value]) => `${name} ${value ?? 'never'}`);
@@ -33,7 +33,7 @@ function runLines(
 }
 
 function repeatLines({ runs, objective, distributions, out }: Experiment): string[] {
-  const share = (holds: (run: Run) => boolean): string => `${runs.filter(holds).length} of ${runs.length}`;
+  const share = (holds: (run: ExperimentRun) => boolean): string => `${runs.filter(holds).length} of ${runs.length}`;
   const eachRun = runs.map(({ seed, measurements, objectiveMet, diagnosis }) => [
     String(seed),
     String(measurements[objective.measurement] ?? 'never'),
@@ -57,7 +57,7 @@ function repeatLines({ runs, objective, distributions, out }: Experiment): strin
   ];
 }
 
-function diagnosisText({ causes, mismatch }: Diagnosis): string {
+function diagnosisText({ causes, mismatch }: TrialDiagnosis): string {
   const named = causes.map(({ id }) => id).join(', ') || 'no cause';
   return mismatch ? `DOES NOT MATCH: ${named}; ${mismatch}` : `matches: ${named}`;
 }
@@ -93,7 +93,7 @@ export function scoreLines({ forms, results }: Score): string[] {
   return [...misses, ...(misses.length > 0 ? [''] : []), ...columns([header, ...rows])];
 }
 
-function missLine({ input, faults, verdict, causes, misses }: Result): string {
+function missLine({ input, faults, verdict, causes, misses }: CaptureResult): string {
   const expected = faults.map(describeFault).join(' and ') || 'no fault';
   const named = causes.map(({ id, defect }) => (defect ? describeFault(defect) : id)).join(', ') || 'no cause';
   return printable(`${input}: ${misses.join(', ')}: injected ${expected}; got ${verdict}, ${named}`);

@@ -1,9 +1,9 @@
 // What an experiment hands to one run, on daemons or on a cluster, and what it gets back.
 import type { Report } from '../model/report.ts';
-import type { Diagnosis } from './judge.ts';
-import type { Outcome } from './scenario.ts';
+import type { TrialDiagnosis } from './judge.ts';
+import type { ScenarioOutcome } from './scenario.ts';
 
-export interface Place {
+export interface TrialSite {
   /** An absolute path, for what the run leaves. */
   out: string;
   /** Where to look for programs. */
@@ -13,8 +13,8 @@ export interface Place {
 }
 
 export interface CompleteTrial {
-  outcome: Outcome;
-  diagnose: (report: Report) => Diagnosis;
+  outcome: ScenarioOutcome;
+  diagnose: (report: Report) => TrialDiagnosis;
 }
 
 /** `bundle` is relative to the place's `out`. */

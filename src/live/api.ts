@@ -13,7 +13,7 @@ import { VERSION } from '../model/version.ts';
 import { withoutCredentialsInText } from '../redact/search.ts';
 import type { Connection } from './kubeconfig.ts';
 
-export class RequestFailure extends Error {
+export class ApiFailure extends Error {
   constructor(
     readonly kind: FailureKind,
     message: string,
@@ -30,9 +30,9 @@ export interface TimeLimits {
   timeout: number;
 }
 
-export type Query = Record<string, string | number | boolean | undefined>;
+export type RequestQuery = Record<string, string | number | boolean | undefined>;
 
-export interface GetOptions {
+interface GetOptions {
   /** Ends the request early, as `out-of-time`. */
   signal?: AbortSignal;
   /** The answer comes from a kubelet or a Prometheus, so that its failure says nothing of the API server. */
@@ -63,8 +63,8 @@ const KIND_BY_CODE: [RegExp, FailureKind][] = [
 
 export class Api {
   /** Set once several requests in a row found the server out of order. Later ones then fail at once. */
-  outage: RequestFailure | undefined;
-  private firstFailure: RequestFailure | undefined;
+  outage: ApiFailure | undefined;
+  private firstFailure: ApiFailure | undefined;
   private failuresInARow = 0;
   private rejections = 0;
   /** How long each answer took to begin. */
@@ -99,17 +99,17 @@ export class Api {
     return { kind: 'slow', message: `half of ${waits.length} requests waited ${formatDuration(usual)} or more` };
   }
 
-  async json(path: string, query: Query = {}): Promise<Json> {
+  async json(path: string, query: RequestQuery = {}): Promise<Json> {
     const body = await this.get(path, query);
     try {
       return JSON.parse(body.toString()) as Json;
     } catch {
-      throw new RequestFailure('failed', `the answer to ${path} is not JSON`);
+      throw new ApiFailure('failed', `the answer to ${path} is not JSON`);
     }
   }
 
   /** Throws a RequestFailure, or a UsageError where the fault is on the user's side. */
-  async get(path: string, query: Query = {}, options: GetOptions = {}): Promise<Buffer> {
+  async get(path: string, query: RequestQuery = {}, options: GetOptions = {}): Promise<Buffer> {
     for (let attempt = 1; ; attempt++) {
       await this.takeTurn();
       if (this.outage) throw this.outage;
@@ -123,7 +123,7 @@ export class Api {
         wait = Math.min(seconds(Number(response.headers['retry-after']) || 1), LONGEST_RETRY_WAIT);
         throw this.refusal(response.statusCode!, body.toString(), options);
       } catch (error) {
-        if (!(error instanceof RequestFailure)) throw error;
+        if (!(error instanceof ApiFailure)) throw error;
         if (attempt < TRIES && (error.kind === 'throttled' || error.kind === 'dropped')) await sleep(wait);
         // Any other group may be served by an aggregated API, whose silence is its own.
         else throw options.isForeign || path.startsWith('/apis/') ? error : this.counted(error);
@@ -132,7 +132,7 @@ export class Api {
   }
 
   close(): void {
-    this.outage ??= new RequestFailure('out-of-time', 'the collection has ended');
+    this.outage ??= new ApiFailure('out-of-time', 'the collection has ended');
     for (const request of this.open) request.destroy(this.outage);
     const { agent } = this.connection.options;
     if (typeof agent === 'object') agent.destroy();
@@ -145,7 +145,7 @@ export class Api {
     if (wait > 0) await sleep(wait);
   }
 
-  private counted(failure: RequestFailure): RequestFailure {
+  private counted(failure: ApiFailure): ApiFailure {
     const isServers = failure.kind === 'throttled' || (!failure.status && failure.kind !== 'out-of-time');
     if (isServers) this.firstFailure ??= failure;
     if (isServers && ++this.failuresInARow >= FAILURES_IN_A_ROW) this.outage ??= failure;
@@ -159,20 +159,20 @@ export class Api {
         `${server.origin} does not accept the credentials of the context "${context}". Log in again.`,
       );
     }
-    return new RequestFailure(KIND_BY_STATUS[status] ?? 'failed', `HTTP ${status}: ${messageIn(body)}`, status);
+    return new ApiFailure(KIND_BY_STATUS[status] ?? 'failed', `HTTP ${status}: ${messageIn(body)}`, status);
   }
 
   private async send(
     path: string,
-    query: Query,
+    query: RequestQuery,
     { signal, isForeign }: GetOptions,
   ): Promise<{ response: IncomingMessage; body: Buffer }> {
     const { requestTimeout, timeout } = this.limits;
-    const late = new RequestFailure('out-of-time', `the time limit of ${formatDuration(timeout)} was reached`);
+    const late = new ApiFailure('out-of-time', `the time limit of ${formatDuration(timeout)} was reached`);
     if (performance.now() >= this.deadline || signal?.aborted) throw late;
     const request = this.begin(path, query);
     const begun = performance.now();
-    const silence = new RequestFailure('silent', `no answer to GET ${path} in ${formatDuration(requestTimeout)}`);
+    const silence = new ApiFailure('silent', `no answer to GET ${path} in ${formatDuration(requestTimeout)}`);
     const { promise: ended, end } = interruption();
     const quiet = setTimeout(
       () => end(request.socket?.connecting ? noConnection(requestTimeout) : silence),
@@ -190,7 +190,7 @@ export class Api {
       return { response, body: await Promise.race([readBody(response, () => quiet.refresh()), ended]) };
     } catch (error) {
       request.destroy();
-      throw error instanceof RequestFailure ? error : this.connectionFailure(error);
+      throw error instanceof ApiFailure ? error : this.connectionFailure(error);
     } finally {
       clearTimeout(quiet);
       clearTimeout(overdue);
@@ -199,7 +199,7 @@ export class Api {
     }
   }
 
-  private begin(path: string, query: Query): ClientRequest {
+  private begin(path: string, query: RequestQuery): ClientRequest {
     const { server, options, context } = this.connection;
     // A server's address may have a path of its own, as behind Rancher.
     const url = new URL(server.pathname.replace(/\/$/, '') + path, server);
@@ -230,7 +230,7 @@ export class Api {
     if (proxy && (/^(?:refused|unresolved|unreachable)$/.test(kind) || message.startsWith('Bad response: 4'))) {
       return new UsageError(`the proxy ${proxy.host} cannot be used (${message}). Check HTTPS_PROXY or proxy-url.`);
     }
-    return new RequestFailure(kind, proxy ? `${message} (through the proxy ${proxy.host})` : message);
+    return new ApiFailure(kind, proxy ? `${message} (through the proxy ${proxy.host})` : message);
   }
 }
 
@@ -240,8 +240,8 @@ function interruption(): { promise: Promise<never>; end(reason: unknown): void }
   return { promise: new Promise((_, reject) => (end = reject)), end };
 }
 
-function noConnection(waited: number): RequestFailure {
-  return new RequestFailure('unreachable', `no connection was made in ${formatDuration(waited)}`);
+function noConnection(waited: number): ApiFailure {
+  return new ApiFailure('unreachable', `no connection was made in ${formatDuration(waited)}`);
 }
 
 async function readBody(response: IncomingMessage, onData: () => void): Promise<Buffer> {
@@ -254,7 +254,7 @@ async function readBody(response: IncomingMessage, onData: () => void): Promise<
   for await (const chunk of stream) {
     onData();
     length += chunk.length;
-    if (length > LONGEST_ANSWER) throw new RequestFailure('failed', 'the answer is too large to hold', 200);
+    if (length > LONGEST_ANSWER) throw new ApiFailure('failed', 'the answer is too large to hold', 200);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -270,11 +270,11 @@ function messageIn(body: string): string {
 }
 
 /** What `request` gives, or its RequestFailure. */
-export async function attempt<T>(request: Promise<T>): Promise<T | RequestFailure> {
+export async function attempt<T>(request: Promise<T>): Promise<T | ApiFailure> {
   try {
     return await request;
   } catch (error) {
-    if (error instanceof RequestFailure) return error;
+    if (error instanceof ApiFailure) return error;
     throw error;
   }
 }

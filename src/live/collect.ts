@@ -9,14 +9,14 @@ import { minutes, seconds } from '../model/time.ts';
 import { VERSION } from '../model/version.ts';
 import { plural } from '../model/words.ts';
 import { isWantedMetric } from '../preflight/metrics.ts';
-import { Api, attempt, RequestFailure, type TimeLimits } from './api.ts';
+import { Api, ApiFailure, attempt, type TimeLimits } from './api.ts';
 import { connect, type ClusterChoice, type Connection } from './kubeconfig.ts';
 import { chooseNamespaces, ListReader } from './lists.ts';
 import { podsByInterest } from './log-order.ts';
-import { LogReader } from './logs.ts';
+import { LogCollector } from './logs.ts';
 import { connectToPrometheus, readPrometheus } from './prometheus.ts';
 import { discover, isOnlyForPreflight } from './resources.ts';
-import { Store } from './store.ts';
+import { CollectionWriter } from './store.ts';
 
 export interface CollectOptions extends ClusterChoice, Partial<TimeLimits> {
   namespace?: string;
@@ -48,7 +48,7 @@ export async function collect(folder: string, options: CollectOptions): Promise<
   options.onConnect?.(connection.context, connection.server.origin);
   const { requestTimeout = DEFAULTS.requestTimeout, timeout = DEFAULTS.timeout } = options;
   const api = new Api(connection, { requestTimeout, timeout });
-  const store = new Store(folder);
+  const store = new CollectionWriter(folder);
   try {
     const { objects = 0, logs = 0, namespaces, outage } = await readInto(store, api, connection, options);
     if (prometheus) {
@@ -73,7 +73,7 @@ export async function collect(folder: string, options: CollectOptions): Promise<
 }
 
 async function readInto(
-  store: Store,
+  store: CollectionWriter,
   api: Api,
   connection: Connection,
   options: CollectOptions,
@@ -81,12 +81,12 @@ async function readInto(
   const { onProgress = () => {}, maxLogs = DEFAULTS.maxLogs, tail = DEFAULTS.tail } = options;
   const stampTime = (): void => store.append(['timestamp'], `${new Date(api.now).toISOString()}\n`);
   const version = await attempt(api.get('/version'));
-  if (version instanceof RequestFailure && version.kind !== 'forbidden' && version.kind !== 'not-found') {
+  if (version instanceof ApiFailure && version.kind !== 'forbidden' && version.kind !== 'not-found') {
     stampTime();
     return { outage: { kind: version.kind, message: version.message } };
   }
   if (!isOfKubernetes(version)) throw new UsageError(`${connection.server.origin} answers, but is no Kubernetes API.`);
-  if (!(version instanceof RequestFailure)) store.append(['version.json'], version);
+  if (!(version instanceof ApiFailure)) store.append(['version.json'], version);
 
   const [notReady, resources, namespaces] = await Promise.all([
     failedChecks(api),
@@ -105,7 +105,7 @@ async function readInto(
 
   const cluster = await readCluster([store.folder]);
   const budget = { count: maxLogs, lines: tail, time: (options.timeout ?? DEFAULTS.timeout) / 3 };
-  const logs = new LogReader(api, store, budget, (done, total) => onProgress('fetching logs', done, total));
+  const logs = new LogCollector(api, store, budget, (done, total) => onProgress('fetching logs', done, total));
   await logs.readContainers(podsByInterest(cluster));
   const isReady = (node: Resource): number => Number(node.condition('Ready')?.status === 'True');
   if (maxLogs > 0) await logs.readJournals(cluster.all('Node').toSorted((a, b) => isReady(a) - isReady(b)));
@@ -114,14 +114,14 @@ async function readInto(
 }
 
 /** Without them only `preflight` knows less, and it says so itself. */
-async function readMetrics(api: Api, store: Store): Promise<void> {
+async function readMetrics(api: Api, store: CollectionWriter): Promise<void> {
   const answer = await attempt(api.get('/metrics'));
-  const lines = answer instanceof RequestFailure ? [] : answer.toString().split('\n').filter(isWantedMetric);
+  const lines = answer instanceof ApiFailure ? [] : answer.toString().split('\n').filter(isWantedMetric);
   if (lines.length > 0) store.append(['metrics.json'], `${JSON.stringify(lines, null, 1)}\n`);
 }
 
-function isOfKubernetes(version: Buffer | RequestFailure): boolean {
-  if (version instanceof RequestFailure) return version.kind === 'forbidden';
+function isOfKubernetes(version: Buffer | ApiFailure): boolean {
+  if (version instanceof ApiFailure) return version.kind === 'forbidden';
   try {
     return stringAt(JSON.parse(version.toString()) as Json, 'gitVersion') !== undefined;
   } catch {
@@ -132,6 +132,6 @@ function isOfKubernetes(version: Buffer | RequestFailure): boolean {
 /** The server's own word on why it is not ready, such as `[-]etcd failed: reason withheld`. */
 async function failedChecks(api: Api): Promise<Collection['outage']> {
   const answer = await attempt(api.get('/readyz'));
-  const failed = answer instanceof RequestFailure && answer.message.match(/\[-\][^\n\\]+/g);
+  const failed = answer instanceof ApiFailure && answer.message.match(/\[-\][^\n\\]+/g);
   return failed ? { kind: 'not-ready', message: failed.join('; ') } : undefined;
 }

@@ -1,13 +1,13 @@
 // Reads lists page by page, and stores their objects without credentials.
-import { validityOf, VALIDITY_ANNOTATION } from '../kube/certificate.ts';
+import { VALIDITY_ANNOTATION, validityOf } from '../kube/certificate.ts';
 import { distinct } from '../model/collections.ts';
 import { UsageError } from '../model/errors.ts';
 import { arrayAt, isObject, objectAt, stringAt, type Json, type JsonObject } from '../model/json.ts';
 import { nearest } from '../model/words.ts';
 import { credentialFilter } from '../redact/parsed-objects.ts';
-import { attempt, inTurns, RequestFailure, type Api, type Query } from './api.ts';
+import { ApiFailure, attempt, inTurns, type Api, type RequestQuery } from './api.ts';
 import { idOf, needsManagers, pathOf, type ServedResource } from './resources.ts';
-import type { Place, Store } from './store.ts';
+import type { CollectionWriter, PathInCollection } from './store.ts';
 
 interface List {
   resource: ServedResource;
@@ -47,12 +47,12 @@ export async function chooseNamespaces(
 
 async function mayListPods(api: Api, namespace?: string): Promise<boolean> {
   const answer = await attempt(api.get(pathOf(PODS, namespace), { limit: 1 }));
-  return !(answer instanceof RequestFailure && answer.kind === 'forbidden');
+  return !(answer instanceof ApiFailure && answer.kind === 'forbidden');
 }
 
 async function namesAt(api: Api, path: string): Promise<string[] | undefined> {
   const answer = await attempt(api.json(path));
-  if (answer instanceof RequestFailure) return undefined;
+  if (answer instanceof ApiFailure) return undefined;
   return distinct(arrayAt(answer, 'items').map((item) => stringAt(item, 'metadata', 'name')));
 }
 
@@ -62,7 +62,7 @@ export class ListReader {
 
   constructor(
     private readonly api: Api,
-    private readonly store: Store,
+    private readonly store: CollectionWriter,
     private readonly onProgress: (done: number, total: number) => void,
   ) {}
 
@@ -84,15 +84,15 @@ export class ListReader {
   /** A list stays under `parts/` until its last page is in. */
   private async read({ resource, namespace }: List, onPage: () => void): Promise<void> {
     const { apiVersion, kind, group, plural } = resource;
-    const name: Place = [...(namespace ? [namespace] : []), group || 'core', `${plural}.json`];
+    const name: PathInCollection = [...(namespace ? [namespace] : []), group || 'core', `${plural}.json`];
     const part = ['parts', ...name];
     this.store.append(part, `{"apiVersion": "${apiVersion}", "kind": "${kind}List", "items": [`);
     let count = 0;
-    let failure: RequestFailure | undefined;
+    let failure: ApiFailure | undefined;
     for (let next: string | undefined = ''; next !== undefined;) {
-      const query: Query = { ...queryFor(resource), continue: next || undefined };
+      const query: RequestQuery = { ...queryFor(resource), continue: next || undefined };
       const page = await attempt(this.api.json(pathOf(resource, namespace), query));
-      if (page instanceof RequestFailure) {
+      if (page instanceof ApiFailure) {
         failure = page;
         break;
       }
@@ -129,7 +129,7 @@ export class ListReader {
   }
 }
 
-function queryFor(resource: ServedResource): Query {
+function queryFor(resource: ServedResource): RequestQuery {
   // Helm keeps each revision of each release in a Secret, which nothing else refers to.
   if (idOf(resource) === 'secrets') return { limit: PAGE_OF_LARGE_OBJECTS, fieldSelector: 'type!=helm.sh/release.v1' };
   return { limit: idOf(resource) === 'configmaps' ? PAGE_OF_LARGE_OBJECTS : PAGE };

@@ -5,8 +5,8 @@ import { groupBy } from '../model/collections.ts';
 import type { Resource } from '../model/resource.ts';
 import { plural } from '../model/words.ts';
 import { withoutCredentialsInText } from '../redact/search.ts';
-import { attempt, inTurns, RequestFailure, type Api, type Query } from './api.ts';
-import type { Place, Store } from './store.ts';
+import { ApiFailure, attempt, inTurns, type Api, type RequestQuery } from './api.ts';
+import type { CollectionWriter, PathInCollection } from './store.ts';
 
 export interface LogBudget {
   /** The most logs to fetch. */
@@ -30,14 +30,14 @@ const FAILURES_OF_A_NODE = 2;
 const NO_CONTAINER_LOG = /^(?:unable to retrieve container logs for|failed to try resolving symlinks in path) .*\s*$/;
 const JOURNAL_LINE = /^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d|^\d{4}-\d\d-\d\d[T ]|^[IWEF]\d{4} /m;
 
-export class LogReader {
+export class LogCollector {
   stored = 0;
   private readonly signal: AbortSignal;
-  private readonly failuresByNode = new Map<string, RequestFailure[]>();
+  private readonly failuresByNode = new Map<string, ApiFailure[]>();
 
   constructor(
     private readonly api: Api,
-    private readonly store: Store,
+    private readonly store: CollectionWriter,
     private readonly budget: LogBudget,
     private readonly onProgress: (done: number, total: number) => void,
   ) {
@@ -48,8 +48,8 @@ export class LogReader {
   /** `pods` are in the order in which they matter. */
   async readContainers(pods: readonly Resource[]): Promise<void> {
     const logs = pods.flatMap(logsOf);
-    const forbidden = new Map<string | undefined, RequestFailure>();
-    const missed: { whose: string; failure: RequestFailure }[] = [];
+    const forbidden = new Map<string | undefined, ApiFailure>();
+    const missed: { whose: string; failure: ApiFailure }[] = [];
     let [asked, skipped] = [0, 0];
     await inTurns(logs, async (log) => {
       const { namespace } = log.pod;
@@ -78,12 +78,12 @@ export class LogReader {
   async readJournals(nodes: readonly Resource[]): Promise<void> {
     const answering = nodes.filter(({ name }) => !this.failuresByNode.has(name)).slice(0, MOST_JOURNALS);
     const read = new Set<Resource>();
-    let refusal: RequestFailure | undefined;
+    let refusal: ApiFailure | undefined;
     await inTurns(answering, async (node) => {
       const runtime = node.string('status', 'nodeInfo', 'containerRuntimeVersion')?.split(':')[0]?.replace('-', '');
       for (const unit of runtime ? ['kubelet', runtime] : ['kubelet']) {
         const answer = refusal ?? (await this.readJournal(node, unit));
-        if (answer instanceof RequestFailure && answer.kind === 'forbidden') refusal = answer;
+        if (answer instanceof ApiFailure && answer.kind === 'forbidden') refusal = answer;
         if (answer !== true) return;
         read.add(node);
       }
@@ -95,14 +95,14 @@ export class LogReader {
   }
 
   // A dead kubelet would make each of its pods wait out the time limit.
-  private noteAnswer(node: string, failure: RequestFailure | undefined): void {
+  private noteAnswer(node: string, failure: ApiFailure | undefined): void {
     if (!failure) this.failuresByNode.delete(node);
     else if (!/^(?:forbidden|out-of-time)$/.test(failure.kind)) {
       this.failuresByNode.set(node, [...(this.failuresByNode.get(node) ?? []), failure]);
     }
   }
 
-  private async readContainer({ pod, container, previous }: ContainerLog): Promise<RequestFailure | undefined> {
+  private async readContainer({ pod, container, previous }: ContainerLog): Promise<ApiFailure | undefined> {
     const { namespace = '', name } = pod;
     const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/log`;
     const limitBytes = this.budget.lines * BYTES_A_LINE;
@@ -110,7 +110,7 @@ export class LogReader {
     for (let tailLines = this.budget.lines; ; tailLines = Math.ceil(tailLines / 10)) {
       const log = await this.get(path, { container, previous, timestamps: true, tailLines, limitBytes });
       // With 400 and 404, the container or the pod has gone since it was listed.
-      if (log instanceof RequestFailure) return log.status === 400 || log.status === 404 ? undefined : log;
+      if (log instanceof ApiFailure) return log.status === 400 || log.status === 404 ? undefined : log;
       if (log.length >= limitBytes && tailLines > 1) continue;
       if (NO_CONTAINER_LOG.test(log.toString('latin1', 0, 1000))) return undefined;
       this.keep(['logs', namespace, name, `${container}${previous ? '.previous' : ''}.log`], log);
@@ -118,7 +118,7 @@ export class LogReader {
     }
   }
 
-  private async readJournal(node: Resource, unit: string): Promise<boolean | RequestFailure> {
+  private async readJournal(node: Resource, unit: string): Promise<boolean | ApiFailure> {
     const root = `/api/v1/nodes/${encodeURIComponent(node.name)}/proxy/logs/`;
     const { lines } = this.budget;
     const query = { query: unit, tailLines: lines };
@@ -126,19 +126,19 @@ export class LogReader {
     const journal = node.labels['node.openshift.io/os_id']
       ? await this.get(`${root}journal`, { ...query, unit, tail: lines })
       : await this.get(root, query);
-    if (journal instanceof RequestFailure) return journal;
+    if (journal instanceof ApiFailure) return journal;
     // A kubelet without the feature NodeLogQuery answers with the listing of /var/log.
     if (!JOURNAL_LINE.test(journal.toString('latin1', 0, 4096))) return false;
     this.keep(['journals', node.name, `${unit}.log`], journal);
     return true;
   }
 
-  private get(path: string, query: Query): Promise<Buffer | RequestFailure> {
+  private get(path: string, query: RequestQuery): Promise<Buffer | ApiFailure> {
     return attempt(this.api.get(path, query, { signal: this.signal, isForeign: true }));
   }
 
   // Latin-1 gives every byte back unchanged.
-  private keep(place: Place, log: Buffer): void {
+  private keep(place: PathInCollection, log: Buffer): void {
     this.store.append(place, Buffer.from(withoutCredentialsInText(log.toString('latin1')), 'latin1'));
     this.stored++;
   }

@@ -6,9 +6,9 @@ import { UsageError } from '../model/errors.ts';
 import { arrayAt, type Json } from '../model/json.ts';
 import { minutes, seconds, type Time } from '../model/time.ts';
 import { withoutCredentialsInText } from '../redact/search.ts';
-import { Api, attempt, inTurns, RequestFailure, type TimeLimits } from './api.ts';
+import { Api, ApiFailure, attempt, inTurns, type TimeLimits } from './api.ts';
 import type { Connection } from './kubeconfig.ts';
-import type { Store } from './store.ts';
+import type { CollectionWriter } from './store.ts';
 
 const TOKEN_VARIABLE = 'FAULTLINE_PROMETHEUS_TOKEN';
 const WINDOW = minutes(30);
@@ -46,7 +46,7 @@ export function connectToPrometheus(address: string, insecure = false): Connecti
 
 /** Stores the samples up to `end`. Whatever goes wrong with the server becomes a gap. */
 export async function readPrometheus(
-  store: Store,
+  store: CollectionWriter,
   connection: Connection,
   limits: TimeLimits,
   end: Time,
@@ -55,11 +55,11 @@ export async function readPrometheus(
   const source = `metrics from ${connection.server.origin}`;
   try {
     const range = await attempt(heldRange(api, end));
-    if (range instanceof RequestFailure) return store.missed(source, range, false);
+    if (range instanceof ApiFailure) return store.missed(source, range, false);
     let [series, failures] = [0, 0];
     await inTurns(RANGE_QUERIES, async ({ name, query }) => {
       const answer = await attempt(queryRange(api, query, range));
-      if (answer instanceof RequestFailure) {
+      if (answer instanceof ApiFailure) {
         failures++;
         return store.missed(`the metric ${name}`, answer, false);
       }
@@ -70,7 +70,7 @@ export async function readPrometheus(
       store.append(['metrics', `${name}.json`], filtered);
     });
     if (series + failures === 0) {
-      store.missed(source, new RequestFailure('not-found', 'it has none of the metrics that faultline reads'), false);
+      store.missed(source, new ApiFailure('not-found', 'it has none of the metrics that faultline reads'), false);
     }
   } finally {
     api.close();
@@ -91,10 +91,10 @@ async function heldRange(api: Api, end: Time): Promise<Range> {
 async function queryRange(api: Api, query: string, range: Range): Promise<string> {
   const [start, end, step] = [range.start, range.end, range.step].map((time) => Math.floor(time / seconds(1)));
   const body = await attempt(api.get('/api/v1/query_range', { query, start, end, step }, { isForeign: true }));
-  if (body instanceof RequestFailure) {
+  if (body instanceof ApiFailure) {
     if (body.status !== 401 && body.status !== 403) throw body;
     // A login proxy answers with a whole page.
-    throw new RequestFailure('failed', `HTTP ${body.status}: set ${TOKEN_VARIABLE} to a token that may read metrics`);
+    throw new ApiFailure('failed', `HTTP ${body.status}: set ${TOKEN_VARIABLE} to a token that may read metrics`);
   }
   const text = body.toString();
   if (!/"resultType":\s*"matrix"/.test(text)) throw notPrometheus();
@@ -109,8 +109,8 @@ function parsed(answer: string): Json {
   }
 }
 
-function notPrometheus(): RequestFailure {
-  return new RequestFailure('failed', 'the answer is not that of a Prometheus API');
+function notPrometheus(): ApiFailure {
+  return new ApiFailure('failed', 'the answer is not that of a Prometheus API');
 }
 
 /** A label may hold a URL with its password. */

@@ -3,8 +3,8 @@ import { SUBSYSTEMS } from '../knowledge/index.ts';
 import { compareText, distinct } from '../model/collections.ts';
 import { arrayAt, stringAt, valueAt, type Json } from '../model/json.ts';
 import { PREFLIGHT_READS } from '../preflight/reads.ts';
-import { attempt, inTurns, RequestFailure, type Api } from './api.ts';
-import type { Store } from './store.ts';
+import { ApiFailure, attempt, inTurns, type Api } from './api.ts';
+import type { CollectionWriter } from './store.ts';
 
 export interface ResourceName {
   /** Empty for the core group. */
@@ -80,11 +80,11 @@ function rootOf(apiVersion: string): string {
 }
 
 /** Those of the wanted resources that the cluster serves, each in the version that it prefers. */
-export async function discover(api: Api, store: Store): Promise<ServedResource[]> {
+export async function discover(api: Api, store: CollectionWriter): Promise<ServedResource[]> {
   const groups = await attempt(api.json('/apis'));
-  if (groups instanceof RequestFailure) store.missed('the list of API groups', groups, true);
+  if (groups instanceof ApiFailure) store.missed('the list of API groups', groups, true);
   const versionsByGroup = new Map([['', ['v1']]]);
-  for (const group of groups instanceof RequestFailure ? [] : arrayAt(groups, 'groups')) {
+  for (const group of groups instanceof ApiFailure ? [] : arrayAt(groups, 'groups')) {
     const versions = [valueAt(group, 'preferredVersion'), ...arrayAt(group, 'versions')];
     versionsByGroup.set(
       stringAt(group, 'name') ?? '',
@@ -98,7 +98,7 @@ export async function discover(api: Api, store: Store): Promise<ServedResource[]
     for (const apiVersion of versions) {
       if (wanted.every((each) => served.has(idOf(each)))) return;
       const answer = await attempt(api.json(rootOf(apiVersion)));
-      if (answer instanceof RequestFailure) return store.missed(`the API ${apiVersion}`, answer, true);
+      if (answer instanceof ApiFailure) return store.missed(`the API ${apiVersion}`, answer, true);
       for (const resource of listableIn(answer, group, apiVersion)) {
         const isWanted = wanted.some(({ plural }) => plural === '*' || plural === resource.plural);
         if (isWanted && !served.has(idOf(resource))) served.set(idOf(resource), resource);

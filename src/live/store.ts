@@ -4,29 +4,29 @@ import { dirname, join } from 'node:path';
 import { causeOf } from '../bundle/disk.ts';
 import { COLLECTION_FOLDER, type Gap } from '../model/collector.ts';
 import { UsageError } from '../model/errors.ts';
-import type { RequestFailure } from './api.ts';
+import type { ApiFailure } from './api.ts';
 
 /** The names from the collection's own folder down to a file. */
-export type Place = readonly string[];
+export type PathInCollection = readonly string[];
 
-export class Store {
+export class CollectionWriter {
   readonly gaps: Gap[] = [];
 
   constructor(readonly folder: string) {}
 
-  append(place: Place, content: string | Buffer): void {
+  append(place: PathInCollection, content: string | Buffer): void {
     this.change(place, (path) => appendFileSync(path, content, { mode: 0o600 }));
   }
 
-  move(from: Place, to: Place): void {
+  move(from: PathInCollection, to: PathInCollection): void {
     this.change(to, (path) => renameSync(this.pathOf(from), path));
   }
 
-  remove(place: Place): void {
+  remove(place: PathInCollection): void {
     rmSync(this.pathOf(place), { force: true });
   }
 
-  missed(what: string, { kind, message }: RequestFailure, mayHideHarm: boolean): void {
+  missed(what: string, { kind, message }: ApiFailure, mayHideHarm: boolean): void {
     this.gaps.push({ what, why: kind, message, mayHideHarm });
   }
 
@@ -34,7 +34,7 @@ export class Store {
     this.gaps.push({ what, why: 'skipped', message, mayHideHarm: false });
   }
 
-  private change(place: Place, work: (path: string) => void): void {
+  private change(place: PathInCollection, work: (path: string) => void): void {
     const path = this.pathOf(place);
     try {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -47,7 +47,7 @@ export class Store {
   }
 
   // The names come from the server, and none may lead out of the folder.
-  private pathOf(place: Place): string {
+  private pathOf(place: PathInCollection): string {
     return join(this.folder, COLLECTION_FOLDER, ...place.map((name) => name.replace(/^\.|[^\w.-]/g, '_')));
   }
 }

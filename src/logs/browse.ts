@@ -1,6 +1,6 @@
 import { parseLogLine } from '../formats/log-line.ts';
 import { toIso } from '../model/time.ts';
-import { Clock } from './clock.ts';
+import { LogClock } from './clock.ts';
 import { labelRecord } from './labels.ts';
 import { LogReader } from './reader.ts';
 import type { LogFile, LogStore } from './store.ts';
@@ -19,7 +19,7 @@ export function readPage(store: LogStore, file: LogFile, first: number, count: n
     if (total === first) from = offset;
     if (total === first + count) to = offset;
   }
-  const clock = new Clock(store);
+  const clock = new LogClock(store);
   const lines = [...reader.lines(file, from, to)].map(({ text }, index) => {
     const { level = null, time } = parseLogLine(text);
     return {

@@ -6,19 +6,19 @@ import { LogReader } from './reader.ts';
 import type { LogFile, LogStore } from './store.ts';
 
 /** A Time holds milliseconds; `nanos` is the rest, which orders the lines of one millisecond. */
-export interface Stamp {
+export interface LineTime {
   time: Time | undefined;
   nanos: number;
 }
 
-export const NO_STAMP: Stamp = { time: undefined, nanos: 0 };
+export const NO_STAMP: LineTime = { time: undefined, nanos: 0 };
 
 const WINDOW_BYTES = 2 ** 13;
 const FRACTION = /\d\d:\d\d:\d\d[.,](\d{3})(\d{0,6})/;
 const EXPORTED_FRACTION = /"time(?:stamp)?": ?"[^"]*\.(\d{3})(\d{0,6})[^"]*"\}$/;
 const JOURNAL_HEADER = /^-- (?:Logs|Journal) begins? at .* ends? at \w+ (.*)/;
 
-export class Clock {
+export class LogClock {
   readonly #store: LogStore;
   readonly #reader: LogReader;
   readonly #references = new Map<LogFile | LogStore, Time | undefined>();
@@ -29,7 +29,7 @@ export class Clock {
   }
 
   /** `time` is what `parseLogLine` found in `raw`. */
-  stamp(file: LogFile, raw: string, time: Time): Stamp {
+  stamp(file: LogFile, raw: string, time: Time): LineTime {
     const [, ms, rest] = (raw.startsWith('{') ? EXPORTED_FRACTION.exec(raw) : null) ?? FRACTION.exec(raw) ?? [];
     return {
       time:
@@ -41,7 +41,7 @@ export class Clock {
   }
 
   /** The stamp of the last line that has a time between the line starts `from` and `to`. */
-  lastStamp(file: LogFile, from: number, to: number): Stamp | undefined {
+  lastStamp(file: LogFile, from: number, to: number): LineTime | undefined {
     for (let window = WINDOW_BYTES, end = to; end > from; window = Math.min(window * 2, 2 ** 23)) {
       const start = Math.max(end - window, from);
       // The window may begin inside a line, which is then left for the next one.

@@ -23,7 +23,7 @@ export function describesBundle({ kind }: Origin): boolean {
   return kind === 'GatherTimestamp' || kind === 'HostDate' || kind === 'HostName' || kind === 'ProwJob';
 }
 
-export class Facts {
+export class LogFacts {
   /** When the bundle was gathered, where it says so. */
   gatheredAt: Time | undefined;
   /** The zone of a sosreport's journals, by input. */

@@ -4,7 +4,7 @@ import { compareText } from '../model/collections.ts';
 import { objectAt, stringAt, type Json } from '../model/json.ts';
 import type { Origin } from '../model/origin.ts';
 
-export type Labels = ReadonlyMap<string, string>;
+export type StreamLabels = ReadonlyMap<string, string>;
 
 /** Labels that a container's log gets from its Pod object, which costs a read of every pod. */
 export const POD_LABELS = ['host', 'app'];
@@ -53,7 +53,7 @@ export function labelsOfLine(
   };
 }
 
-export function labelRecord(labels: Labels): Record<string, string> {
+export function labelRecord(labels: StreamLabels): Record<string, string> {
   return Object.fromEntries([...labels].sort(([a], [b]) => compareText(a, b)));
 }
 

@@ -3,7 +3,8 @@
 // that beats Buffer.indexOf, and it takes any number of them, in any letter case, in one pass.
 import type { Entry } from '../bundle/entry.ts';
 import { append, maxBy, type NonEmpty } from '../model/collections.ts';
-import { LINE_FEED } from './reader.ts';
+
+export const LINE_FEED = 0x0a;
 
 export interface Literal {
   text: string;

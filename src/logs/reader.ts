@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { causeOf } from '../bundle/disk.ts';
 import { formatCount } from '../model/words.ts';
+import { LINE_FEED } from './prefilter.ts';
 import type { LogFile, LogStore } from './store.ts';
 
 /** Whole lines of a file, and where they start in it. The bytes are overwritten by the next chunk. */
@@ -9,7 +10,6 @@ export interface Chunk {
   offset: number;
 }
 
-export const LINE_FEED = 0x0a;
 // Small enough to be searched while it is still in the processor's cache.
 const CHUNK_BYTES = 2 ** 18;
 

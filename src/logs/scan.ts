@@ -1,22 +1,22 @@
 import { setImmediate } from 'node:timers/promises';
 import { parseLogLine, type Level, type LogLine } from '../formats/log-line.ts';
-import { Clock, NO_STAMP, type Stamp } from './clock.ts';
-import { addLabels, labelsOfLine, type Labels } from './labels.ts';
+import { LogClock, NO_STAMP, type LineTime } from './clock.ts';
+import { addLabels, labelsOfLine, type StreamLabels } from './labels.ts';
 import { prefilterFor, type Literal } from './prefilter.ts';
 import { decodeLine, lineEnd, LogReader } from './reader.ts';
 import type { LogFile, LogStore } from './store.ts';
 
 /** One line of a log, as a collector would have sent it to Loki. */
-export interface LogEntry extends Stamp {
+export interface LogEntry extends LineTime {
   /** Without the kubelet's or the journal's prefix. */
   line: string;
-  labels: Labels;
+  labels: StreamLabels;
   level: Level | undefined;
   file: LogFile;
   offset: number;
 }
 
-export interface ScanOptions {
+interface ScanOptions {
   /** Lines that hold none of these may be left out. */
   literals?: Literal[];
   signal?: AbortSignal;
@@ -33,7 +33,7 @@ export async function scanLogs(
   visit: (entry: LogEntry) => void,
 ): Promise<void> {
   const reader = new LogReader(store);
-  const clock = new Clock(store);
+  const clock = new LogClock(store);
   const prefilter = prefilterFor(literals);
   let [sinceLook, nextPause] = [0, performance.now() + MS_BETWEEN_PAUSES];
   // A server must go on answering, and notice a client that has left. A line's cost depends on the query.
@@ -67,12 +67,12 @@ export async function scanLogs(
 class EntryMaker {
   readonly #store: LogStore;
   readonly #file: LogFile;
-  readonly #clock: Clock;
-  #streams: Map<string, Labels> | undefined;
+  readonly #clock: LogClock;
+  #streams: Map<string, StreamLabels> | undefined;
   #stamp = NO_STAMP;
   #seenUpTo = 0;
 
-  constructor(store: LogStore, file: LogFile, clock: Clock) {
+  constructor(store: LogStore, file: LogFile, clock: LogClock) {
     this.#store = store;
     this.#file = file;
     this.#clock = clock;
@@ -90,7 +90,7 @@ class EntryMaker {
   }
 
   // The lines of one stream share one object, by which a query remembers whether it selects them.
-  #streamOf(raw: string, parsed: LogLine): Labels {
+  #streamOf(raw: string, parsed: LogLine): StreamLabels {
     const own = labelsOfLine(raw, parsed);
     if (!own) return this.#file.labels;
     const key = raw.startsWith('{') ? JSON.stringify(own) : `${parsed.host} ${parsed.program}`;

@@ -7,8 +7,8 @@ import { UsageError } from '../model/errors.ts';
 import type { Problem } from '../model/evidence.ts';
 import { DEFAULT_LIMITS, type Limits } from '../model/limits.ts';
 import type { Origin } from '../model/origin.ts';
-import { describesBundle, Facts, holdsPods } from './facts.ts';
-import { addLabels, labelsOfPath, type Labels } from './labels.ts';
+import { describesBundle, holdsPods, LogFacts } from './facts.ts';
+import { addLabels, labelsOfPath, type StreamLabels } from './labels.ts';
 import { firstCandidate, prefilterFor, type Literal } from './prefilter.ts';
 import { Spool } from './spool.ts';
 
@@ -29,9 +29,9 @@ export class LogFile {
   readonly size: number;
   readonly place: Kept['place'];
   readonly searchFrom: number;
-  readonly #facts: Facts;
+  readonly #facts: LogFacts;
   readonly inputName: string;
-  #labels: Labels | undefined;
+  #labels: StreamLabels | undefined;
 
   constructor(store: LogStore, input: { name: string; index: number }, { path, origin }: Entry, kept: Kept) {
     this.index = store.files.length;
@@ -46,7 +46,7 @@ export class LogFile {
   }
 
   /** Made on first use, which comes after the last entry: a pod may follow its logs, and most logs are never asked. */
-  get labels(): Labels {
+  get labels(): StreamLabels {
     const { path, origin } = this;
     const node = origin.node && (this.#facts.hostsByFolder.get(origin.node) ?? origin.node);
     return (this.#labels ??= addLabels(
@@ -59,18 +59,18 @@ export class LogFile {
 export interface LogStore {
   files: LogFile[];
   /** The labels of the logs that `selects` ruled out. */
-  passedOver: Labels[];
-  facts: Facts;
+  passedOver: StreamLabels[];
+  facts: LogFacts;
   limits: Limits;
   spool: Spool;
   onProblem(problem: Problem): void;
 }
 
-export interface OpenOptions extends Pick<ReadOptions, 'limits' | 'onProblem' | 'onProgress'> {
+export interface LogStoreOptions extends Pick<ReadOptions, 'limits' | 'onProblem' | 'onProgress'> {
   /** False leaves container logs without `host` and `app`. */
   readsPods?: boolean;
   /** Given the labels that a log's path tells; false leaves the log out. */
-  selects?(labels: Labels, origin: Origin): boolean;
+  selects?(labels: StreamLabels, origin: Origin): boolean;
   /** For a store that serves one query, which needs one of these: a log is searched while it is open anyway. */
   literals?: Literal[];
 }
@@ -82,13 +82,13 @@ const UTF_16 = /^(?:\xff\xfe|\xfe\xff|\0?(?:[\t -~]\0){7})/;
 /** Lists the logs of `inputs`, lets `use` query them, and then frees what was kept for that. */
 export async function withLogs<Result>(
   inputs: string[],
-  options: OpenOptions,
+  options: LogStoreOptions,
   use: (store: LogStore) => Promise<Result>,
 ): Promise<Result> {
   const store: LogStore = {
     files: [],
     passedOver: [],
-    facts: new Facts(),
+    facts: new LogFacts(),
     limits: options.limits ?? DEFAULT_LIMITS,
     spool: new Spool(),
     onProblem: (problem) => options.onProblem(problem),
@@ -106,7 +106,7 @@ export function requireLogs(store: LogStore, inputs: string[]): void {
   if (store.files.length + store.passedOver.length === 0) throw new UsageError(`${inputs.join(', ')}: no logs found.`);
 }
 
-async function addInput(store: LogStore, input: string, inputIndex: number, options: OpenOptions): Promise<void> {
+async function addInput(store: LogStore, input: string, inputIndex: number, options: LogStoreOptions): Promise<void> {
   const isLog = ({ content }: Origin): boolean => content === 'log' || content === 'text';
   const wanted = (origin: Origin, path: string): boolean => {
     if (!isLog(origin)) return describesBundle(origin) || (options.readsPods !== false && holdsPods(origin));

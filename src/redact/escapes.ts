@@ -2,7 +2,7 @@
 import type { Edit } from './edits.ts';
 
 /** A text with some rounds of escaping undone. */
-export interface Layer {
+export interface DecodedText {
   text: string;
   /** The same edit, on the text as it was written. */
   toWritten(edit: Edit): Edit;
@@ -32,15 +32,19 @@ for (const [meaning, characters] of Object.entries({ '"': '“”„', "'": '‘
 }
 
 /** The text as written, and then what each round of unescaping makes of it. */
-export function layersOf(text: string): Layer[] {
-  const layers: Layer[] = [];
-  let layer: Layer | undefined = { text, toWritten: (edit) => edit };
+export function layersOf(text: string): DecodedText[] {
+  const layers: DecodedText[] = [];
+  let layer: DecodedText | undefined = { text, toWritten: (edit) => edit };
   while (layer) layer = layers.push(layer) > MOST_ROUNDS ? undefined : rewritten(layer, ESCAPE, meaningOf);
   return layers;
 }
 
 /** `outer` with each match of `pattern` replaced by something no longer; undefined if there is none. */
-export function rewritten(outer: Layer, pattern: RegExp, replacementOf: (found: string) => string): Layer | undefined {
+export function rewritten(
+  outer: DecodedText,
+  pattern: RegExp,
+  replacementOf: (found: string) => string,
+): DecodedText | undefined {
   // Where each escape ends in the new text, and how many characters have gone by then.
   const ends = [0];
   const losses = [0];

@@ -1,6 +1,6 @@
 // A log, a mail or a diff puts something before each line, which hides the indentation that marks a Secret's values.
 import { escapeForPattern } from './edits.ts';
-import { rewritten, type Layer } from './escapes.ts';
+import { rewritten, type DecodedText } from './escapes.ts';
 
 // The ends of lines that lead to a credential on another line.
 const LEADS_ON =
@@ -11,7 +11,7 @@ const DIFF = '[-+ ]';
 const GREP = String.raw`(?:[\w./-]{1,${LONGEST_PREFIX}}?[:-])??\d+[:-]`;
 
 /** The text without each form of prefix that stands before such a line. The form is learnt there, so any will do. */
-export function withoutLinePrefixes(layer: Layer): Layer[] {
+export function withoutLinePrefixes(layer: DecodedText): DecodedText[] {
   const { text } = layer;
   const forms = new Set<string>();
   let leadsOn = false;

@@ -7,7 +7,7 @@ import { pemBlocks } from './credentials/pem.ts';
 import { printedCredentials } from './credentials/printed.ts';
 import { credentialsBySyntax, selfEvidentCredentials } from './credentials/shapes.ts';
 import { applyEdits, removal, REMOVED, type Edit } from './edits.ts';
-import { layersOf, type Layer } from './escapes.ts';
+import { layersOf, type DecodedText } from './escapes.ts';
 import { withoutLinePrefixes } from './line-prefixes.ts';
 
 export interface Search {
@@ -44,7 +44,12 @@ export function findEdits(text: string, search: Search = {}, depth = 0): Edit[] 
 }
 
 // Unescaping shows structure, but also makes a quote or a space inside a value look like its end. So both are searched.
-function markedCredentials({ text, toWritten }: Layer, isWritten: boolean, isPlain: boolean, search: Search): Edit[] {
+function markedCredentials(
+  { text, toWritten }: DecodedText,
+  isWritten: boolean,
+  isPlain: boolean,
+  search: Search,
+): Edit[] {
   const inline = isWritten || isPlain ? [...assignedCredentials(text, isWritten), ...credentialsBySyntax(text)] : [];
   const printed = isPlain ? [...printedCredentials(text), ...encodedValues(text)] : [];
   const edits = [...secretValues(text), ...inline, ...printed].filter(

@@ -1,8 +1,7 @@
 import type { Problem } from '../model/evidence.ts';
 import type { FailedRun, RunsOverview, SharedReason } from '../model/report.ts';
 import { formatCount, listOf, plural } from '../model/words.ts';
-import { hanging, Screen } from './text-layout.ts';
-import type { TextOptions } from './text.ts';
+import { hanging, Screen, type TextOptions } from './text-layout.ts';
 
 const INDENT = 9;
 const SCREEN_LINES = 50;

@@ -81,3 +81,10 @@ export function shortenPath(path: string, most: number): string {
   const slash = path.indexOf('/', path.length - most + 1);
   return slash < 0 ? path : `…${path.slice(slash)}`;
 }
+
+export interface TextOptions {
+  /** Every finding in full, instead of one screen. */
+  all?: boolean;
+  width?: number;
+  colour?: boolean;
+}

@@ -1,20 +1,13 @@
 import type { Evidence } from '../model/evidence.ts';
 import type { Defect, Finding, Report, Role, Verdict } from '../model/report.ts';
 import { plural } from '../model/words.ts';
-import * as say from './phrases.ts';
 import { excerptOf, repeatsTitle, tellingEvidence } from './excerpt.ts';
 import { footerOf, type FooterPart } from './footer.ts';
 import { nodeShortener } from './node-names.ts';
+import * as say from './phrases.ts';
 import { renderRuns } from './runs.ts';
 import { sparkline } from './sparkline.ts';
-import { hanging, Screen, shortenPath, type Style } from './text-layout.ts';
-
-export interface TextOptions {
-  /** Every finding in full, instead of one screen. */
-  all?: boolean;
-  width?: number;
-  colour?: boolean;
-}
+import { hanging, Screen, shortenPath, type Style, type TextOptions } from './text-layout.ts';
 
 /** How much of each part is shown. */
 interface Budget {

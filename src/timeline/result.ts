@@ -6,14 +6,14 @@ import type { Evidence, Problem } from '../model/evidence.ts';
 import { didYouMean, listOf, nearest } from '../model/words.ts';
 import { cutBeforeCredential } from '../redact/credentials.ts';
 
-export interface Result {
+export interface ResultHeader {
   schemaVersion: 1;
   inputs: string[];
   problems: Problem[];
 }
 
 /** Call it last: working out the facts can add problems. */
-export function resultOf(inputs: readonly string[], cluster: JoinedCluster): Result {
+export function resultOf(inputs: readonly string[], cluster: JoinedCluster): ResultHeader {
   const problems = cluster.problems.map(({ file, reason }) => ({ file, reason: cutBeforeCredential(reason) }));
   return { schemaVersion: 1, inputs: [...inputs], problems };
 }

@@ -5,7 +5,7 @@ import { clockOf, formatDuration, formatTime } from '../model/time.ts';
 import { shortenPath, type Screen, type Style } from '../report/text-layout.ts';
 import { timeOf, type Stamp } from './stamp.ts';
 
-export interface Row {
+export interface TextRow {
   cells: string[];
   style?: Style;
   /** Shown under the row. */
@@ -34,7 +34,7 @@ export function showCitation(evidence: Evidence | null, most = 60): string {
   return evidence ? `${shortenPath(evidence.file, most)}:${evidence.line}` : '';
 }
 
-export function table(screen: Screen, header: string[], rows: readonly Row[], indent = ''): string[] {
+export function table(screen: Screen, header: string[], rows: readonly TextRow[], indent = ''): string[] {
   const [title = '', ...lines] = alignedLines([header, ...rows.map(({ cells }) => cells)]);
   const body = rows.flatMap(({ style, below = [] }, index) => [
     screen.paint(lines[index]!, style),
@@ -46,6 +46,6 @@ export function table(screen: Screen, header: string[], rows: readonly Row[], in
 }
 
 /** A table after a blank line, or nothing where it has no rows. */
-export function section(screen: Screen, header: string[], rows: readonly Row[], indent = ''): string[] {
+export function section(screen: Screen, header: string[], rows: readonly TextRow[], indent = ''): string[] {
   return rows.length > 0 ? ['', ...table(screen, header, rows, indent)] : [];
 }

@@ -12,7 +12,7 @@ import type { Interval } from '../model/interval.ts';
 import type { Role, Status } from '../model/report.ts';
 import { elapsed, withYearOf, type Span } from '../model/time.ts';
 import { cutBeforeCredential } from '../redact/credentials.ts';
-import { citation, resultOf, unknownName, type Result } from './result.ts';
+import { citation, resultOf, unknownName, type ResultHeader } from './result.ts';
 import { secondsOf, stampOf, type Stamp } from './stamp.ts';
 
 export const LANES = [
@@ -50,7 +50,7 @@ export interface TimelineFinding extends Stretch {
   title: string;
 }
 
-export interface Timeline extends Result {
+export interface Timeline extends ResultHeader {
   /** The moment of gathering, else the latest time in the input. */
   now: Stamp | null;
   /** In rank order. Those without a time are left out. */

@@ -6,8 +6,9 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { readCluster } from '../../src/engine/analyze.ts';
 import { manifest } from '../../src/lab/kubernetes/cluster/api.ts';
-import { isReady, startCluster, type Cluster } from '../../src/lab/kubernetes/cluster/cluster.ts';
+import { isReady, type LabCluster } from '../../src/lab/kubernetes/cluster/cluster.ts';
 import { PAUSE_IMAGE } from '../../src/lab/kubernetes/cluster/registry.ts';
+import { startCluster } from '../../src/lab/kubernetes/cluster/start.ts';
 import { lacksCluster } from '../lab/support.ts';
 import { BIN, faultline, run } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';
@@ -26,7 +27,7 @@ const leadOf = ({ verdict, findings: [first] }: any) => ({ verdict, id: first.id
 
 // The tests run in order: the last two take the control plane apart.
 describe.skipIf(lacksCluster())('on a real cluster', () => {
-  let cluster: Cluster;
+  let cluster: LabCluster;
   const users: Record<string, string> = {};
   const archive = join(tempFolder(), 'cluster.tar.gz');
 

@@ -1,6 +1,6 @@
 // What real kubectl prints for shop.yaml on a real control plane.
 import { readFileSync } from 'node:fs';
-import { startCluster } from '../../src/lab/kubernetes/cluster/cluster.ts';
+import { startCluster } from '../../src/lab/kubernetes/cluster/start.ts';
 import { waitFor } from '../../src/lab/parts/wait.ts';
 
 export const KINDS =

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../model/json.ts';
 import { textAt } from '../fields.ts';
 import { mayBeCustom } from '../kinds/built-in.ts';
-import { resourceId, splitApiVersion, type Resource } from '../kinds/resource.ts';
+import { resourceId, splitApiVersion, type ApiResource } from '../kinds/resource.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { CLUSTER_COLUMNS, CREATED_AT_COLUMNS } from './cluster.ts';
 import type { Column } from './column.ts';
@@ -26,7 +26,7 @@ const BUILT_IN_COLUMNS = new Map(
 );
 
 /** The columns that a cluster would print for `objects`, all of one resource. */
-export function columnsOf(bundle: Bundle, resource: Resource, objects: JsonObject[]): Column[] {
+export function columnsOf(bundle: Bundle, resource: ApiResource, objects: JsonObject[]): Column[] {
   const id = resourceId(resource);
   const known = BUILT_IN_COLUMNS.get(id);
   if (known) return known;

@@ -3,7 +3,7 @@ import { compareText } from '../../model/collections.ts';
 import { valueAt, type Json, type JsonObject } from '../../model/json.ts';
 import { countAt, entriesAt, NONE, objectsAt, textAt, textsAt, timeAt } from '../fields.ts';
 import { longTime } from '../print/age.ts';
-import type { Sheet } from './sheet.ts';
+import type { DescribeSheet } from './sheet.ts';
 
 const LISTS = [
   { label: 'Init Containers', key: 'initContainers', statusKey: 'initContainerStatuses' },
@@ -12,7 +12,7 @@ const LISTS = [
 ];
 
 /** `pod` may be a template; its containers' names are then indented by one space less, as in `oc`. */
-export function writeContainers(sheet: Sheet, pod: JsonObject, isTemplate: boolean): void {
+export function writeContainers(sheet: DescribeSheet, pod: JsonObject, isTemplate: boolean): void {
   for (const { label, key, statusKey } of LISTS) {
     const containers = objectsAt(pod, 'spec', key);
     if (containers.length === 0) continue;
@@ -27,7 +27,7 @@ export function writeContainers(sheet: Sheet, pod: JsonObject, isTemplate: boole
   }
 }
 
-function writeContainer(sheet: Sheet, container: JsonObject, status: JsonObject | undefined): void {
+function writeContainer(sheet: DescribeSheet, container: JsonObject, status: JsonObject | undefined): void {
   if (status) sheet.field('Container ID', textAt(status, 'containerID'));
   sheet.field('Image', textAt(container, 'image'));
   if (status) sheet.field('Image ID', textAt(status, 'imageID'));
@@ -51,27 +51,27 @@ function writeContainer(sheet: Sheet, container: JsonObject, status: JsonObject 
   }
 }
 
-function writeWords(sheet: Sheet, label: string, words: string[]): void {
+function writeWords(sheet: DescribeSheet, label: string, words: string[]): void {
   if (words.length === 0) return;
   const inner = sheet.section(label);
   for (const line of words.flatMap((word) => word.split('\n'))) inner.row(line);
 }
 
-export function writeAmounts(sheet: Sheet, label: string, amounts: Json | undefined): void {
+export function writeAmounts(sheet: DescribeSheet, label: string, amounts: Json | undefined): void {
   const entries = entriesAt(amounts);
   if (entries.length === 0) return;
   const inner = sheet.section(label);
   for (const [resource, amount] of entries) inner.field(resource, amount);
 }
 
-function writeStatus(sheet: Sheet, status: JsonObject): void {
+function writeStatus(sheet: DescribeSheet, status: JsonObject): void {
   writeState(sheet, 'State', status.state);
   if (valueAt(status, 'lastState', 'terminated')) writeState(sheet, 'Last State', status.lastState);
   sheet.field('Ready', status.ready ? 'True' : 'False');
   sheet.field('Restart Count', countAt(status, 'restartCount'));
 }
 
-function writeState(sheet: Sheet, label: string, state: Json | undefined): void {
+function writeState(sheet: DescribeSheet, label: string, state: Json | undefined): void {
   const [running, terminated] = [valueAt(state, 'running'), valueAt(state, 'terminated')];
   const { inner } = sheet;
   if (running) {
@@ -107,7 +107,7 @@ function probeAction(probe: Json): string {
   return `http-get ${(textAt(probe, 'httpGet', 'scheme') || 'HTTP').toLowerCase()}://${address('httpGet')}${path}`;
 }
 
-function writeEnvironment(sheet: Sheet, container: JsonObject, pod: JsonObject | undefined): void {
+function writeEnvironment(sheet: DescribeSheet, container: JsonObject, pod: JsonObject | undefined): void {
   const sources = objectsAt(container, 'envFrom');
   if (sources.length > 0) sheet.section('Environment Variables from');
   for (const source of sources) {
@@ -152,7 +152,7 @@ function referenceText(from: Json, container: JsonObject, pod: JsonObject | unde
   return `<set to the key '${textAt(reference, 'key')}' ${secret ? 'in secret' : 'of config map'} '${textAt(reference, 'name')}'>\t${optionality(reference)}`;
 }
 
-function writeMounts(sheet: Sheet, container: JsonObject): void {
+function writeMounts(sheet: DescribeSheet, container: JsonObject): void {
   const mounts = objectsAt(container, 'volumeMounts').sort((a, b) =>
     compareText(textAt(a, 'mountPath'), textAt(b, 'mountPath')),
   );

@@ -2,12 +2,12 @@
 import { isObject, objectAt, type JsonObject } from '../../model/json.ts';
 import { entriesAt, textAt } from '../fields.ts';
 import { goText } from '../templates/go-functions.ts';
-import { writeIdentity, writeMetadata, type Sheet } from './sheet.ts';
+import { writeIdentity, writeMetadata, type DescribeSheet } from './sheet.ts';
 
 const ACRONYMS = ['API', 'URL', 'UID', 'OSB', 'GUID'];
 const WORD = /[A-Z]+(?![a-z])|[A-Z]?[a-z]+|-+/g;
 
-export function describeAnything(sheet: Sheet, object: JsonObject): void {
+export function describeAnything(sheet: DescribeSheet, object: JsonObject): void {
   writeIdentity(sheet, object);
   writeMetadata(sheet, object);
   const shownAbove = ['name', 'namespace', 'labels', 'annotations'];
@@ -15,7 +15,7 @@ export function describeAnything(sheet: Sheet, object: JsonObject): void {
   writeFields(sheet, { ...object, metadata: Object.fromEntries(metadata) });
 }
 
-function writeFields(sheet: Sheet, object: JsonObject): void {
+function writeFields(sheet: DescribeSheet, object: JsonObject): void {
   for (const key of Object.keys(object).sort()) {
     const value = object[key];
     if (isObject(value)) writeFields(sheet.section(labelOf(key)), value);
@@ -43,7 +43,7 @@ function labelOf(key: string): string {
     .join(' ');
 }
 
-export function describeConfigMap(sheet: Sheet, configMap: JsonObject): void {
+export function describeConfigMap(sheet: DescribeSheet, configMap: JsonObject): void {
   writeIdentity(sheet, configMap);
   writeMetadata(sheet, configMap);
   sheet.row('\nData\n====');
@@ -55,7 +55,7 @@ export function describeConfigMap(sheet: Sheet, configMap: JsonObject): void {
 }
 
 /** Like `oc`, it shows sizes and not values. */
-export function describeSecret(sheet: Sheet, secret: JsonObject): void {
+export function describeSecret(sheet: DescribeSheet, secret: JsonObject): void {
   writeIdentity(sheet, secret);
   writeMetadata(sheet, secret);
   sheet.row('');

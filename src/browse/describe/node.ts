@@ -8,8 +8,8 @@ import { entriesAt, nameOf, namespaceOf, objectsAt, textAt, textsAt, timeAt } fr
 import { longTime } from '../print/age.ts';
 import { writeAmounts } from './containers.ts';
 import { taintText } from './pod.ts';
-import type { Related } from './related.ts';
-import { writeMetadata, type Sheet } from './sheet.ts';
+import type { RelatedObjects } from './related.ts';
+import { writeMetadata, type DescribeSheet } from './sheet.ts';
 
 const SYSTEM_INFO = {
   'Machine ID': 'machineID',
@@ -26,7 +26,7 @@ const SYSTEM_INFO = {
 const BOUNDS = ['requests', 'limits'];
 const USUAL_RESOURCES = ['cpu', 'memory', 'ephemeral-storage'];
 
-export function describeNode(sheet: Sheet, node: JsonObject, related: Related): void {
+export function describeNode(sheet: DescribeSheet, node: JsonObject, related: RelatedObjects): void {
   sheet.field('Name', nameOf(node));
   sheet.field('Roles', nodeRoles(node));
   writeMetadata(sheet, node);
@@ -56,7 +56,7 @@ export function describeNode(sheet: Sheet, node: JsonObject, related: Related): 
   writeAllocation(sheet, node, pods);
 }
 
-function writeLease(sheet: Sheet, lease: JsonObject | undefined): void {
+function writeLease(sheet: DescribeSheet, lease: JsonObject | undefined): void {
   if (!lease) return sheet.field('Lease', '<not gathered>');
   const inner = sheet.section('Lease');
   inner.field('HolderIdentity', textAt(lease, 'spec', 'holderIdentity'));
@@ -64,7 +64,7 @@ function writeLease(sheet: Sheet, lease: JsonObject | undefined): void {
   inner.field('RenewTime', longTime(timeAt(lease, 'spec', 'renewTime')));
 }
 
-function writeConditions(sheet: Sheet, node: JsonObject): void {
+function writeConditions(sheet: DescribeSheet, node: JsonObject): void {
   const rows = objectsAt(node, 'status', 'conditions').map((each) => {
     const times = ['lastHeartbeatTime', 'lastTransitionTime'].map((key) => longTime(timeAt(each, key)));
     const cells = [textAt(each, 'type'), textAt(each, 'status'), ...times, textAt(each, 'reason')];
@@ -76,7 +76,7 @@ function writeConditions(sheet: Sheet, node: JsonObject): void {
     .table(['Type', 'Status', 'LastHeartbeatTime', 'LastTransitionTime', 'Reason', 'Message'], rows);
 }
 
-function writePods(sheet: Sheet, node: JsonObject, pods: JsonObject[], { bundle }: Related): void {
+function writePods(sheet: DescribeSheet, node: JsonObject, pods: JsonObject[], { bundle }: RelatedObjects): void {
   sheet.field('Non-terminated Pods', `(${pods.length} in total)`);
   const rows = pods.map((pod) => [
     namespaceOf(pod),
@@ -90,7 +90,7 @@ function writePods(sheet: Sheet, node: JsonObject, pods: JsonObject[], { bundle 
   );
 }
 
-function writeAllocation(sheet: Sheet, node: JsonObject, pods: JsonObject[]): void {
+function writeAllocation(sheet: DescribeSheet, node: JsonObject, pods: JsonObject[]): void {
   const inner = sheet.section('Allocated resources');
   inner.row('(Total limits may be over 100 percent, i.e., overcommitted.)');
   const others = entriesAt(node, 'status', 'allocatable')

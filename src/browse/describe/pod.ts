@@ -6,11 +6,18 @@ import { ageOf, longTime } from '../print/age.ts';
 import { formatSelector } from '../select/labels.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { writeContainers } from './containers.ts';
-import type { Related } from './related.ts';
-import { writeAnnotations, writeController, writeIdentity, writeLabels, writeMetadata, type Sheet } from './sheet.ts';
+import type { RelatedObjects } from './related.ts';
+import {
+  writeAnnotations,
+  writeController,
+  writeIdentity,
+  writeLabels,
+  writeMetadata,
+  type DescribeSheet,
+} from './sheet.ts';
 import { writeVolumes } from './volumes.ts';
 
-export function describePod(sheet: Sheet, pod: JsonObject, { bundle }: Related): void {
+export function describePod(sheet: DescribeSheet, pod: JsonObject, { bundle }: RelatedObjects): void {
   writeIdentity(sheet, pod);
   sheet.optional('Priority', textAt(pod, 'spec', 'priority'));
   sheet.optional('Priority Class Name', textAt(pod, 'spec', 'priorityClassName'));
@@ -41,7 +48,7 @@ export function describePod(sheet: Sheet, pod: JsonObject, { bundle }: Related):
   writeSpread(sheet, pod);
 }
 
-export function writePodTemplate(sheet: Sheet, template: Json | undefined): void {
+export function writePodTemplate(sheet: DescribeSheet, template: Json | undefined): void {
   const pod = objectAt(template);
   const inner = sheet.section('Pod Template');
   writeLabels(inner, pod);
@@ -54,7 +61,7 @@ export function writePodTemplate(sheet: Sheet, template: Json | undefined): void
   writePlacement(inner, pod);
 }
 
-function writePhase(sheet: Sheet, pod: JsonObject, bundle: Bundle): void {
+function writePhase(sheet: DescribeSheet, pod: JsonObject, bundle: Bundle): void {
   const deletion = timeAt(pod, 'metadata', 'deletionTimestamp');
   if (deletion === undefined || isFinished(pod)) {
     sheet.field('Status', textAt(pod, 'status', 'phase'));
@@ -66,7 +73,7 @@ function writePhase(sheet: Sheet, pod: JsonObject, bundle: Bundle): void {
   sheet.optional('Message', textAt(pod, 'status', 'message'));
 }
 
-function writeAddresses(sheet: Sheet, pod: JsonObject): void {
+function writeAddresses(sheet: DescribeSheet, pod: JsonObject): void {
   sheet.field('IP', textAt(pod, 'status', 'podIP'));
   const addresses = objectsAt(pod, 'status', 'podIPs');
   if (addresses.length === 0) return sheet.field('IPs', NONE);
@@ -74,14 +81,14 @@ function writeAddresses(sheet: Sheet, pod: JsonObject): void {
   for (const address of addresses) inner.field('IP', textAt(address, 'ip'));
 }
 
-function writeStatuses(sheet: Sheet, label: string, pod: JsonObject, types: string[]): void {
+function writeStatuses(sheet: DescribeSheet, label: string, pod: JsonObject, types: string[]): void {
   if (types.length === 0) return;
   const inner = sheet.section(label);
   inner.row('Type', 'Status');
   for (const type of types) inner.row(`${type} `, `${textAt(conditionOf(pod, type), 'status') || NONE} `);
 }
 
-function writePlacement(sheet: Sheet, pod: JsonObject): void {
+function writePlacement(sheet: DescribeSheet, pod: JsonObject): void {
   sheet.list('Node-Selectors', pairsAt(pod, 'spec', 'nodeSelector'));
   sheet.list('Tolerations', sortedBy('key', objectsAt(pod, 'spec', 'tolerations')).map(tolerationText));
 }
@@ -102,7 +109,7 @@ function tolerationText(toleration: JsonObject): string {
   return [taintText(toleration), matchesAny && 'op=Exists', duration && `for ${duration}s`].filter(Boolean).join(' ');
 }
 
-function writeSpread(sheet: Sheet, pod: JsonObject): void {
+function writeSpread(sheet: DescribeSheet, pod: JsonObject): void {
   const constraints = sortedBy('topologyKey', objectsAt(pod, 'spec', 'topologySpreadConstraints')).map((each) => {
     const selector = each.labelSelector ? ` for selector ${formatSelector(each.labelSelector) || NONE}` : '';
     return `${textAt(each, 'topologyKey')}:${textAt(each, 'whenUnsatisfiable')} when max skew ${countAt(each, 'maxSkew')} is exceeded${selector}`;

@@ -5,7 +5,7 @@ import type { Bundle } from '../store/bundle.ts';
 import type { Listing } from '../store/source.ts';
 
 /** The other objects that descriptions draw on, each list read once however many objects are described. */
-export class Related {
+export class RelatedObjects {
   private readonly listings = new Map<string, Listing>();
 
   constructor(readonly bundle: Bundle) {}

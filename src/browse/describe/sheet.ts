@@ -7,15 +7,15 @@ const LONGEST_ANNOTATION = 140;
 const HIDDEN_ANNOTATION = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The lines of a description. A column is aligned over each run of lines that have it, as Go's tabwriter does. */
-export class Sheet {
+export class DescribeSheet {
   constructor(
     private readonly rows: string[][] = [],
     private readonly indent = '',
   ) {}
 
   /** The same sheet, one level further in. */
-  get inner(): Sheet {
-    return new Sheet(this.rows, `${this.indent}  `);
+  get inner(): DescribeSheet {
+    return new DescribeSheet(this.rows, `${this.indent}  `);
   }
 
   /** A line feed in a cell starts a new line, and a tab a new cell. */
@@ -32,7 +32,7 @@ export class Sheet {
   }
 
   /** Writes a heading and returns the level below it. */
-  section(label: string): Sheet {
+  section(label: string): DescribeSheet {
     this.row(`${label}:`);
     return this.inner;
   }
@@ -65,16 +65,16 @@ export class Sheet {
   }
 }
 
-export function writeIdentity(sheet: Sheet, object: JsonObject): void {
+export function writeIdentity(sheet: DescribeSheet, object: JsonObject): void {
   sheet.field('Name', nameOf(object));
   sheet.field('Namespace', namespaceOf(object));
 }
 
-export function writeLabels(sheet: Sheet, object: Json | undefined): void {
+export function writeLabels(sheet: DescribeSheet, object: Json | undefined): void {
   sheet.list('Labels', pairsAt(object, 'metadata', 'labels'));
 }
 
-export function writeAnnotations(sheet: Sheet, object: Json | undefined): void {
+export function writeAnnotations(sheet: DescribeSheet, object: Json | undefined): void {
   const shown = entriesAt(object, 'metadata', 'annotations').filter(([key]) => key !== HIDDEN_ANNOTATION);
   const most = LONGEST_ANNOTATION - 2;
   const lines = shown.flatMap(([key, written]) => {
@@ -88,12 +88,12 @@ export function writeAnnotations(sheet: Sheet, object: Json | undefined): void {
   sheet.list('Annotations', lines);
 }
 
-export function writeMetadata(sheet: Sheet, object: JsonObject): void {
+export function writeMetadata(sheet: DescribeSheet, object: JsonObject): void {
   writeLabels(sheet, object);
   writeAnnotations(sheet, object);
 }
 
-export function writeController(sheet: Sheet, object: JsonObject): void {
+export function writeController(sheet: DescribeSheet, object: JsonObject): void {
   const owner = objectsAt(object, 'metadata', 'ownerReferences').find(({ controller }) => controller);
   if (owner) sheet.field('Controlled By', `${textAt(owner, 'kind')}/${textAt(owner, 'name')}`);
 }

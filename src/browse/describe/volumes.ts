@@ -1,6 +1,6 @@
 import { valueAt, type Json, type JsonObject } from '../../model/json.ts';
 import { entriesAt, NONE, objectsAt, textAt } from '../fields.ts';
-import type { Sheet } from './sheet.ts';
+import type { DescribeSheet } from './sheet.ts';
 
 /** The type's description, then each field as its label, its key and what is shown in its absence. */
 const SOURCES = new Map<string, [type: string, ...fields: [label: string, key: string, absent?: string][]]>([
@@ -39,7 +39,7 @@ const SOURCES = new Map<string, [type: string, ...fields: [label: string, key: s
   ['projected', ['Projected (a volume that contains injected data from multiple sources)']],
 ]);
 
-export function writeVolumes(sheet: Sheet, pod: JsonObject, isTemplate: boolean): void {
+export function writeVolumes(sheet: DescribeSheet, pod: JsonObject, isTemplate: boolean): void {
   const volumes = objectsAt(pod, 'spec', 'volumes');
   const heading = isTemplate ? sheet.inner : sheet;
   if (volumes.length === 0) return heading.field('Volumes', NONE);
@@ -51,7 +51,7 @@ export function writeVolumes(sheet: Sheet, pod: JsonObject, isTemplate: boolean)
   }
 }
 
-function writeSource(sheet: Sheet, key: string, source: Json | undefined): void {
+function writeSource(sheet: DescribeSheet, key: string, source: Json | undefined): void {
   const [type, ...fields] = SOURCES.get(key) ?? [];
   sheet.field('Type', type ?? key);
   for (const [label, field, absent = ''] of fields) sheet.field(label, textAt(source, field) || absent);
@@ -66,7 +66,7 @@ function writeSource(sheet: Sheet, key: string, source: Json | undefined): void 
   }
 }
 
-function writeProjection(sheet: Sheet, projection: JsonObject): void {
+function writeProjection(sheet: DescribeSheet, projection: JsonObject): void {
   if (projection.downwardAPI) sheet.field('DownwardAPI', 'true');
   sheet.optional('TokenExpirationSeconds', textAt(projection, 'serviceAccountToken', 'expirationSeconds'));
   for (const [key, label] of [

@@ -15,12 +15,12 @@ import {
 import { ageOf, longTime } from '../print/age.ts';
 import { formatSelector } from '../select/labels.ts';
 import { writePodTemplate } from './pod.ts';
-import type { Related } from './related.ts';
-import { writeController, writeIdentity, writeMetadata, type Sheet } from './sheet.ts';
+import type { RelatedObjects } from './related.ts';
+import { writeController, writeIdentity, writeMetadata, type DescribeSheet } from './sheet.ts';
 
 const REVISION = 'deployment.kubernetes.io/revision';
 
-export function describeDeployment(sheet: Sheet, deployment: JsonObject, related: Related): void {
+export function describeDeployment(sheet: DescribeSheet, deployment: JsonObject, related: RelatedObjects): void {
   const status = (key: string): number => countAt(deployment, 'status', key);
   writeIdentity(sheet, deployment);
   writeCreation(sheet, deployment);
@@ -44,7 +44,7 @@ export function describeDeployment(sheet: Sheet, deployment: JsonObject, related
   writeReplicaSets(sheet, deployment, related);
 }
 
-function writeReplicaSets(sheet: Sheet, deployment: JsonObject, related: Related): void {
+function writeReplicaSets(sheet: DescribeSheet, deployment: JsonObject, related: RelatedObjects): void {
   if (!related.has('ReplicaSet', namespaceOf(deployment))) return sheet.field('ReplicaSets', '<not gathered>');
   const sets = related.ownedBy(deployment, 'ReplicaSet');
   const isNew = (set: JsonObject): boolean => annotationOf(set, REVISION) === annotationOf(deployment, REVISION);
@@ -64,7 +64,7 @@ function writeReplicaSets(sheet: Sheet, deployment: JsonObject, related: Related
   sheet.field('NewReplicaSet', joinOrNone(sets.filter(isNew).map(summary)));
 }
 
-export function describeReplicaSet(sheet: Sheet, set: JsonObject, related: Related): void {
+export function describeReplicaSet(sheet: DescribeSheet, set: JsonObject, related: RelatedObjects): void {
   writeIdentity(sheet, set);
   writeSelector(sheet, set);
   writeMetadata(sheet, set);
@@ -77,7 +77,7 @@ export function describeReplicaSet(sheet: Sheet, set: JsonObject, related: Relat
   writeConditions(sheet, set);
 }
 
-export function describeDaemonSet(sheet: Sheet, set: JsonObject, related: Related): void {
+export function describeDaemonSet(sheet: DescribeSheet, set: JsonObject, related: RelatedObjects): void {
   const status = (key: string): number => countAt(set, 'status', key);
   writeIdentity(sheet, set);
   writeSelector(sheet, set);
@@ -91,7 +91,7 @@ export function describeDaemonSet(sheet: Sheet, set: JsonObject, related: Relate
   writePods(sheet, set, related);
 }
 
-export function describeStatefulSet(sheet: Sheet, set: JsonObject, related: Related): void {
+export function describeStatefulSet(sheet: DescribeSheet, set: JsonObject, related: RelatedObjects): void {
   writeIdentity(sheet, set);
   writeCreation(sheet, set);
   writeSelector(sheet, set);
@@ -112,7 +112,7 @@ export function describeStatefulSet(sheet: Sheet, set: JsonObject, related: Rela
   }
 }
 
-export function describeJob(sheet: Sheet, job: JsonObject): void {
+export function describeJob(sheet: DescribeSheet, job: JsonObject): void {
   const status = (key: string): number => countAt(job, 'status', key);
   writeIdentity(sheet, job);
   writeSelector(sheet, job);
@@ -137,7 +137,7 @@ export function describeJob(sheet: Sheet, job: JsonObject): void {
   writePodTemplate(sheet, valueAt(job, 'spec', 'template'));
 }
 
-export function describeCronJob(sheet: Sheet, cronJob: JsonObject): void {
+export function describeCronJob(sheet: DescribeSheet, cronJob: JsonObject): void {
   const job = valueAt(cronJob, 'spec', 'jobTemplate', 'spec');
   const setting = (label: string, value: string): void => sheet.field(label, value || '<unset>');
   writeIdentity(sheet, cronJob);
@@ -167,15 +167,15 @@ function secondsText(spec: Json | undefined, key: string): string {
   return textAt(spec, key) && `${textAt(spec, key)}s`;
 }
 
-function writeCreation(sheet: Sheet, object: JsonObject): void {
+function writeCreation(sheet: DescribeSheet, object: JsonObject): void {
   sheet.field('CreationTimestamp', longTime(timeAt(object, 'metadata', 'creationTimestamp')));
 }
 
-function writeSelector(sheet: Sheet, object: JsonObject): void {
+function writeSelector(sheet: DescribeSheet, object: JsonObject): void {
   sheet.field('Selector', formatSelector(valueAt(object, 'spec', 'selector')) || NONE);
 }
 
-function writePods(sheet: Sheet, owner: JsonObject, related: Related): void {
+function writePods(sheet: DescribeSheet, owner: JsonObject, related: RelatedObjects): void {
   const phases = related.ownedBy(owner, 'Pod').map((pod) => textAt(pod, 'status', 'phase'));
   const count = (phase: string): number => phases.filter((each) => each === phase).length;
   const counts = `${count('Running')} Running / ${count('Pending')} Waiting / ${count('Succeeded')} Succeeded / ${count('Failed')} Failed`;
@@ -183,7 +183,7 @@ function writePods(sheet: Sheet, owner: JsonObject, related: Related): void {
   writePodTemplate(sheet, valueAt(owner, 'spec', 'template'));
 }
 
-function writeConditions(sheet: Sheet, object: JsonObject): void {
+function writeConditions(sheet: DescribeSheet, object: JsonObject): void {
   const rows = objectsAt(object, 'status', 'conditions').map((each) => [
     `${textAt(each, 'type')} `,
     textAt(each, 'status'),

@@ -1,5 +1,5 @@
 // Kinds that are known without reading the bundle. Where two share a name the earlier wins, as it does in `oc`.
-import { guessPlural, splitApiVersion, type Resource } from './resource.ts';
+import { guessPlural, splitApiVersion, type ApiResource } from './resource.ts';
 
 /** A kind is written `Kind[:plural] [shortName...]`; the plural is given only where it cannot be guessed. */
 type Group = [apiVersion: string, kinds: { namespaced?: string[]; cluster?: string[] }];
@@ -102,7 +102,7 @@ const IN_ALL = new Set([
   'Route',
 ]);
 
-function parseKind(apiVersion: string, written: string, namespaced: boolean): Resource {
+function parseKind(apiVersion: string, written: string, namespaced: boolean): ApiResource {
   const [names = '', ...shortNames] = written.split(' ');
   const [kind = '', plural = guessPlural(kind)] = names.split(':');
   const { group, version } = splitApiVersion(apiVersion);
@@ -110,18 +110,18 @@ function parseKind(apiVersion: string, written: string, namespaced: boolean): Re
   return { kind, plural, singular: kind.toLowerCase(), shortNames, group, version, namespaced, categories };
 }
 
-export const BUILT_IN: Resource[] = GROUPS.flatMap(([apiVersion, { namespaced = [], cluster = [] }]) => [
+export const BUILT_IN: ApiResource[] = GROUPS.flatMap(([apiVersion, { namespaced = [], cluster = [] }]) => [
   ...namespaced.map((written) => parseKind(apiVersion, written, true)),
   ...cluster.map((written) => parseKind(apiVersion, written, false)),
 ]);
 
-export function builtIn(kind: string): Resource {
+export function builtIn(kind: string): ApiResource {
   const resource = BUILT_IN.find((each) => each.kind === kind);
   if (!resource) throw new Error(`${kind} is not a built-in kind`);
   return resource;
 }
 
 /** Whether a CustomResourceDefinition can define this kind; Kubernetes' own groups have none. */
-export function mayBeCustom({ group }: Resource): boolean {
+export function mayBeCustom({ group }: ApiResource): boolean {
   return group.includes('.');
 }

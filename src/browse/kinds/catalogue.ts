@@ -3,38 +3,38 @@ import { UsageError } from '../../model/errors.ts';
 import { valueAt, type JsonObject } from '../../model/json.ts';
 import { didYouMean, nearest } from '../../model/words.ts';
 import { namespaceOf, objectsAt, textAt, textsAt } from '../fields.ts';
-import type { Query, StoredResource } from '../store/source.ts';
+import type { ObjectQuery, StoredResource } from '../store/source.ts';
 import { BUILT_IN, builtIn } from './built-in.ts';
-import { apiVersionOf, guessPlural, resourceId, splitApiVersion, type Resource } from './resource.ts';
+import { apiVersionOf, guessPlural, resourceId, splitApiVersion, type ApiResource } from './resource.ts';
 
 const DEFINITIONS = builtIn('CustomResourceDefinition');
 const BULK_OF_DEFINITIONS = ['openAPIV3Schema', 'managedFields', 'annotations'];
 
 /** The kinds of a bundle: the built-in ones, those that it defines, and those that it merely holds. */
 export class Catalogue {
-  private everything: { resources: Resource[]; gathered: Set<Resource> } | undefined;
+  private everything: { resources: ApiResource[]; gathered: Set<ApiResource> } | undefined;
 
   constructor(
     private readonly stored: () => StoredResource[],
-    private readonly objectsOf: (resource: Resource, query: Query) => JsonObject[],
+    private readonly objectsOf: (resource: ApiResource, query: ObjectQuery) => JsonObject[],
   ) {}
 
-  all(): Resource[] {
+  all(): ApiResource[] {
     return this.load().resources;
   }
 
   /** Whether the bundle has files for `resource`, though they may be empty lists. */
-  isGathered(resource: Resource): boolean {
+  isGathered(resource: ApiResource): boolean {
     return this.load().gathered.has(resource) || resource === builtIn('Project');
   }
 
   /** Every resource that goes by `name`: a plural, singular, kind or short name, with `.VERSION.GROUP` or `.GROUP`. */
-  named(name: string): Resource[] {
+  named(name: string): ApiResource[] {
     return matching(this.all(), name);
   }
 
   /** The resource that `name` means, or those of the category, such as `all`. */
-  resolve(name: string): Resource[] {
+  resolve(name: string): ApiResource[] {
     // Most names are settled without reading the bundle's definitions.
     const [known] = matching(BUILT_IN, name, false);
     if (known) return [known];
@@ -52,19 +52,19 @@ export class Catalogue {
     throw new UsageError(`the bundle doesn't have a resource type "${name}". ${advice}`);
   }
 
-  definitionOf(resource: Resource): JsonObject | undefined {
+  definitionOf(resource: ApiResource): JsonObject | undefined {
     return this.objectsOf(DEFINITIONS, { name: resourceId(resource), skipKeys: BULK_OF_DEFINITIONS })[0];
   }
 
-  private load(): { resources: Resource[]; gathered: Set<Resource> } {
+  private load(): { resources: ApiResource[]; gathered: Set<ApiResource> } {
     if (this.everything) return this.everything;
     const defined = this.objectsOf(DEFINITIONS, { skipKeys: BULK_OF_DEFINITIONS }).map(definedResource);
     const known = [...groupBy([...BUILT_IN, ...defined.filter(({ plural }) => plural)], resourceId).values()].map(
       ([first]) => first,
     );
-    const gathered = new Set<Resource>();
+    const gathered = new Set<ApiResource>();
     for (const [stored] of groupBy(this.stored(), ({ group, plural, kind }) => `${plural ?? kind}.${group}`).values()) {
-      const isSame = ({ group, plural, kind }: Resource): boolean =>
+      const isSame = ({ group, plural, kind }: ApiResource): boolean =>
         group === stored.group && (plural === stored.plural || kind === stored.kind);
       const resource = known.find(isSame) ?? this.undefinedResource(stored);
       if (!known.includes(resource)) known.push(resource);
@@ -79,8 +79,8 @@ export class Catalogue {
   }
 
   /** What the objects themselves tell of a kind that has no definition in the bundle. */
-  private undefinedResource({ group, plural, kind = '', namespaced }: StoredResource): Resource {
-    const guess: Resource = {
+  private undefinedResource({ group, plural, kind = '', namespaced }: StoredResource): ApiResource {
+    const guess: ApiResource = {
       kind,
       plural: plural ?? guessPlural(kind),
       singular: '',
@@ -103,7 +103,7 @@ export class Catalogue {
   }
 }
 
-function definedResource(definition: JsonObject): Resource {
+function definedResource(definition: JsonObject): ApiResource {
   const names = valueAt(definition, 'spec', 'names');
   const versions = objectsAt(definition, 'spec', 'versions');
   return {
@@ -122,7 +122,7 @@ function definedResource(definition: JsonObject): Resource {
 }
 
 /** Those whose group is given in full come first; as in `oc`, the start of a group is enough. */
-function matching(resources: Resource[], written: string, byPrefix = true): Resource[] {
+function matching(resources: ApiResource[], written: string, byPrefix = true): ApiResource[] {
   const [name = '', ...rest] = written.toLowerCase().split('.');
   const named = resources.filter(({ plural, singular, kind, shortNames }) =>
     [plural, singular, kind.toLowerCase(), ...shortNames].includes(name),

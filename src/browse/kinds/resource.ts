@@ -1,5 +1,5 @@
 /** A kind of object, as API discovery describes it. */
-export interface Resource {
+export interface ApiResource {
   kind: string;
   plural: string;
   singular: string;
@@ -11,7 +11,7 @@ export interface Resource {
   categories: string[];
 }
 
-export function apiVersionOf({ group, version }: Resource): string {
+export function apiVersionOf({ group, version }: ApiResource): string {
   return group ? `${group}/${version}` : version;
 }
 
@@ -21,12 +21,12 @@ export function splitApiVersion(apiVersion: string): { group: string; version: s
 }
 
 /** `pods`, `deployments.apps`: unique in a cluster, and the name of a custom kind's definition. */
-export function resourceId({ plural, group }: Pick<Resource, 'plural' | 'group'>): string {
+export function resourceId({ plural, group }: Pick<ApiResource, 'plural' | 'group'>): string {
   return group ? `${plural}.${group}` : plural;
 }
 
 /** `pod`, `deployment.apps`: what `-o name` puts before the slash. */
-export function qualifiedKind({ kind, group }: Resource): string {
+export function qualifiedKind({ kind, group }: ApiResource): string {
   return resourceId({ plural: kind.toLowerCase(), group });
 }
 

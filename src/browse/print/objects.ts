@@ -7,7 +7,7 @@ import { column, tabulate, type Column } from '../columns/column.ts';
 import { columnsOf } from '../columns/index.ts';
 import { joinOrNone, nameOf, namespaceOf, NONE, pairsAt, textAt } from '../fields.ts';
 import { qualifiedKind } from '../kinds/resource.ts';
-import type { Group, Selection } from '../select/objects.ts';
+import type { KindGroup, ObjectSelection } from '../select/objects.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { goText } from '../templates/go-functions.ts';
 import { compileField, compileJsonPath, findJsonPath } from '../templates/jsonpath.ts';
@@ -31,7 +31,7 @@ export function isTable(output = ''): boolean {
 /** `columns` replaces each kind's own in a table. */
 export async function printSelection(
   bundle: Bundle,
-  selection: Selection,
+  selection: ObjectSelection,
   options: PrintOptions,
   columns?: Column[],
 ): Promise<string> {
@@ -66,11 +66,11 @@ async function rendererOf(
   return (await import('../templates/go-template.ts')).compileGoTemplate(template);
 }
 
-function namesOf({ resource, objects }: Group): string[] {
+function namesOf({ resource, objects }: KindGroup): string[] {
   return objects.map((object) => `${qualifiedKind(resource)}/${nameOf(object)}\n`);
 }
 
-function printTable(bundle: Bundle, { resource, objects }: Group, options: PrintOptions, given?: Column[]): string {
+function printTable(bundle: Bundle, { resource, objects }: KindGroup, options: PrintOptions, given?: Column[]): string {
   const own = (given ?? columnsOf(bundle, resource, objects)).filter(({ wide }) => !wide || options.output === 'wide');
   const withKind = ({ name, cell }: Column): Column =>
     column(name, name === 'Name' ? (object, now) => `${qualifiedKind(resource)}/${cell(object, now)}` : cell);

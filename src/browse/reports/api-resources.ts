@@ -1,8 +1,8 @@
 import { alignRows, type Cell } from '../../formats/table.ts';
 import { compareText } from '../../model/collections.ts';
 import { printable } from '../../model/words.ts';
-import type { Answer } from '../answer.ts';
 import { apiVersionOf, resourceId } from '../kinds/resource.ts';
+import type { Reply } from '../reply.ts';
 import type { Bundle } from '../store/bundle.ts';
 import type { ListingOptions } from './listing.ts';
 
@@ -16,7 +16,7 @@ export interface ApiResourceOptions extends ListingOptions {
 export function apiResources(
   bundle: Bundle,
   { all, apiGroup, namespaced, output, noHeaders }: ApiResourceOptions = {},
-): Answer {
+): Reply {
   const { kinds } = bundle;
   const resources = kinds
     .all()

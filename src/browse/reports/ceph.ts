@@ -1,6 +1,6 @@
 import { UsageError } from '../../model/errors.ts';
 import { nearest } from '../../model/words.ts';
-import type { LongAnswer } from '../answer.ts';
+import type { LongReply } from '../reply.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { textChunks } from '../store/file-content.ts';
 
@@ -8,7 +8,7 @@ const JSON_SUFFIX = '_--format_json-pretty';
 const OUTPUT_FILE = /(?:^|\/)must_gather_commands(?:_json_output)?\/([^/]+)$/;
 
 /** What a Ceph command printed during a storage gather, which keeps it in a file named after the command. */
-export async function cephOutput(bundle: Bundle, commandLine: string[]): Promise<LongAnswer> {
+export async function cephOutput(bundle: Bundle, commandLine: string[]): Promise<LongReply> {
   const written = commandLine.join(' ');
   const command = written.replace(/ (?:--format|--output|-f|-o)[ =](?:json(?:-pretty)?|plain)\b/, '');
   const suffix = written !== command && written.includes('json') ? JSON_SUFFIX : '';

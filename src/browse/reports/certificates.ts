@@ -2,10 +2,10 @@ import { X509Certificate } from 'node:crypto';
 import { messageOf } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Time } from '../../model/time.ts';
-import type { Answer } from '../answer.ts';
 import { ageColumn, column, textColumn, wide } from '../columns/column.ts';
 import { entriesAt, nameOf, namespaceOf, textAt, textsAt, timeAt } from '../fields.ts';
 import { apiTime, shortDuration } from '../print/age.ts';
+import type { Reply } from '../reply.ts';
 import { selectObjects, type SelectOptions } from '../select/objects.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { printRecords, type ListingOptions } from './listing.ts';
@@ -39,7 +39,7 @@ const COLUMNS = [
 ];
 
 /** The certificates in config maps, secrets and signing requests, or in the objects that `words` name. */
-export async function certificates(bundle: Bundle, words: string[], options: CertificateOptions = {}): Promise<Answer> {
+export async function certificates(bundle: Bundle, words: string[], options: CertificateOptions = {}): Promise<Reply> {
   const asked = words.length > 0 ? words : ['configmaps,secrets,certificatesigningrequests'];
   const { groups, notes, errors } = selectObjects(bundle, asked, options, { skipKeys: () => ['managedFields'] });
   const found = groups.flatMap(({ objects }) => objects.flatMap((object) => recordsOf(bundle, object, options)));

@@ -3,8 +3,8 @@ import { UsageError } from '../../model/errors.ts';
 import { valueAt, type Json, type JsonObject } from '../../model/json.ts';
 import type { DocumentKind } from '../../model/origin.ts';
 import { printable } from '../../model/words.ts';
-import type { Answer } from '../answer.ts';
 import { countAt, objectsAt, textAt, textsAt } from '../fields.ts';
+import type { Reply } from '../reply.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { readText, readValue } from '../store/file-content.ts';
 
@@ -64,7 +64,7 @@ const VIEWS = {
 export type EtcdView = keyof typeof VIEWS;
 
 /** What `etcdctl` printed at the time of gathering. `output` is `table`, `simple` or `json`. */
-export async function etcd(bundle: Bundle, name: EtcdView, output = 'table'): Promise<Answer> {
+export async function etcd(bundle: Bundle, name: EtcdView, output = 'table'): Promise<Reply> {
   const view: View = VIEWS[name];
   const [file] = await bundle.files('etcd_info', ({ origin }) => origin.kind === view.kind);
   if (!file) throw new UsageError(`etcd's ${name} was not gathered; a must-gather keeps it in etcd_info/.`);

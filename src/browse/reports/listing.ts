@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../model/json.ts';
-import type { Answer } from '../answer.ts';
 import { tabulate, type Column } from '../columns/column.ts';
 import { serialise } from '../print/serialise.ts';
+import type { Reply } from '../reply.ts';
 import type { Bundle } from '../store/bundle.ts';
 
 export interface ListingOptions {
@@ -17,7 +17,7 @@ export async function printRecords(
   allColumns: Column[],
   { output, noHeaders }: ListingOptions,
   wrap: (all: JsonObject[]) => Json = (all) => all,
-): Promise<Answer> {
+): Promise<Reply> {
   if (output === 'json' || output === 'yaml') return { text: await serialise(wrap(records), output) };
   if (records.length === 0) return { text: '', notes: ['No resources found.'] };
   const columns = allColumns.filter(({ wide }) => !wide || output === 'wide');

@@ -7,9 +7,9 @@ import { distinct } from '../../model/collections.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
 import { objectAt, type Json, type JsonObject } from '../../model/json.ts';
 import { printable } from '../../model/words.ts';
-import type { Answer } from '../answer.ts';
 import { countAt, nameOf, objectsAt, textAt } from '../fields.ts';
 import { toJson } from '../print/serialise.ts';
+import type { Reply } from '../reply.ts';
 import { selectObjects } from '../select/objects.ts';
 import type { Bundle } from '../store/bundle.ts';
 
@@ -20,7 +20,7 @@ const SETTINGS = 'settings.json';
 const DIFF_TIMEOUT_MS = 10_000;
 
 /** Decodes MachineConfigs into `folder/NAME/`, all of them if none is named, and lists the files written. */
-export function extractMachineConfigs(bundle: Bundle, names: string[], folder: string): Answer {
+export function extractMachineConfigs(bundle: Bundle, names: string[], folder: string): Reply {
   const { groups, notes, errors } = selectObjects(
     bundle,
     ['machineconfigs', ...names],
@@ -45,7 +45,7 @@ export function extractMachineConfigs(bundle: Bundle, names: string[], folder: s
 }
 
 /** The files, units, users and settings in which two MachineConfigs differ, as a unified diff or only by name. */
-export function compareMachineConfigs(bundle: Bundle, names: [string, string], showContents: boolean): Answer {
+export function compareMachineConfigs(bundle: Bundle, names: [string, string], showContents: boolean): Reply {
   const [before, after] = [
     partsOf(bundle, configCalled(bundle, names[0])),
     partsOf(bundle, configCalled(bundle, names[1])),

@@ -1,10 +1,10 @@
 import { distinct } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { isObject, valueAt, type Json, type JsonObject } from '../../model/json.ts';
-import type { Answer } from '../answer.ts';
 import { nodeRoles } from '../columns/cluster.ts';
 import { column, textColumn, wide, type Column } from '../columns/column.ts';
 import { annotationOf, asText, nameOf, parseEmbeddedJson } from '../fields.ts';
+import type { Reply } from '../reply.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { readText } from '../store/file-content.ts';
 import { printRecords, type ListingOptions } from './listing.ts';
@@ -54,7 +54,7 @@ const OVN_VIEWS = {
 export type OvnView = keyof typeof OVN_VIEWS;
 
 /** What OVN-Kubernetes noted on each node. */
-export async function ovn(bundle: Bundle, view: OvnView, options: ListingOptions): Promise<Answer> {
+export async function ovn(bundle: Bundle, view: OvnView, options: ListingOptions): Promise<Reply> {
   const nodes = bundle.objects('Node');
   if (nodes.length === 0) throw new UsageError('nodes were not gathered.');
   const columns = OVN_VIEWS[view].filter(({ cell }) => nodes.some((node) => cell(node, undefined)));
@@ -81,7 +81,7 @@ const TERMINATIONS: Record<string, string> = {
 };
 
 /** The routes in each router's haproxy.config. */
-export async function haproxyBackends(bundle: Bundle, options: BackendOptions): Promise<Answer> {
+export async function haproxyBackends(bundle: Bundle, options: BackendOptions): Promise<Reply> {
   const files = await bundle.files('ingress_controllers', ({ path }) => path.endsWith('/haproxy.config'));
   if (files.length === 0) throw new UsageError("the routers' haproxy.config was not gathered.");
   const backends = new Map<string, JsonObject>();

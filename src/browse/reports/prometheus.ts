@@ -2,10 +2,10 @@ import { groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
 import { earliest } from '../../model/time.ts';
-import type { Answer } from '../answer.ts';
 import { ageColumn, column, textColumn, wide } from '../columns/column.ts';
 import { objectsAt, pairsAt, textAt, timeAt } from '../fields.ts';
 import { longTime } from '../print/age.ts';
+import type { Reply } from '../reply.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { readValue } from '../store/file-content.ts';
 import { printRecords, type ListingOptions } from './listing.ts';
@@ -51,7 +51,7 @@ const INSTANCE_COLUMNS = [
 const asData = (records: JsonObject[]): Json => ({ data: records });
 
 /** The alerting rules, or those called `names`, with their state when the bundle was gathered. */
-export async function alerts(bundle: Bundle, names: string[], options: AlertOptions = {}): Promise<Answer> {
+export async function alerts(bundle: Bundle, names: string[], options: AlertOptions = {}): Promise<Reply> {
   const { state = [], group = [] } = options;
   const unknown = state.find((each) => !['firing', 'pending', 'inactive'].includes(each));
   if (unknown !== undefined) throw new UsageError(`--state: "${unknown}" is not firing, pending or inactive.`);
@@ -68,7 +68,7 @@ export async function alertGroups(
   bundle: Bundle,
   names: string[],
   options: ListingOptions & { filename?: string },
-): Promise<Answer> {
+): Promise<Reply> {
   const fileOf = (group: JsonObject): string => textAt(group, 'file').replace(/.*\//, '');
   const groups = (await ruleGroups(bundle)).filter(
     (group) => allows(names, group.name) && (options.filename ?? fileOf(group)) === fileOf(group),
@@ -77,7 +77,7 @@ export async function alertGroups(
   return printRecords(bundle, groups, columns, options, asData);
 }
 
-export async function scrapeTargets(bundle: Bundle, options: ListingOptions & { instance: string }): Promise<Answer> {
+export async function scrapeTargets(bundle: Bundle, options: ListingOptions & { instance: string }): Promise<Reply> {
   const path = `monitoring/prometheus/${options.instance}/active-targets.json`;
   const [file] = await bundle.files(path, (each) => each.path.endsWith(path));
   if (!file) throw new UsageError(`the targets of ${options.instance} were not gathered; there is no ${path}.`);

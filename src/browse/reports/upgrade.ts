@@ -1,9 +1,9 @@
 import { groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
-import type { Answer } from '../answer.ts';
-import { Sheet } from '../describe/sheet.ts';
+import { DescribeSheet } from '../describe/sheet.ts';
 import { conditionOf, objectsAt, textAt, textsAt } from '../fields.ts';
+import type { Reply } from '../reply.ts';
 import type { Bundle } from '../store/bundle.ts';
 
 export interface UpgradeOptions {
@@ -15,10 +15,10 @@ export interface UpgradeOptions {
 const WORRYING = { Failing: 'True', Upgradeable: 'False', ReleaseAccepted: 'False', RetrievedUpdates: 'False' };
 
 /** `oc adm upgrade`, from the gathered ClusterVersion. */
-export function upgradeStatus(bundle: Bundle, options: UpgradeOptions): Answer {
+export function upgradeStatus(bundle: Bundle, options: UpgradeOptions): Reply {
   const [version] = bundle.objects('ClusterVersion');
   if (!version) throw new UsageError('the ClusterVersion was not gathered.');
-  const sheet = new Sheet();
+  const sheet = new DescribeSheet();
   const progressing = conditionOf(version, 'Progressing');
   sheet.row(
     `${progressing?.status === 'True' ? 'info: An upgrade is in progress. ' : ''}${textAt(progressing, 'message')}\n`,
@@ -35,12 +35,12 @@ export function upgradeStatus(bundle: Bundle, options: UpgradeOptions): Answer {
   return { text: sheet.toString() };
 }
 
-function writeReason(sheet: Sheet, condition: JsonObject | undefined): void {
+function writeReason(sheet: DescribeSheet, condition: JsonObject | undefined): void {
   sheet.inner.row(`Reason: ${textAt(condition, 'reason')}`);
   sheet.inner.row(`Message: ${textAt(condition, 'message').trim().replaceAll('\n', '\n  ')}\n`);
 }
 
-function writeChannel(sheet: Sheet, version: JsonObject): void {
+function writeChannel(sheet: DescribeSheet, version: JsonObject): void {
   const [channel, upstream] = [textAt(version, 'spec', 'channel'), textAt(version, 'spec', 'upstream')];
   if (!channel) return;
   const available = textsAt(version, 'status', 'desired', 'channels').join(', ');
@@ -48,7 +48,7 @@ function writeChannel(sheet: Sheet, version: JsonObject): void {
   sheet.row(`Channel: ${channel}${available && ` (available channels: ${available})`}\n`);
 }
 
-function writeRecommended(sheet: Sheet, updates: JsonObject[], { newestOnly }: UpgradeOptions): void {
+function writeRecommended(sheet: DescribeSheet, updates: JsonObject[], { newestOnly }: UpgradeOptions): void {
   if (updates.length === 0) return sheet.row('No updates available.');
   const releases = updates.map((update) => ({ version: textAt(update, 'version'), image: textAt(update, 'image') }));
   releases.sort((a, b) => b.version.localeCompare(a.version, 'en', { numeric: true }));
@@ -59,7 +59,7 @@ function writeRecommended(sheet: Sheet, updates: JsonObject[], { newestOnly }: U
     sheet.inner.row(version, image);
 }
 
-function writeRisky(sheet: Sheet, updates: JsonObject[], { includeNotRecommended }: UpgradeOptions): void {
+function writeRisky(sheet: DescribeSheet, updates: JsonObject[], { includeNotRecommended }: UpgradeOptions): void {
   const risky = updates
     .map((update) => ({ update, verdict: conditionOf({ status: update }, 'Recommended') }))
     .filter(({ verdict }) => verdict?.status !== 'True');

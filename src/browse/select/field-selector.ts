@@ -1,7 +1,7 @@
 import { UsageError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { textAt } from '../fields.ts';
-import type { Filter } from './labels.ts';
+import type { ObjectFilter } from './labels.ts';
 
 const TERM = /^\s*([\w.-]+)\s*(!=|==?)(.*)$/s;
 
@@ -14,7 +14,7 @@ const SPECIAL_FIELDS = new Map<string, (object: JsonObject) => string>([
 ]);
 
 /** Reads `status.phase!=Running,spec.nodeName=a`. Unlike an API server, it takes any field. */
-export function fieldFilter(selector: string): Filter {
+export function fieldFilter(selector: string): ObjectFilter {
   const tests = selector
     .split(/(?<!\\),/)
     .filter((term) => term.trim())
@@ -22,7 +22,7 @@ export function fieldFilter(selector: string): Filter {
   return (object) => tests.every((test) => test(object));
 }
 
-function parseTerm(term: string): Filter {
+function parseTerm(term: string): ObjectFilter {
   const [, field, operator, written = ''] = TERM.exec(term) ?? [];
   if (!field) throw new UsageError(`cannot read "${term}" in the field selector. Write field=value or field!=value.`);
   const path = field.split('.');

@@ -3,7 +3,7 @@ import { UsageError } from '../../model/errors.ts';
 import { objectAt, type Json, type JsonObject } from '../../model/json.ts';
 import { asText, entriesAt, objectsAt, textAt, textsAt } from '../fields.ts';
 
-export type Filter = (object: JsonObject) => boolean;
+export type ObjectFilter = (object: JsonObject) => boolean;
 
 const EXISTENCE = /^(!?)\s*([\w./-]+)$/;
 const COMPARISON = /^([\w./-]+)\s*(==?|!=|<|>)\s*([\w.-]*)$/;
@@ -11,7 +11,7 @@ const MEMBERSHIP = /^([\w./-]+)\s+(in|notin)\s*\(([\w.,\s-]*)\)$/;
 const COMMA_OUTSIDE_PARENTHESES = /,(?![^(]*\))/;
 
 /** Reads `a=b,c!=d,e in (f,g),!h`. */
-export function labelFilter(selector: string): Filter {
+export function labelFilter(selector: string): ObjectFilter {
   if (!selector.trim()) return () => true;
   const tests = selector.split(COMMA_OUTSIDE_PARENTHESES).map((term) => parseRequirement(term.trim()));
   return (object) => {

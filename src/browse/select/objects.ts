@@ -4,36 +4,36 @@ import { UsageError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { didYouMean, listOf, nearest } from '../../model/words.ts';
 import { nameOf, namespaceOf } from '../fields.ts';
-import { resourceId, type Resource } from '../kinds/resource.ts';
+import { resourceId, type ApiResource } from '../kinds/resource.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { fieldFilter } from './field-selector.ts';
 import { labelFilter } from './labels.ts';
 
-export interface Scope {
+export interface NamespaceScope {
   /** Defaults to the bundle's only namespace, else `default`. */
   namespace?: string;
   allNamespaces?: boolean;
 }
 
-export interface SelectOptions extends Scope {
+export interface SelectOptions extends NamespaceScope {
   selector?: string;
   fieldSelector?: string;
 }
 
 interface Reading {
-  skipKeys: (resource: Resource) => readonly string[];
+  skipKeys: (resource: ApiResource) => readonly string[];
   /** A name that no object has stands for those that start with it, as in `oc describe`. */
   byPrefix?: boolean;
 }
 
-export interface Group {
-  resource: Resource;
+export interface KindGroup {
+  resource: ApiResource;
   objects: JsonObject[];
 }
 
-export interface Selection {
+export interface ObjectSelection {
   /** In the order asked for; none is empty. */
-  groups: Group[];
+  groups: KindGroup[];
   severalKinds: boolean;
   /** Whether exactly one name was asked for, which `oc` prints without a List around it. */
   single: boolean;
@@ -42,14 +42,14 @@ export interface Selection {
 }
 
 interface Request {
-  resource: Resource;
+  resource: ApiResource;
   name?: string;
   /** Asked for through a category such as `all`, so not worth a note if it was not gathered. */
   implied?: boolean;
 }
 
 /** The namespace that `scope` stands for; undefined for all. */
-export function namespaceIn(bundle: Bundle, { namespace, allNamespaces }: Scope): string | undefined {
+export function namespaceIn(bundle: Bundle, { namespace, allNamespaces }: NamespaceScope): string | undefined {
   return allNamespaces ? undefined : namespace || bundle.defaultNamespace();
 }
 
@@ -58,11 +58,11 @@ export function selectObjects(
   words: readonly string[],
   options: SelectOptions,
   reading: Reading,
-): Selection {
+): ObjectSelection {
   const requests = parseRequests(bundle, words);
   const filters = [labelFilter(options.selector ?? ''), fieldFilter(options.fieldSelector ?? '')];
   const namespace = requests.some(({ resource }) => resource.namespaced) ? namespaceIn(bundle, options) : undefined;
-  const groups: Group[] = [];
+  const groups: KindGroup[] = [];
   const errors: string[] = [];
   const ungathered: Request[] = [];
   for (const request of requests) {
@@ -95,7 +95,7 @@ export function selectObjects(
   return { groups, severalKinds, single: requests.length === 1 && requests[0]?.name !== undefined, notes, errors };
 }
 
-function addTo(groups: Group[], resource: Resource, objects: JsonObject[]): void {
+function addTo(groups: KindGroup[], resource: ApiResource, objects: JsonObject[]): void {
   const last = groups.at(-1);
   if (last?.resource === resource) last.objects = last.objects.concat(objects);
   else if (objects.length > 0) groups.push({ resource, objects });
@@ -123,7 +123,7 @@ function parsePair(bundle: Bundle, word: string): Request[] {
 }
 
 /** `others` is undefined where the kind was not gathered. */
-function notFound(bundle: Bundle, resource: Resource, name: string, others: JsonObject[] | undefined): string {
+function notFound(bundle: Bundle, resource: ApiResource, name: string, others: JsonObject[] | undefined): string {
   const error = `Error from server (NotFound): ${resourceId(resource)} "${name}" not found`;
   const elsewhere = resource.namespaced ? bundle.list(resource, { name }).items.map(namespaceOf) : [];
   if (elsewhere.length > 0) return `${error}. It is in ${listOf(elsewhere)}; give -n.`;
@@ -150,7 +150,7 @@ function notGathered(bundle: Bundle, requests: Request[], namespace: string | un
   return [notGatheredNote(resources, namespace) + advice];
 }
 
-export function notGatheredNote(resources: Resource[], namespace: string | undefined): string {
+export function notGatheredNote(resources: ApiResource[], namespace: string | undefined): string {
   const where =
     namespace !== undefined && resources.every(({ namespaced }) => namespaced) ? ` in namespace ${namespace}` : '';
   return `${listOf(resources.map(resourceId))} were not gathered${where}, so the bundle cannot tell whether any exist.`;

@@ -8,8 +8,8 @@ import { lastSeen } from '../columns/events.ts';
 import { countAt, nameOf, namespaceOf, objectsAt, timeAt } from '../fields.ts';
 import { builtIn } from '../kinds/built-in.ts';
 import { Catalogue } from '../kinds/catalogue.ts';
-import { apiVersionOf, resourceId, type Resource } from '../kinds/resource.ts';
-import type { Listing, Query, Source, SourceOptions, StoredFile } from './source.ts';
+import { apiVersionOf, resourceId, type ApiResource } from '../kinds/resource.ts';
+import type { Listing, ObjectQuery, ObjectSource, SourceOptions, StoredFile } from './source.ts';
 
 /** Gathered files, to be asked what a cluster would be asked. `openBundle` makes one. */
 export class Bundle {
@@ -19,7 +19,7 @@ export class Bundle {
   private gathering: { time: Time | undefined } | undefined;
 
   constructor(
-    readonly sources: readonly Source[],
+    readonly sources: readonly ObjectSource[],
     { limits, onProblem }: SourceOptions,
   ) {
     this.limits = limits;
@@ -31,7 +31,7 @@ export class Bundle {
   }
 
   /** The objects of a resource, by namespace and name. */
-  list(resource: Resource, query: Query = {}): Listing {
+  list(resource: ApiResource, query: ObjectQuery = {}): Listing {
     const namespace = resource.namespaced ? query.namespace : undefined;
     const { items, gathered } = this.listEverywhere(resource, { ...query, namespace });
     const wanted = items.filter(
@@ -47,7 +47,7 @@ export class Bundle {
   }
 
   /** The objects of a built-in kind. */
-  objects(kind: string, query?: Query): JsonObject[] {
+  objects(kind: string, query?: ObjectQuery): JsonObject[] {
     return this.list(builtIn(kind), query).items;
   }
 
@@ -72,7 +72,7 @@ export class Bundle {
     return this.gathering.time;
   }
 
-  private listEverywhere(resource: Resource, query: Query): Listing {
+  private listEverywhere(resource: ApiResource, query: ObjectQuery): Listing {
     const id = resourceId(resource);
     if (id === 'projects.project.openshift.io') {
       const { items, gathered } = this.listEverywhere(builtIn('Namespace'), query);

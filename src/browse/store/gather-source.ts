@@ -4,9 +4,9 @@ import { distinct } from '../../model/collections.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Time } from '../../model/time.ts';
 import { nameOf } from '../fields.ts';
-import { resourceId, type Resource } from '../kinds/resource.ts';
+import { resourceId, type ApiResource } from '../kinds/resource.ts';
 import { lastTimestamp, objectsInFile, readWhole, type FileObjects } from './documents.ts';
-import type { Listing, Query, Source, SourceOptions, StoredFile, StoredResource } from './source.ts';
+import type { Listing, ObjectQuery, ObjectSource, SourceOptions, StoredFile, StoredResource } from './source.ts';
 import type { Tree } from './tree.ts';
 
 const NAMESPACES = 'namespaces';
@@ -58,7 +58,7 @@ interface Single {
   path: string;
 }
 
-export class GatherSource implements Source {
+export class GatherSource implements ObjectSource {
   readonly isGather = true;
 
   /** `root` is empty or ends in a slash. */
@@ -68,7 +68,7 @@ export class GatherSource implements Source {
     private readonly options: SourceOptions,
   ) {}
 
-  list(resource: Resource, query: Query): Listing {
+  list(resource: ApiResource, query: ObjectQuery): Listing {
     const listings = this.placesOf(resource, query).map((place) => this.listAt(place, resource, query));
     for (const { folder, group } of LISTS_ELSEWHERE) {
       const path = `${this.root}${folder}/${resource.plural}.yaml`;
@@ -110,7 +110,7 @@ export class GatherSource implements Source {
     return path === undefined ? undefined : lastTimestamp(readWhole(this.tree.diskPath(path), path, this.options));
   }
 
-  private placesOf({ namespaced }: Resource, { namespace }: Query): string[] {
+  private placesOf({ namespaced }: ApiResource, { namespace }: ObjectQuery): string[] {
     if (!namespaced) return [this.root + CLUSTER];
     const folder = this.root + NAMESPACES;
     if (!this.tree.hasFolder(folder)) this.options.onProblem({ file: `${folder}/`, reason: 'is missing or empty' });
@@ -118,7 +118,7 @@ export class GatherSource implements Source {
   }
 
   /** The list file, completed by the objects' own files. These replace its items if it is damaged. */
-  private listAt(place: string, resource: Resource, query: Query): Listing {
+  private listAt(place: string, resource: ApiResource, query: ObjectQuery): Listing {
     const stem = `${place}/${resource.group || 'core'}/${resource.plural}`;
     const listPath = `${stem}.yaml`;
     const list = this.tree.hasFile(listPath) ? this.read(listPath, query) : undefined;
@@ -137,7 +137,7 @@ export class GatherSource implements Source {
     return { items, gathered: list?.whole === true || items.length > 0 || wanted.length < singles.length };
   }
 
-  private singlesAt(place: string, stem: string, resource: Resource): Single[] {
+  private singlesAt(place: string, stem: string, resource: ApiResource): Single[] {
     const singles = this.yamlNames(stem).map((name) => ({ name, path: `${stem}/${name}.yaml` }));
     const parent = { pods: `${place}/pods`, namespaces: this.root + NAMESPACES }[resourceId(resource)];
     if (typeof parent !== 'string') return singles;
@@ -156,7 +156,7 @@ export class GatherSource implements Source {
     return this.tree.files(folder).flatMap((name) => (name.endsWith('.yaml') ? [name.slice(0, -'.yaml'.length)] : []));
   }
 
-  private read(path: string, { skipKeys }: Query): FileObjects {
+  private read(path: string, { skipKeys }: ObjectQuery): FileObjects {
     return objectsInFile(readWhole(this.tree.diskPath(path), path, this.options), path, this.options, skipKeys);
   }
 }

@@ -11,17 +11,17 @@ import { objectAt, type JsonObject } from '../../model/json.ts';
 import { latest, type Time } from '../../model/time.ts';
 import { nameOf, namespaceOf, textAt } from '../fields.ts';
 import { BUILT_IN } from '../kinds/built-in.ts';
-import { splitApiVersion, type Resource } from '../kinds/resource.ts';
+import { splitApiVersion, type ApiResource } from '../kinds/resource.ts';
 import { lastTimestamp, objectsInFile, readWhole, type FileObjects } from './documents.ts';
 import { configMapsOf, isConfigMapKey } from './insights-config-maps.ts';
-import type { Listing, Query, Source, SourceOptions, StoredFile, StoredResource } from './source.ts';
+import type { Listing, ObjectQuery, ObjectSource, SourceOptions, StoredFile, StoredResource } from './source.ts';
 
 interface IndexedFile extends StoredFile {
   /** Kept for a packed file of objects, which could not be opened again cheaply. */
   content?: Buffer;
 }
 
-export async function indexSource(input: string, options: SourceOptions): Promise<Source> {
+export async function indexSource(input: string, options: SourceOptions): Promise<ObjectSource> {
   const isLoneFile = !statSync(input).isDirectory();
   const files: IndexedFile[] = [];
   for await (const entry of readEntries(input, options)) {
@@ -56,7 +56,7 @@ async function readPacked(entry: Entry, { limits, onProblem }: SourceOptions): P
   }
 }
 
-class IndexedSource implements Source {
+class IndexedSource implements ObjectSource {
   readonly root = '';
   readonly isGather = false;
   private namespaceNames: string[] | undefined;
@@ -70,7 +70,7 @@ class IndexedSource implements Source {
     this.objectFiles = all.filter(({ origin }) => origin.content === 'objects');
   }
 
-  list(resource: Resource, { namespace, skipKeys }: Query): Listing {
+  list(resource: ApiResource, { namespace, skipKeys }: ObjectQuery): Listing {
     const files = this.objectFiles.filter(
       ({ origin }) =>
         origin.plural === resource.plural &&
@@ -128,7 +128,7 @@ class IndexedSource implements Source {
     return latest(stamps.map((file) => lastTimestamp(this.contentOf(file))));
   }
 
-  private splitConfigMaps({ group, kind }: Resource): JsonObject[] {
+  private splitConfigMaps({ group, kind }: ApiResource): JsonObject[] {
     if (group !== '' || kind !== 'ConfigMap') return [];
     return configMapsOf(this.all.filter(isConfigMapKey), (file) => this.contentOf(file)?.toString() ?? '');
   }
@@ -142,7 +142,7 @@ class IndexedSource implements Source {
     return this.unsortedObjects;
   }
 
-  private parse(file: IndexedFile, skipKeys: Query['skipKeys']): FileObjects {
+  private parse(file: IndexedFile, skipKeys: ObjectQuery['skipKeys']): FileObjects {
     const { path, origin } = file;
     const problems: Problem[] = [];
     const parsed = objectsInFile(

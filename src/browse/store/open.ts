@@ -6,11 +6,11 @@ import type { Problem } from '../../model/evidence.ts';
 import { DEFAULT_LIMITS, type Limits } from '../../model/limits.ts';
 import { Bundle } from './bundle.ts';
 import { findGatherRoots, GatherSource } from './gather-source.ts';
-import type { Source } from './source.ts';
+import type { ObjectSource } from './source.ts';
 import { Tree } from './tree.ts';
 import type { CacheOptions } from './unpack-cache.ts';
 
-export interface OpenOptions extends Omit<CacheOptions, 'limits'> {
+interface OpenOptions extends Omit<CacheOptions, 'limits'> {
   limits?: Limits;
 }
 
@@ -28,7 +28,7 @@ export async function openBundle(inputs: readonly string[], options: OpenOptions
     reported.add(key);
   };
   const settled = { ...options, limits: options.limits ?? DEFAULT_LIMITS, onProblem };
-  const sources: Source[] = [];
+  const sources: ObjectSource[] = [];
   for (const input of inputs) {
     if (input === '-')
       throw new UsageError('standard input cannot be browsed, as it is read only once. Save it to a file.');
@@ -37,7 +37,7 @@ export async function openBundle(inputs: readonly string[], options: OpenOptions
   return new Bundle(sources, settled);
 }
 
-async function openInput(input: string, options: CacheOptions): Promise<Source[]> {
+async function openInput(input: string, options: CacheOptions): Promise<ObjectSource[]> {
   const stats = statSync(input, { throwIfNoEntry: false });
   if (stats?.isDirectory()) return openFolder(input, options);
   if (stats && !stats.isFile())
@@ -47,14 +47,14 @@ async function openInput(input: string, options: CacheOptions): Promise<Source[]
   return openFolder(await unpackedFolder(input, stats, options), options);
 }
 
-async function openFolder(folder: string, options: CacheOptions): Promise<Source[]> {
+async function openFolder(folder: string, options: CacheOptions): Promise<ObjectSource[]> {
   // The search for roots meets links that another layout's reader judges for itself.
   const roots = findGatherRoots(new Tree(folder, () => {}));
   const tree = new Tree(folder, options.onProblem);
   return roots.length > 0 ? roots.map((root) => new GatherSource(tree, root, options)) : openIndexed(folder, options);
 }
 
-async function openIndexed(input: string, options: CacheOptions): Promise<Source[]> {
+async function openIndexed(input: string, options: CacheOptions): Promise<ObjectSource[]> {
   const { indexSource } = await import('./indexed-source.ts');
   return [await indexSource(input, options)];
 }

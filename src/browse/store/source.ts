@@ -3,7 +3,7 @@ import type { JsonObject } from '../../model/json.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { Origin } from '../../model/origin.ts';
 import type { Time } from '../../model/time.ts';
-import type { Resource } from '../kinds/resource.ts';
+import type { ApiResource } from '../kinds/resource.ts';
 
 export interface SourceOptions {
   limits: Limits;
@@ -11,7 +11,7 @@ export interface SourceOptions {
 }
 
 /** These only spare work: a source may return more than was asked for. */
-export interface Query {
+export interface ObjectQuery {
   /** Undefined for every namespace. */
   namespace?: string;
   name?: string;
@@ -44,12 +44,12 @@ export interface StoredFile {
 }
 
 /** One tree of gathered files. A bundle has several when it was gathered with several images. */
-export interface Source {
+export interface ObjectSource {
   /** Its folder, relative to the input. */
   readonly root: string;
   /** Whether it is a must-gather, which should say when it was gathered. */
   readonly isGather: boolean;
-  list(resource: Resource, query: Query): Listing;
+  list(resource: ApiResource, query: ObjectQuery): Listing;
   resources(): StoredResource[];
   namespaces(): string[];
   /** The files that a must-gather keeps in or under `folder`. Other layouts return all of theirs. */

@@ -5,20 +5,20 @@ import { containersOf, loggedPod } from '../logs/container.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { journalFiles, unitOf } from './node-logs.ts';
 
-export interface Place {
+export interface CompletionPlace {
   bundle: Bundle;
   namespace: string;
 }
 
 const WORKLOADS = ['daemonset', 'deployment', 'job', 'replicaset', 'statefulset'];
 
-export function objectNames({ bundle, namespace }: Place, type: string): string[] {
+export function objectNames({ bundle, namespace }: CompletionPlace, type: string): string[] {
   const query = { namespace, skipKeys: ['spec', 'status', 'data', 'managedFields'] };
   return bundle.kinds.resolve(type).flatMap((resource) => bundle.list(resource, query).items.map(nameOf));
 }
 
 /** For the operands of `get`: a type, the last of `a,b`, a name after a type, or `TYPE/NAME`. */
-export function typesOrNames(place: Place, [first]: string[], word: string): string[] {
+export function typesOrNames(place: CompletionPlace, [first]: string[], word: string): string[] {
   if (word.includes('/')) return pairs(place, word);
   if (first && !first.includes('/')) return objectNames(place, first);
   const { kinds } = place.bundle;
@@ -31,22 +31,22 @@ export function typesOrNames(place: Place, [first]: string[], word: string): str
   return ['all', ...types].map((type) => earlier + type);
 }
 
-export function podsOrWorkloads(place: Place, word: string): string[] {
+export function podsOrWorkloads(place: CompletionPlace, word: string): string[] {
   if (word.includes('/')) return pairs(place, word);
   const pods = objectNames(place, 'pods');
   return pods.some((pod) => pod.startsWith(word)) ? pods : WORKLOADS.flatMap((type) => pairs(place, `${type}/`));
 }
 
-export async function containerNames({ bundle, namespace }: Place, pod: string): Promise<string[]> {
+export async function containerNames({ bundle, namespace }: CompletionPlace, pod: string): Promise<string[]> {
   const name = pod.replace(/^.*\//, '');
   return containersOf(await loggedPod(bundle, namespace, name, bundle.objects('Pod', { namespace, name })[0]));
 }
 
-export async function unitNames({ bundle }: Place): Promise<string[]> {
+export async function unitNames({ bundle }: CompletionPlace): Promise<string[]> {
   return (await journalFiles(bundle)).map(unitOf);
 }
 
-function pairs(place: Place, word: string): string[] {
+function pairs(place: CompletionPlace, word: string): string[] {
   const type = word.slice(0, word.indexOf('/'));
   return objectNames(place, type).map((name) => `${type}/${name}`);
 }

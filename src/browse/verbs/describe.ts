@@ -1,11 +1,10 @@
 import type { JsonObject } from '../../model/json.ts';
-import type { Answer } from '../answer.ts';
 import { eventComponent, eventMessage, oldestFirst, seenInterval } from '../columns/events.ts';
 import { describeAnything, describeConfigMap, describeSecret } from '../describe/generic.ts';
 import { describeNode } from '../describe/node.ts';
 import { describePod } from '../describe/pod.ts';
-import { Related } from '../describe/related.ts';
-import { Sheet } from '../describe/sheet.ts';
+import { RelatedObjects } from '../describe/related.ts';
+import { DescribeSheet } from '../describe/sheet.ts';
 import {
   describeCronJob,
   describeDaemonSet,
@@ -16,6 +15,7 @@ import {
 } from '../describe/workloads.ts';
 import { namespaceOf, NONE, textAt } from '../fields.ts';
 import { resourceId } from '../kinds/resource.ts';
+import type { Reply } from '../reply.ts';
 import { selectObjects, type SelectOptions } from '../select/objects.ts';
 import type { Bundle } from '../store/bundle.ts';
 
@@ -24,7 +24,7 @@ export interface DescribeOptions extends SelectOptions {
   showEvents?: boolean;
 }
 
-const DESCRIBERS = new Map<string, (sheet: Sheet, object: JsonObject, related: Related) => void>([
+const DESCRIBERS = new Map<string, (sheet: DescribeSheet, object: JsonObject, related: RelatedObjects) => void>([
   ['pods', describePod],
   ['nodes', describeNode],
   ['configmaps', describeConfigMap],
@@ -39,15 +39,15 @@ const DESCRIBERS = new Map<string, (sheet: Sheet, object: JsonObject, related: R
 ]);
 
 /** `oc describe`. `words` are as for `get`; a name may also be the start of several. */
-export function describe(bundle: Bundle, words: readonly string[], options: DescribeOptions = {}): Answer {
+export function describe(bundle: Bundle, words: readonly string[], options: DescribeOptions = {}): Reply {
   const { groups, notes, errors } = selectObjects(bundle, words, options, {
     skipKeys: () => ['managedFields'],
     byPrefix: true,
   });
-  const related = new Related(bundle);
+  const related = new RelatedObjects(bundle);
   const texts = groups.flatMap(({ resource, objects }) =>
     objects.map((object) => {
-      const sheet = new Sheet();
+      const sheet = new DescribeSheet();
       (DESCRIBERS.get(resourceId(resource)) ?? describeAnything)(sheet, object, related);
       if (options.showEvents !== false) writeEvents(sheet, object, related);
       return sheet.toString();
@@ -56,7 +56,7 @@ export function describe(bundle: Bundle, words: readonly string[], options: Desc
   return { text: texts.join('\n\n'), notes, errors };
 }
 
-function writeEvents(sheet: Sheet, object: JsonObject, related: Related): void {
+function writeEvents(sheet: DescribeSheet, object: JsonObject, related: RelatedObjects): void {
   const events = oldestFirst(related.eventsOf(object));
   if (events.length === 0)
     return sheet.field('Events', related.has('Event', namespaceOf(object) || undefined) ? NONE : '<not gathered>');

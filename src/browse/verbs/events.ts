@@ -1,6 +1,5 @@
 import { UsageError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
-import type { Answer } from '../answer.ts';
 import { column, wide } from '../columns/column.ts';
 import {
   EVENT_MESSAGE,
@@ -15,10 +14,11 @@ import {
 import { textAt } from '../fields.ts';
 import { apiTime } from '../print/age.ts';
 import { printSelection, type PrintOptions } from '../print/objects.ts';
-import { namespaceIn, selectObjects, type Scope } from '../select/objects.ts';
+import type { Reply } from '../reply.ts';
+import { namespaceIn, selectObjects, type NamespaceScope } from '../select/objects.ts';
 import type { Bundle } from '../store/bundle.ts';
 
-export interface EventOptions extends Scope, Pick<PrintOptions, 'output' | 'noHeaders'> {
+export interface EventOptions extends NamespaceScope, Pick<PrintOptions, 'output' | 'noHeaders'> {
   /** `TYPE/NAME`. */
   for?: string;
   /** `Normal`, `Warning`. */
@@ -38,7 +38,7 @@ const COLUMNS = [
 ];
 
 /** `oc events`: oldest first. */
-export async function events(bundle: Bundle, options: EventOptions = {}): Promise<Answer> {
+export async function events(bundle: Bundle, options: EventOptions = {}): Promise<Reply> {
   const isOfType = typeFilter(options.types ?? []);
   const target = options.for === undefined ? undefined : parseTarget(bundle, options.for);
   // The events of a node or an operator are kept in whichever namespace their author chose.

@@ -1,8 +1,8 @@
-import type { Answer } from '../answer.ts';
 import { EVENT_KEYS_NOT_IN_TABLE } from '../columns/events.ts';
 import { POD_KEYS_NOT_IN_TABLE } from '../columns/pods.ts';
-import { resourceId, type Resource } from '../kinds/resource.ts';
+import { resourceId, type ApiResource } from '../kinds/resource.ts';
 import { isTable, printSelection, type PrintOptions } from '../print/objects.ts';
+import type { Reply } from '../reply.ts';
 import { selectObjects, type SelectOptions } from '../select/objects.ts';
 import { sortByField } from '../select/sort.ts';
 import type { Bundle } from '../store/bundle.ts';
@@ -22,7 +22,7 @@ const KEYS_NOT_IN_TABLE = new Map([
 ]);
 
 /** `oc get`. `words` are its arguments: `['pods']`, `['pod', 'a', 'b']`, `['pod/a', 'svc/b']`. */
-export async function get(bundle: Bundle, words: readonly string[], options: GetOptions = {}): Promise<Answer> {
+export async function get(bundle: Bundle, words: readonly string[], options: GetOptions = {}): Promise<Reply> {
   const selection = selectObjects(bundle, words, options, { skipKeys: (resource) => unneededKeys(resource, options) });
   const { sortBy } = options;
   if (sortBy) for (const group of selection.groups) group.objects = sortByField(group.objects, sortBy);
@@ -31,7 +31,7 @@ export async function get(bundle: Bundle, words: readonly string[], options: Get
   return { text, notes: selection.notes, errors: selection.errors };
 }
 
-function unneededKeys(resource: Resource, options: GetOptions): string[] {
+function unneededKeys(resource: ApiResource, options: GetOptions): string[] {
   const { output = '', sortBy = '', fieldSelector = '', showLabels, selector, labelColumns = [] } = options;
   const paths = `${output} ${sortBy} ${fieldSelector}`;
   if (options.showManagedFields || paths.includes('managedFields')) return [];

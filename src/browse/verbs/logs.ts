@@ -1,7 +1,6 @@
 import { maxBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { valueAt, type JsonObject } from '../../model/json.ts';
-import type { LongAnswer } from '../answer.ts';
 import { conditionOf, nameOf, textAt } from '../fields.ts';
 import {
   containersOf,
@@ -14,8 +13,9 @@ import {
   type RunOptions,
 } from '../logs/container.ts';
 import { asChunks, narrowLines, withoutStamp, type LineOptions } from '../logs/lines.ts';
+import type { LongReply } from '../reply.ts';
 import { formatSelector } from '../select/labels.ts';
-import { selectObjects, type Selection } from '../select/objects.ts';
+import { selectObjects, type ObjectSelection } from '../select/objects.ts';
 import type { Bundle } from '../store/bundle.ts';
 import type { StoredFile } from '../store/source.ts';
 
@@ -39,7 +39,7 @@ interface Run {
 }
 
 /** `oc logs`. `target` is `POD` or `TYPE/NAME`, and is left out with a selector. */
-export async function logs(bundle: Bundle, target: string | undefined, options: LogOptions = {}): Promise<LongAnswer> {
+export async function logs(bundle: Bundle, target: string | undefined, options: LogOptions = {}): Promise<LongReply> {
   const notes: string[] = [];
   const pods = await podsMeant(bundle, target, options, notes);
   const runs = pods.flatMap((pod) =>
@@ -66,7 +66,7 @@ async function podsMeant(
   if (!target === !options.selector)
     throw new UsageError('name one pod or TYPE/NAME, or else give a selector with -l.');
   const namespace = options.namespace || bundle.defaultNamespace();
-  const select = (word: string, selector?: string): Selection =>
+  const select = (word: string, selector?: string): ObjectSelection =>
     selectObjects(bundle, [word], { namespace, selector }, { skipKeys: () => ['managedFields'] });
   const withLogs = (objects: JsonObject[]): Promise<LoggedPod[]> =>
     Promise.all(objects.map((object) => loggedPod(bundle, namespace, nameOf(object), object)));

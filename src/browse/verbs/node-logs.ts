@@ -1,9 +1,9 @@
 import { alignRows } from '../../formats/table.ts';
 import { distinct } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import type { Answer, LongAnswer } from '../answer.ts';
 import { nameOf } from '../fields.ts';
 import { asChunks, keepWhere, linesOf, narrowLines, type LineOptions, type Lines } from '../logs/lines.ts';
+import type { LongReply, Reply } from '../reply.ts';
 import type { Bundle } from '../store/bundle.ts';
 import type { StoredFile } from '../store/source.ts';
 
@@ -34,7 +34,7 @@ export async function nodeLogs(
   bundle: Bundle,
   target: string | undefined,
   options: NodeLogOptions = {},
-): Promise<Answer | LongAnswer> {
+): Promise<Reply | LongReply> {
   const all = await journalFiles(bundle);
   if (all.length === 0) throw new UsageError('no node journals were gathered.');
   const isNode =

@@ -1,13 +1,13 @@
 import type { ByteStream } from '../byte-stream.ts';
 
 /** One thing in an archive. A file can be read until the next member is asked for. */
-export type Member =
+export type ArchiveMember =
   | { type: 'file'; name: string; size: number | undefined; open(): ByteStream }
   | { type: 'folder'; name: string }
-  | Link
+  | ArchiveLink
   | { type: 'unreadable'; name: string; reason: string };
 
-export interface Link {
+export interface ArchiveLink {
   type: 'symlink' | 'hardlink';
   name: string;
   target: string;

@@ -1,6 +1,6 @@
 import { EndsEarly, type ByteStream } from '../byte-stream.ts';
 import { SizedBody } from './body.ts';
-import type { Member } from './member.ts';
+import type { ArchiveMember } from './member.ts';
 import { BLOCK, decodeHeader, textAt, type TarHeader } from './tar-header.ts';
 
 const MAX_METADATA_BYTES = 2 ** 20;
@@ -20,7 +20,7 @@ const TYPE = {
 type Overrides = Record<string, string | undefined>;
 
 /** The members of a tar stream. Throws where the stream is cut short or stops making sense. */
-export async function* tarMembers(stream: ByteStream): AsyncGenerator<Member> {
+export async function* tarMembers(stream: ByteStream): AsyncGenerator<ArchiveMember> {
   let overrides: Overrides = {};
   let closed = false;
   for (;;) {
@@ -50,7 +50,7 @@ export async function* tarMembers(stream: ByteStream): AsyncGenerator<Member> {
 }
 
 /** Nothing for a FIFO, a device or a header about the whole archive. */
-function memberOf(header: TarHeader, overrides: Overrides, size: number, body: SizedBody): Member | undefined {
+function memberOf(header: TarHeader, overrides: Overrides, size: number, body: SizedBody): ArchiveMember | undefined {
   const sparseName = overrides['GNU.sparse.name'];
   const name = sparseName ?? overrides.path ?? header.name;
   const { type } = header;

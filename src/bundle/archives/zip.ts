@@ -5,7 +5,7 @@ import { ByteStream, EndsEarly, HolderBroke } from '../byte-stream.ts';
 import type { Reading } from '../reading.ts';
 import { SizedBody, type Body } from './body.ts';
 import { decompress } from './decompress.ts';
-import type { Member } from './member.ts';
+import type { ArchiveMember } from './member.ts';
 
 const LOCAL_HEADER = 0x04034b50;
 /** The central directory, and the records that end it in the 32-bit and the 64-bit format. */
@@ -32,7 +32,7 @@ interface LocalHeader {
 }
 
 /** The members of a zip stream. Throws where the stream is cut short or stops making sense. */
-export async function* zipMembers(stream: ByteStream, reading: Reading): AsyncGenerator<Member> {
+export async function* zipMembers(stream: ByteStream, reading: Reading): AsyncGenerator<ArchiveMember> {
   for (let header = await readHeader(stream); header; header = await readHeader(stream)) {
     const isSized = (header.flags & DESCRIPTOR_FLAG) === 0;
     const body = isSized ? new SizedBody(stream, header.packedSize) : new DescribedBody(stream, header);
@@ -70,7 +70,7 @@ function largePackedSize(extra: Buffer): number {
   return 0xffffffff;
 }
 
-function memberOf(header: LocalHeader, body: Body, reading: Reading): Member {
+function memberOf(header: LocalHeader, body: Body, reading: Reading): ArchiveMember {
   const { name } = header;
   if (name.endsWith('/')) return { type: 'folder', name };
   const method = METHODS[header.method];

@@ -1,4 +1,4 @@
-import { LOG, OBJECTS, type Facts, type Layout } from './layout.ts';
+import { LOG, OBJECTS, type Layout, type PathFacts } from './layout.ts';
 import { objectsCalled } from './resources.ts';
 
 const SYSTEM_NAMESPACE = String.raw`default|(?:kube|openshift)-[a-z\d-]+|[a-z\d-]+-system`;
@@ -23,6 +23,6 @@ export const clusterInfo: Layout = {
   ],
 };
 
-function listIn({ name, namespace }: Record<string, string | undefined>): Facts {
+function listIn({ name, namespace }: Record<string, string | undefined>): PathFacts {
   return { ...(objectsCalled(name) ?? OBJECTS), ...(namespace && { namespace }) };
 }

@@ -1,13 +1,13 @@
 import type { DocumentKind, Origin } from '../../model/origin.ts';
 
-export type Facts = Omit<Origin, 'layout'>;
+export type PathFacts = Omit<Origin, 'layout'>;
 type Groups = Record<string, string | undefined>;
 
 /**
  * A pattern for a path, and what a match says. The path starts with a slash and has lost its compression suffix.
  * Named groups fill the Origin's fields of the same name, unless a function takes them instead.
  */
-export type Rule = readonly [RegExp, Facts | ((groups: Groups) => Facts)];
+type Rule = readonly [RegExp, PathFacts | ((groups: Groups) => PathFacts)];
 
 /** Knows paths and nothing else, so it serves a folder and a streamed archive alike. The first rule to match wins. */
 export interface Layout {
@@ -15,12 +15,12 @@ export interface Layout {
   rules: readonly Rule[];
 }
 
-export const LOG: Facts = { content: 'log' };
-export const OBJECTS: Facts = { content: 'objects' };
-export const TEXT: Facts = { content: 'text' };
-export const OTHER: Facts = { content: 'other' };
+export const LOG: PathFacts = { content: 'log' };
+export const OBJECTS: PathFacts = { content: 'objects' };
+export const TEXT: PathFacts = { content: 'text' };
+export const OTHER: PathFacts = { content: 'other' };
 
-export function document(kind: DocumentKind): Facts {
+export function document(kind: DocumentKind): PathFacts {
   return { content: 'document', kind };
 }
 

@@ -1,4 +1,4 @@
-import { OBJECTS, type Facts } from './layout.ts';
+import { OBJECTS, type PathFacts } from './layout.ts';
 
 const KINDS_BY_GROUP: Record<string, string> = {
   '': 'ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod ReplicationController ResourceQuota Service ServiceAccount',
@@ -33,17 +33,17 @@ const SHORT_NAMES: Record<string, string> = {
   version: 'clusterversions',
 };
 
-let resources: Map<string, Facts> | undefined;
+let resources: Map<string, PathFacts> | undefined;
 
 /** The objects in a file or folder that a collector named after them: `pods`, `node`, `pvcs`, `storage-classes`. */
-export function objectsCalled(name = ''): Facts | undefined {
+export function objectsCalled(name = ''): PathFacts | undefined {
   resources ??= indexResources();
   const word = name.replaceAll('-', '');
   return resources.get(Object.hasOwn(SHORT_NAMES, word) ? SHORT_NAMES[word]! : word);
 }
 
-function indexResources(): Map<string, Facts> {
-  const index = new Map<string, Facts>();
+function indexResources(): Map<string, PathFacts> {
+  const index = new Map<string, PathFacts>();
   for (const [group, kinds] of Object.entries(KINDS_BY_GROUP)) {
     for (const kind of kinds.split(' ')) {
       const singular = kind.toLowerCase();

@@ -9,7 +9,7 @@ export interface Location {
   site: string;
 }
 
-export interface Run {
+export interface RemoteRun {
   url: string;
   job: string;
   /** A string, since build ids exceed 2^53. */
@@ -51,7 +51,7 @@ function decodePath(text: string): string {
 }
 
 /** The run that a location is, or lies in. */
-export function runAt({ site, bucket, path }: Location): Run | undefined {
+export function runAt({ site, bucket, path }: Location): RemoteRun | undefined {
   const match = RUN_PATH.exec(path);
   const { job, buildId } = match?.groups ?? {};
   return match && job && buildId ? { url: `${site}${bucket}/${match[0]}`, job, buildId } : undefined;

@@ -3,12 +3,12 @@ import { UsageError } from '../../model/errors.ts';
 import { ByteStream } from '../byte-stream.ts';
 import type { Transfer } from './download.ts';
 import { listPages, objectBytes, type StoredObject } from './gcs.ts';
-import { isJob, locate, runAt, type Location, type Run } from './location.ts';
+import { isJob, locate, runAt, type Location, type RemoteRun } from './location.ts';
 
 const MAX_POINTER_BYTES = 4096;
 
 /** A job's runs, newest first. */
-export async function* runsOfJob(url: string, job: Location, transfer: Transfer): AsyncGenerator<Run> {
+export async function* runsOfJob(url: string, job: Location, transfer: Transfer): AsyncGenerator<RemoteRun> {
   if (!isJob(job)) throw new UsageError(`${url}: this is neither a run nor a job. A job's URL ends in logs/JOB.`);
   const prefix = `${job.path}/`;
   const builds: { id: string; pointer?: StoredObject }[] = [];

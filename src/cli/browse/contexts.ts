@@ -8,8 +8,7 @@ import { alignRows } from '../../formats/table.ts';
 import { UsageError } from '../../model/errors.ts';
 import { printable } from '../../model/words.ts';
 import { print, warn } from '../output.ts';
-import type { BundleFlags } from './flags/shared.ts';
-import { openInputs, openSession, userFolders } from './session.ts';
+import { openInputs, openSession, userFolders, type BundleFlags } from './session.ts';
 
 export interface UseFlags extends BundleFlags {
   id?: string;

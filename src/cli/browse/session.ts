@@ -1,4 +1,4 @@
-import type { Answer, LongAnswer } from '../../browse/answer.ts';
+import type { LongReply, Reply } from '../../browse/reply.ts';
 import type { Bundle } from '../../browse/store/bundle.ts';
 import { contextCalled, loadContexts, type Context } from '../../browse/store/contexts.ts';
 import { xdgFolders, type Folders } from '../../browse/store/folders.ts';
@@ -8,14 +8,13 @@ import type { Limits } from '../../model/limits.ts';
 import { printable } from '../../model/words.ts';
 import { print, warn } from '../output.ts';
 import { startProgress } from '../progress.ts';
-import type { BundleFlags } from './flags/shared.ts';
 
 // Loaded with the session: each further module that `get` waited for would cost it a millisecond or two.
 export { events } from '../../browse/verbs/events.ts';
 export { get } from '../../browse/verbs/get.ts';
 export { tuneForShortRun } from '../tuning.ts';
 
-export interface Session {
+interface Session {
   bundle: Bundle;
   inputs: string[];
   /** From `-n`, the environment or the saved project; undefined leaves it to the bundle. */
@@ -56,11 +55,17 @@ export async function openSession(flags: BundleFlags, onProblem = warnOf): Promi
   return { bundle: await openInputs(inputs, flags.limit, { onProblem }), inputs, namespace, context };
 }
 
-export async function show({ text, notes = [], errors = [] }: Answer | LongAnswer): Promise<void> {
+export async function show({ text, notes = [], errors = [] }: Reply | LongReply): Promise<void> {
   // Scripts match these as `oc` words them, so they get no prefix.
   for (const line of [...notes, ...errors]) process.stderr.write(`${printable(line)}\n`);
   if (errors.length > 0) process.exitCode = 2;
   // Logs and templates reach a pipe as they are; only a terminal would obey what is in them.
   for await (const chunk of typeof text === 'string' ? [text] : text)
     await print(process.stdout.isTTY ? printable(chunk) : chunk);
+}
+
+export interface BundleFlags {
+  bundle?: string;
+  namespace?: string;
+  limit?: Limits;
 }

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { parseDuration } from '../../formats/time.ts';
 import { countArgument, formatOption, limitOption, timeArgument, withExamples } from '../options.ts';
-import type { QueryFlags } from '../query/run.ts';
+import type { LogQueryFlags } from '../query/run.ts';
 
 export function addQueryCommand(program: Command): void {
   const command = program
@@ -20,7 +20,7 @@ export function addQueryCommand(program: Command): void {
       new Option('--at <time>', "a metric query's value at one time").argParser(timeArgument).conflicts('step'),
     )
     .addOption(limitOption())
-    .action(async (text: string, inputs: string[], flags: QueryFlags) => {
+    .action(async (text: string, inputs: string[], flags: LogQueryFlags) => {
       await (await import('../query/run.ts')).query(text, inputs, flags);
     });
   withExamples(

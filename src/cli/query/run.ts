@@ -4,7 +4,7 @@ import type { Limits } from '../../model/limits.ts';
 import { print, usesColour, warn } from '../output.ts';
 import { startProgress } from '../progress.ts';
 
-export interface QueryFlags extends Pick<QueryOptions, 'since' | 'until' | 'head' | 'tail' | 'at'> {
+export interface LogQueryFlags extends Pick<QueryOptions, 'since' | 'until' | 'head' | 'tail' | 'at'> {
   format: Format;
   cite?: boolean;
   step?: number;
@@ -13,7 +13,7 @@ export interface QueryFlags extends Pick<QueryOptions, 'since' | 'until' | 'head
 
 const BATCH_LENGTH = 2 ** 16;
 
-export async function query(text: string, inputs: string[], flags: QueryFlags): Promise<void> {
+export async function query(text: string, inputs: string[], flags: LogQueryFlags): Promise<void> {
   const progress = startProgress();
   const warned = new Set<string>();
   const warnOnce = (message: string): void => {

@@ -4,7 +4,7 @@ import { judge } from '../../engine/judge/judge.ts';
 import { pathsIn } from '../../engine/paths.ts';
 import { buildReport } from '../../engine/report.ts';
 import { objectsIn } from '../../engine/report-objects.ts';
-import { Clock } from '../../logs/clock.ts';
+import { LogClock } from '../../logs/clock.ts';
 import { withLogs } from '../../logs/store.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Problem } from '../../model/evidence.ts';
@@ -32,7 +32,7 @@ export async function serveBundle(bundles: string[], options: ServeOptions): Pro
   };
 
   await withLogs(bundles, { limits, onProblem }, async (store) => {
-    const span = new Clock(store).span();
+    const span = new LogClock(store).span();
     const server = await listen(
       bundleRoutes(analysis, { store, end: span?.end ?? store.facts.gatheredAt ?? lastMoment(report) }),
       options,

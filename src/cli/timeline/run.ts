@@ -6,7 +6,7 @@ import { plural } from '../../model/words.ts';
 import { Screen } from '../../report/text-layout.ts';
 import { raft } from '../../timeline/raft/raft.ts';
 import { raftText } from '../../timeline/raft/text.ts';
-import type { Result } from '../../timeline/result.ts';
+import type { ResultHeader } from '../../timeline/result.ts';
 import { timelineText } from '../../timeline/text.ts';
 import { timeline } from '../../timeline/timeline.ts';
 import { traceAllPods } from '../../timeline/trace/all-pods.ts';
@@ -62,7 +62,7 @@ export function runRaft(inputs: string[], flags: RaftFlags): Promise<void> {
   return answer(flags, (options) => raft(inputs, { ...options, objectiveMs: flags.objective }), raftText);
 }
 
-async function answer<T extends Result>(
+async function answer<T extends ResultHeader>(
   { format, limit, since, until, node, namespace }: Flags,
   work: (options: ScanOptions & Filter) => Promise<T>,
   render: (result: T, screen: Screen) => string[],

@@ -1,6 +1,6 @@
 import { UsageError } from '../../model/errors.ts';
 import { changeLine, watchVerdict } from '../../timeline/raft/text.ts';
-import { watchRaft, type Change } from '../../timeline/raft/watch.ts';
+import { watchRaft, type StatusChange } from '../../timeline/raft/watch.ts';
 import { print, printAs } from '../output.ts';
 
 export interface WatchFlags {
@@ -15,7 +15,7 @@ export interface WatchFlags {
 export async function runWatch(command: string[], flags: WatchFlags): Promise<void> {
   const { format, objective, timeout = 4 * objective } = flags;
   if (timeout < objective) throw new UsageError('--timeout is shorter than --objective.');
-  const showChange = (change: Change): void => void print(`${changeLine(change)}\n`);
+  const showChange = (change: StatusChange): void => void print(`${changeLine(change)}\n`);
   const watch = await watchRaft(command, {
     objectiveMs: objective,
     intervalMs: flags.interval,

@@ -18,7 +18,7 @@ import type { BugRecord } from '../run.ts';
 import { bugsInCsv } from './csv.ts';
 import { bugsInExport, type BugText } from './exports.ts';
 
-export interface BugOptions {
+interface BugOptions {
   /** What goes before a key to make its link, where the file gives none. */
   linkPrefix?: string;
   onProblem(message: string): void;

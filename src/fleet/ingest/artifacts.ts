@@ -11,7 +11,7 @@ import { DEFAULT_LIMITS } from '../../model/limits.ts';
 import type { TestCase } from '../../model/records.ts';
 import type { Report } from '../../model/report.ts';
 
-export interface TestResult extends Pick<TestCase, 'suite' | 'name' | 'outcome' | 'durationSeconds'> {
+export interface StoredTestResult extends Pick<TestCase, 'suite' | 'name' | 'outcome' | 'durationSeconds'> {
   /** The lines of its `<failure>`, which are all that search.ci has. */
   failure: string[];
   /** Of a test that failed: those, and what else it printed. */
@@ -22,7 +22,7 @@ export interface Artifacts {
   /** The text of `prowjob.json` and its like, by name. */
   documents: Map<string, string>;
   buildLog: string;
-  tests: TestResult[];
+  tests: StoredTestResult[];
   /** Damage to the files above. That to others is in the report's coverage. */
   problems: Problem[];
   report: Report;
@@ -82,7 +82,7 @@ export async function readArtifacts(
   return { ...kept, report };
 }
 
-function testsIn(xml: string, onProblem: (reason: string) => void): TestResult[] {
+function testsIn(xml: string, onProblem: (reason: string) => void): StoredTestResult[] {
   const quiet = xml.replace(PRINTED, '');
   const tests = readJunit(quiet, { onProblem });
   const printedMore = quiet.length < xml.length && tests.some(({ outcome }) => outcome === 'failed');

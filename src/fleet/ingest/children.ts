@@ -5,24 +5,24 @@ import type { ScanInput } from '../../engine/scan/scan.ts';
 import { maxBy } from '../../model/collections.ts';
 import type { ChildRun, Report } from '../../model/report.ts';
 import { plural } from '../../model/words.ts';
-import { groupByReason, type Reason } from '../triage/reasons.ts';
+import { groupByReason, type RunReason } from '../triage/reasons.ts';
 
 export interface Followed {
   report: Report;
   /** The reason of most of the failed child runs, where there is one. */
-  reason?: Reason;
+  reason?: RunReason;
 }
 
 /** Asks `read` for the reasons of at most `most` of the child runs in which tests failed. */
 export async function withChildReasons(
   report: Report,
-  read: (child: ChildRun) => Promise<Reason | undefined>,
+  read: (child: ChildRun) => Promise<RunReason | undefined>,
   most = Infinity,
 ): Promise<Followed> {
   const { job } = report.cluster;
   const [lead, ...others] = report.findings;
   if (!job?.children || !lead) return { report };
-  const known = new Map<ChildRun, Reason>();
+  const known = new Map<ChildRun, RunReason>();
   for (const child of job.children.filter(({ failedTests }) => failedTests > 0).slice(0, most)) {
     const reason = await read(child);
     if (reason?.title) known.set(child, reason);

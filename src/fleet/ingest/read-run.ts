@@ -5,7 +5,7 @@ import { groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { hasFailed, type RunRecord } from '../run.ts';
 import { reasonOf } from '../triage/reasons.ts';
-import { MOST_TEXT_BYTES, readArtifacts, type TestResult } from './artifacts.ts';
+import { MOST_TEXT_BYTES, readArtifacts, type StoredTestResult } from './artifacts.ts';
 import type { RunSource } from './discover.ts';
 import { metadataOf } from './metadata.ts';
 import { signatureOf } from './signature.ts';
@@ -31,7 +31,7 @@ export async function readRun(source: RunSource, keepDamaged = false): Promise<R
 }
 
 /** A test that ran in several suites of one run has its worst result. */
-function testLists(tests: TestResult[]): Pick<RunRecord, 'passedTests' | 'failedTests' | 'flakedTests'> {
+function testLists(tests: StoredTestResult[]): Pick<RunRecord, 'passedTests' | 'failedTests' | 'flakedTests'> {
   const lists = { failed: [] as string[], flaked: [] as string[], passed: [] as string[] };
   for (const [name, results] of groupBy(tests, (test) => test.name)) {
     const worst = (['failed', 'flaked', 'passed'] as const).find((wanted) =>
@@ -42,7 +42,7 @@ function testLists(tests: TestResult[]): Pick<RunRecord, 'passedTests' | 'failed
   return { passedTests: lists.passed, failedTests: lists.failed, flakedTests: lists.flaked };
 }
 
-function failureText(tests: TestResult[]): string {
+function failureText(tests: StoredTestResult[]): string {
   return tests
     .filter(({ outcome }) => outcome === 'failed' || outcome === 'flaked')
     .map(({ suite, name, failure }) => [`# ${suite ? `${suite}.` : ''}${name}`, ...failure].join('\n'))

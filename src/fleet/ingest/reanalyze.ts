@@ -5,7 +5,7 @@ import { payloadInLog } from '../../formats/ci/job-log.ts';
 import type { Report } from '../../model/report.ts';
 import { hasFailed, type RunRecord } from '../run.ts';
 import { reasonOf } from '../triage/reasons.ts';
-import { entryOf, type TestResult } from './artifacts.ts';
+import { entryOf, type StoredTestResult } from './artifacts.ts';
 import { signatureOf } from './signature.ts';
 
 const KEPT_FILE = /^build-log\.txt|\.xml$|^(?:prowjob|finished)\.json$/;
@@ -40,8 +40,8 @@ export async function reanalyzed(run: RunRecord): Promise<RunRecord> {
 }
 
 /** Undoes `failureText`: `# SUITE.NAME` and then the failure's lines, with an empty line between tests. */
-function storedTests({ junit, failedTests, flakedTests }: RunRecord): TestResult[] {
-  const outcomes = new Map<string, TestResult['outcome']>([
+function storedTests({ junit, failedTests, flakedTests }: RunRecord): StoredTestResult[] {
+  const outcomes = new Map<string, StoredTestResult['outcome']>([
     ...flakedTests.map((name) => [name, 'flaked'] as const),
     ...failedTests.map((name) => [name, 'failed'] as const),
   ]);
@@ -63,7 +63,7 @@ function storedTests({ junit, failedTests, flakedTests }: RunRecord): TestResult
   });
 }
 
-function junitOf(tests: TestResult[]): string {
+function junitOf(tests: StoredTestResult[]): string {
   const escaped = (text: string): string => text.replace(/[&<"]/g, (character) => `&#${character.charCodeAt(0)};`);
   const suites = tests.map(({ suite, name, outcome, failure }) => {
     const element = outcome === 'flaked' ? 'flakyFailure' : 'failure';

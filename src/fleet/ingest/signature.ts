@@ -3,10 +3,10 @@ import { parseLogLine } from '../../formats/log-line.ts';
 import { lineTemplate } from '../../formats/template.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Report, Role } from '../../model/report.ts';
-import type { Artifacts, TestResult } from './artifacts.ts';
 import type { Signature } from '../run.ts';
 import { reasonTraits } from '../triage/reasons.ts';
 import { TEST_TRAIT } from '../triage/traits.ts';
+import type { Artifacts, StoredTestResult } from './artifacts.ts';
 
 const TROUBLE =
   /error|fail|fatal|panic|timed? ?out|unable|cannot|can't|could not|couldn't|did not|does ?n[o']t|refused|denied|exceeded|not found|no such|invalid|unexpected/i;
@@ -50,7 +50,7 @@ export function signatureOf(input: Pick<Artifacts, 'report' | 'tests' | 'buildLo
     ...failures.flatMap(failureMessages),
     ...logged.filter((trait) => !harmless.has(trait)),
   ]);
-  const names = (list: TestResult[]): string[] => list.slice(0, MOST_TRAITS).map(({ name }) => TEST_TRAIT + name);
+  const names = (list: StoredTestResult[]): string[] => list.slice(0, MOST_TRAITS).map(({ name }) => TEST_TRAIT + name);
   const traits = new Set(
     failed ? [...reasonTraits(report), ...[...messages].slice(0, MOST_TRAITS), ...names(failures)] : [],
   );
@@ -65,17 +65,17 @@ function evidenceOf({ findings }: Report, role: Role): string[] {
 }
 
 /** A failure opens with its reason, whatever words that uses. */
-function openingOf({ failure }: TestResult): string[] {
+function openingOf({ failure }: StoredTestResult): string[] {
   const lines = failure.filter((line) => line.trim()).slice(0, OF_A_TEST.opening);
   return lines.flatMap((line) => templateOf(line) ?? []);
 }
 
-function flakeMessages(test: TestResult): string[] {
+function flakeMessages(test: StoredTestResult): string[] {
   return [...openingOf(test), ...troubleIn(test.failure)];
 }
 
 /** A test that timed out may say why only in the error that it printed at every try. */
-function failureMessages(test: TestResult): string[] {
+function failureMessages(test: StoredTestResult): string[] {
   const printed = test.printed.flatMap((line) => (TROUBLE.test(line) && templateOf(line)) || []);
   const repeated = [...groupBy(printed, (template) => template).values()]
     .filter((copies) => copies.length > 2)

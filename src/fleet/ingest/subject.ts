@@ -6,13 +6,13 @@ import { UsageError } from '../../model/errors.ts';
 import { runKey, type RunId } from '../run.ts';
 import type { Store } from '../store/store.ts';
 import { reasonOf } from '../triage/reasons.ts';
-import type { Subject } from '../triage/similar.ts';
+import type { SoughtFailure } from '../triage/similar.ts';
 import { readArtifacts } from './artifacts.ts';
 import { isRunFolder, runInFolder } from './discover.ts';
 import { signatureOf } from './signature.ts';
 
 /** What `input` shows: a stored run as `JOB/BUILD` or `BUILD`, a stored bug by its key, or anything that `analyze` takes. */
-export async function subjectOf(store: Store, input: string): Promise<Subject> {
+export async function subjectOf(store: Store, input: string): Promise<SoughtFailure> {
   const isPlace = input === '-' || isRemote(input) || existsSync(input);
   const id = runIdOf(input, isPlace);
   const stored = id && (await storedRun(store, id));
@@ -34,14 +34,14 @@ function runIdOf(input: string, isPlace: boolean): RunId | undefined {
   return !isPlace || (input !== '-' && isRunFolder(input)) ? runInFolder(input) : undefined;
 }
 
-async function runWithBuildId(store: Store, buildId: string): Promise<Subject | undefined> {
+async function runWithBuildId(store: Store, buildId: string): Promise<SoughtFailure | undefined> {
   const [run, other] = (await store.outcomes({})).filter((each) => each.buildId === buildId);
   if (run && other)
     throw new UsageError(`several jobs have a run ${buildId}; name one, such as ${run.job}/${buildId}.`);
   return run && storedRun(store, run);
 }
 
-async function storedRun(store: Store, id: RunId): Promise<Subject | undefined> {
+async function storedRun(store: Store, id: RunId): Promise<SoughtFailure | undefined> {
   const [run] = await store.find([id]);
   if (!run) return undefined;
   const holders = await store.holders('traits', { jobs: [run.job], since: run.finished, until: run.finished + 1 });

@@ -2,10 +2,10 @@
 import type { PayloadChange } from '../../formats/ci/changelog.ts';
 import { compareText, distinct, groupBy, maxBy } from '../../model/collections.ts';
 import type { FailedRun, Finding, RunsOverview, SharedReason } from '../../model/report.ts';
-import { groupByReason, type Reason } from '../triage/reasons.ts';
+import { groupByReason, type RunReason } from '../triage/reasons.ts';
 import { rankSuspects } from './suspects.ts';
 
-export interface PayloadRun extends Reason, Omit<FailedRun, 'passedOnRetry'> {
+export interface PayloadRun extends RunReason, Omit<FailedRun, 'passedOnRetry'> {
   traits: string[];
   /** The first finding of its report. */
   lead?: Finding;

@@ -8,7 +8,7 @@ const MOST_CHARACTERS = 2000;
 /** A query can be stopped only between texts, so what one text may cost is bounded too. */
 const MOST_INSTRUCTIONS = 2500;
 
-export type Pattern = Pick<LineQuery, 'regex' | 'matchesWhole' | 'literals'>;
+type Pattern = Pick<LineQuery, 'regex' | 'matchesWhole' | 'literals'>;
 
 /** `what` names the option in the error. */
 export function compileRegex(source: string, what: string): UserRegex {

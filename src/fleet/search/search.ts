@@ -1,7 +1,7 @@
 import { compareText, groupBy, sumBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Time } from '../../model/time.ts';
-import { hasFailed, runKey, type Bug, type Run, type RunId } from '../run.ts';
+import { hasFailed, runKey, type Bug, type CiRun, type RunId } from '../run.ts';
 import { oldestFirst } from '../store/columns.ts';
 import type { JobTotals, LineHits, RunText, Selection, Store } from '../store/store.ts';
 import { compilePattern, compileRegex } from './pattern.ts';
@@ -16,7 +16,7 @@ export interface Excerpt {
   matching: number[];
 }
 
-export interface RunMatch extends Run {
+export interface RunMatch extends CiRun {
   excerpts: Excerpt[];
 }
 
@@ -139,7 +139,7 @@ class Matches {
     this.bytesLeft = query.maxBytes;
   }
 
-  addRun(run: Run, pattern: string, file: FileType, hits: LineHits): void {
+  addRun(run: CiRun, pattern: string, file: FileType, hits: LineHits): void {
     const match = this.runs.get(runKey(run)) ?? { ...run, excerpts: [] };
     this.runs.set(runKey(run), match);
     if (!this.firstPatterns.has(runKey(run))) this.firstPatterns.set(runKey(run), pattern);

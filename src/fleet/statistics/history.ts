@@ -3,7 +3,7 @@ import type { Time } from '../../model/time.ts';
 import { fisherGreater, shareOf, type Rate } from './fisher.ts';
 
 /** Runs in order of time, and the ascending positions of those that showed the failure. */
-export interface Series {
+export interface HitSeries {
   times: Time[];
   hits: number[];
 }
@@ -18,7 +18,7 @@ export interface ChangePoint {
 }
 
 /** The likeliest moment for one step in the rate. Whether there was a step at all is for `p` to say. */
-export function findChangePoint({ times, hits }: Series): ChangePoint | undefined {
+export function findChangePoint({ times, hits }: HitSeries): ChangePoint | undefined {
   let best = { position: 0, hitsBefore: 0, fit: -Infinity };
   // The best cut always lies just before or just after a hit.
   for (let cut = 0; cut < 2 * hits.length; cut++) {
@@ -54,7 +54,7 @@ export const FIX_RISK = 0.01;
 const MOST_CLEAN_RUNS = 200_000;
 
 /** Judges the clean runs since `fixedAt`, or else since the last failure, against the rate while it was failing. */
-export function checkFix({ times, hits }: Series, risk: number, fixedAt?: Time): FixCheck | undefined {
+export function checkFix({ times, hits }: HitSeries, risk: number, fixedAt?: Time): FixCheck | undefined {
   const [first, last] = [hits[0], hits.at(-1)];
   if (first === undefined || last === undefined) return undefined;
   const lastSeen = times[last]!;

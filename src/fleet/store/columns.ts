@@ -1,11 +1,11 @@
 // Both stores have the same columns, named as the fields of the records.
 import { compareText } from '../../model/collections.ts';
-import { runKey, type BugRecord, type Outcome, type RunId, type RunRecord } from '../run.ts';
+import { runKey, type BugRecord, type RunId, type RunOutcome, type RunRecord } from '../run.ts';
 import type { Variants } from '../variants.ts';
 
 export type ColumnType = 'text' | 'time' | 'list';
 export type Columns = Record<string, ColumnType>;
-export type Row = Record<string, string | number | string[]>;
+export type StoredRow = Record<string, string | number | string[]>;
 
 export const RUN_METADATA: Columns = {
   job: 'text',
@@ -49,7 +49,7 @@ export function namesOf(columns: Columns): string {
 // The payload stands in the JSON of the variants, so that a store needs no new column and older ones open as they are.
 export const HAS_PAYLOAD = `variants LIKE '%"payload":%'`;
 
-export function runRow({ payload, ...run }: RunRecord): Row {
+export function runRow({ payload, ...run }: RunRecord): StoredRow {
   return storable({ ...run, key: runKey(run), variants: JSON.stringify({ ...run.variants, payload }) });
 }
 
@@ -58,7 +58,7 @@ export function parseVariants(json: string): Pick<RunRecord, 'variants' | 'paylo
   return { variants, payload };
 }
 
-export function recordOf({ key: _key, batch: _batch, ...row }: Row): RunRecord {
+export function recordOf({ key: _key, batch: _batch, ...row }: StoredRow): RunRecord {
   return { ...row, ...parseVariants(row.variants as string) } as unknown as RunRecord;
 }
 
@@ -66,12 +66,12 @@ export function payloadsOf(rows: (RunId & { variants: string })[]): (RunId & { p
   return rows.map(({ job, buildId, variants }) => ({ job, buildId, payload: parseVariants(variants).payload! }));
 }
 
-export function bugRow(bug: BugRecord): Row {
+export function bugRow(bug: BugRecord): StoredRow {
   return storable({ ...bug });
 }
 
 /** Databases want well-formed text without NULs; a list's values are one line each, and not empty. */
-function storable(row: Row): Row {
+function storable(row: StoredRow): StoredRow {
   const clean = (text: string): string => text.replace(/[\0\p{Surrogate}]/gu, '\ufffd');
   const cleanList = (list: string[]): string[] => list.filter(Boolean).map((text) => clean(text).replaceAll('\n', ' '));
   return Object.fromEntries(
@@ -83,12 +83,12 @@ function storable(row: Row): Row {
 }
 
 /** The rows of `bugs` that differ from what is `stored`; of several with one key, the last. */
-export function changedBugs(bugs: BugRecord[], stored: Row[]): Row[] {
-  const content = (row: Row): string => JSON.stringify(Object.keys(BUG_COLUMNS).map((name) => row[name]));
+export function changedBugs(bugs: BugRecord[], stored: StoredRow[]): StoredRow[] {
+  const content = (row: StoredRow): string => JSON.stringify(Object.keys(BUG_COLUMNS).map((name) => row[name]));
   const known = new Set(stored.map(content));
   return [...new Map(bugs.map((bug) => [bug.key, bugRow(bug)])).values()].filter((row) => !known.has(content(row)));
 }
 
-export function oldestFirst(a: Outcome, b: Outcome): number {
+export function oldestFirst(a: RunOutcome, b: RunOutcome): number {
   return a.finished - b.finished || compareText(a.job, b.job) || compareText(a.buildId, b.buildId);
 }

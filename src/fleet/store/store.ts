@@ -2,7 +2,7 @@
 import type { Literals } from '../../formats/user-regex.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Time } from '../../model/time.ts';
-import type { Bug, BugRecord, Outcome, Run, RunId, RunRecord } from '../run.ts';
+import type { Bug, BugRecord, CiRun, RunId, RunOutcome, RunRecord } from '../run.ts';
 import type { Variants } from '../variants.ts';
 
 export const STORE_FORMAT = 1;
@@ -94,7 +94,7 @@ export interface Store {
   prune(time: Time): Promise<number>;
 
   /** Those of `ids` that are stored, with their metadata. */
-  find(ids: RunId[]): Promise<Run[]>;
+  find(ids: RunId[]): Promise<CiRun[]>;
   report(id: RunId): Promise<string | undefined>;
   /** All that is kept of a run. */
   record(id: RunId): Promise<RunRecord | undefined>;
@@ -102,11 +102,11 @@ export interface Store {
   payloads(): Promise<(RunId & { payload: string })[]>;
   jobs(selection: Selection): Promise<JobTotals[]>;
   /** Oldest first. */
-  outcomes(selection: Selection): Promise<Outcome[]>;
+  outcomes(selection: Selection): Promise<RunOutcome[]>;
   /** When each run finished, in no order. */
   finishTimes(selection: Selection): Promise<Time[]>;
   /** Newest first. */
-  runs(selection: Selection, most: number): Promise<Run[]>;
+  runs(selection: Selection, most: number): Promise<CiRun[]>;
   /** The number of runs that have each value in that list. */
   tally(list: ListName, selection: Selection): Promise<Map<string, number>>;
   /** The runs that have any of `values` in that list, with those that they have; without `values`, whole lists. */
@@ -114,6 +114,6 @@ export interface Store {
   /** Of `traits`; without them, of every trait that an unexplained failure has. */
   traitCounts(selection: Selection, traits?: string[]): Promise<TraitCount[]>;
   bugs(): Promise<Bug[]>;
-  grepRuns(texts: RunText[], query: LineQuery, selection: Selection, onHit: OnHit<Run>): Promise<void>;
+  grepRuns(texts: RunText[], query: LineQuery, selection: Selection, onHit: OnHit<CiRun>): Promise<void>;
   grepBugs(query: LineQuery, onHit: OnHit<Bug>): Promise<void>;
 }

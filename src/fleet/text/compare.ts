@@ -1,6 +1,6 @@
 import { formatCount, plural } from '../../model/words.ts';
 import type { FixCheck } from '../statistics/history.ts';
-import type { CompareOptions, Comparison, Difference } from '../triage/compare.ts';
+import type { CompareOptions, Comparison, RateDifference } from '../triage/compare.ts';
 import { describeChange, describeRate, minuteOf, percent, type TextLine } from '../wording.ts';
 
 const INDENT = ' '.repeat(11);
@@ -24,7 +24,7 @@ function caveats({ by, compared, tooFewRuns }: Comparison, { only }: CompareOpti
   return tooFewRuns ? ['These are too few runs for any change to show.'] : [];
 }
 
-function differenceLines({ name, verdict, base, sample, p, q, change, fix }: Difference): TextLine[] {
+function differenceLines({ name, verdict, base, sample, p, q, change, fix }: RateDifference): TextLine[] {
   const chance = (value: number): string => (value < 0.001 ? value.toExponential(1) : value.toFixed(3));
   return [
     '',

@@ -2,7 +2,7 @@
 import { sumBy } from '../../model/collections.ts';
 import { days, hours, type Time } from '../../model/time.ts';
 import { resolveFilter } from '../filter.ts';
-import { runKey, type Outcome, type Run } from '../run.ts';
+import { runKey, type CiRun, type RunOutcome } from '../run.ts';
 import { DEFAULT_FALSE_DISCOVERY_RATE, withQValues } from '../statistics/discoveries.ts';
 import { shareOf } from '../statistics/fisher.ts';
 import { findChangePoint, type ChangePoint } from '../statistics/history.ts';
@@ -29,7 +29,7 @@ export interface FailureGroup {
   counts: number[];
   overRepresented: Concentration[];
   /** The newest few. */
-  examples: Run[];
+  examples: CiRun[];
 }
 
 export interface Causes {
@@ -44,11 +44,11 @@ export interface Causes {
   /** Unexplained failures that resemble no other. */
   loners: number;
   /** Those, newest first, up to a limit. The title of one without a reason is its first error. */
-  newestLoners: (Run & { resembles?: string })[];
+  newestLoners: (CiRun & { resembles?: string })[];
 }
 
 /** A failed run, and its position among all that passed or failed. */
-interface Failure extends Outcome {
+interface Failure extends RunOutcome {
   position: number;
 }
 
@@ -81,7 +81,7 @@ export async function findCauses(store: Store, filter?: string): Promise<Causes>
     jobs,
   );
   const examples = new Map(newest.map((run) => [runKey(run), run]));
-  const newestOf = (runs: Failure[], most: number): Run[] =>
+  const newestOf = (runs: Failure[], most: number): CiRun[] =>
     runs
       .slice(-most)
       .reverse()
@@ -115,7 +115,7 @@ export async function findCauses(store: Store, filter?: string): Promise<Causes>
 }
 
 /** All the runs of one of the groups that `findCauses` gives, newest first. */
-export async function runsOfGroup(store: Store, id: string, filter?: string): Promise<Group<Outcome> | undefined> {
+export async function runsOfGroup(store: Store, id: string, filter?: string): Promise<Group<RunOutcome> | undefined> {
   const { selection, jobs } = await resolveFilter(store, filter);
   const failed = await store.outcomes({ ...selection, only: 'failed' });
   const groups = await groupFailures(
@@ -128,7 +128,7 @@ export async function runsOfGroup(store: Store, id: string, filter?: string): Pr
   return group && { ...group, runs: group.runs.toReversed() };
 }
 
-function interleave(failed: Outcome[], passTimes: Time[]): { times: Time[]; failures: Failure[] } {
+function interleave(failed: RunOutcome[], passTimes: Time[]): { times: Time[]; failures: Failure[] } {
   const times = Array.from(new Float64Array(passTimes.concat(failed.map(({ finished }) => finished))).sort());
   let next = 0;
   const failures = failed.map((run) => {

@@ -2,7 +2,7 @@ import { append, compareText, maxBy, type NonEmpty } from '../../model/collectio
 import type { Holder, TraitCount } from '../store/store.ts';
 import { isNoise, isTestTrait, type FleetSize } from './traits.ts';
 
-export interface Cluster {
+interface Cluster {
   /** The trait that gathered these runs. */
   template: string;
   runs: Holder[];

@@ -4,14 +4,20 @@ import { UsageError } from '../../model/errors.ts';
 import { days, toIso, type Time } from '../../model/time.ts';
 import { plural } from '../../model/words.ts';
 import { narrow, newestOf } from '../filter.ts';
-import { runKey, type Outcome } from '../run.ts';
+import { runKey, type RunOutcome } from '../run.ts';
 import { DEFAULT_FALSE_DISCOVERY_RATE, withQValues } from '../statistics/discoveries.ts';
 import { fisherTwoSided, shareOf, type Rate } from '../statistics/fisher.ts';
-import { checkFix, findChangePoint, FIX_RISK } from '../statistics/history.ts';
-import type { ChangePoint, FixCheck, Series } from '../statistics/history.ts';
+import {
+  checkFix,
+  findChangePoint,
+  FIX_RISK,
+  type ChangePoint,
+  type FixCheck,
+  type HitSeries,
+} from '../statistics/history.ts';
 import { oldestFirst } from '../store/columns.ts';
 import type { JobTotals, Selection, Store } from '../store/store.ts';
-import { causeSubjects, testSubjects, type Result } from './subjects.ts';
+import { causeSubjects, testSubjects, type SubjectResult } from './subjects.ts';
 
 export interface CompareOptions {
   by: 'test' | 'cause';
@@ -28,7 +34,7 @@ export interface CompareOptions {
   flakesFail?: boolean;
 }
 
-export interface Difference {
+export interface RateDifference {
   name: string;
   verdict: 'regressed' | 'improved' | 'fixed' | 'unchanged';
   base: Rate;
@@ -49,13 +55,13 @@ export interface Comparison {
   falseDiscoveryRate: number;
   /** Even a change from never failing to always failing could be chance. */
   tooFewRuns: boolean;
-  differences: Difference[];
+  differences: RateDifference[];
 }
 
 interface Side {
   filter: string;
   selection: Selection;
-  outcomes: Outcome[];
+  outcomes: RunOutcome[];
 }
 
 /** Fewer failures can show nothing, and would only weaken the correction for the rest. */
@@ -83,7 +89,10 @@ export async function compare(store: Store, options: CompareOptions): Promise<Co
     .map((rates) => ({ ...rates, p: fisherTwoSided(rates.base, rates.sample) }));
 
   const differences = withQValues(tests)
-    .map((test): Difference => ({ ...test, verdict: test.q <= falseDiscoveryRate ? directionOf(test) : 'unchanged' }))
+    .map((test): RateDifference => ({
+      ...test,
+      verdict: test.q <= falseDiscoveryRate ? directionOf(test) : 'unchanged',
+    }))
     .filter(
       (test) =>
         only !== undefined || test.verdict !== 'unchanged' || (test.sample.hits === 0 && isSequel(base, sample)),
@@ -128,11 +137,11 @@ function isSequel(base: Side, sample: Side): boolean {
 }
 
 interface RunResult {
-  run: Outcome;
-  result: Result;
+  run: RunOutcome;
+  result: SubjectResult;
 }
 
-function addHistory(difference: Difference, results: RunResult[], risk: number, fixedAt: Time | undefined): void {
+function addHistory(difference: RateDifference, results: RunResult[], risk: number, fixedAt: Time | undefined): void {
   const change = findChangePoint(seriesOf(results.filter(({ result }) => result !== 'absent')));
   if (change && change.p <= FIX_RISK) difference.change = change;
   if (difference.verdict === 'regressed' && fixedAt === undefined && !difference.change) return;
@@ -146,7 +155,7 @@ function addHistory(difference: Difference, results: RunResult[], risk: number, 
   if (difference.verdict !== 'regressed' || fixedAt !== undefined) difference.fix = fix;
 }
 
-function seriesOf(results: RunResult[]): Series {
+function seriesOf(results: RunResult[]): HitSeries {
   return {
     times: results.map(({ run }) => run.finished),
     hits: results.flatMap(({ result }, position) => (result === 'failed' ? position : [])),

@@ -1,6 +1,6 @@
 // The variants in which a kind of failure is over-represented.
 import { groupBy, sumBy } from '../../model/collections.ts';
-import type { Outcome } from '../run.ts';
+import type { RunOutcome } from '../run.ts';
 import { DEFAULT_FALSE_DISCOVERY_RATE, withQValues } from '../statistics/discoveries.ts';
 import { fisherGreater, shareOf, type Rate } from '../statistics/fisher.ts';
 import type { JobTotals } from '../store/store.ts';
@@ -22,14 +22,14 @@ interface Cell extends Rate {
 const LEAST_RATIO = 2;
 
 /** For each group of runs, the variants in which it is at least twice as common as elsewhere, beyond chance. */
-export function findConcentrations(groups: Outcome[][], jobs: JobTotals[]): Concentration[][] {
+export function findConcentrations(groups: RunOutcome[][], jobs: JobTotals[]): Concentration[][] {
   const cellOf = new Map(
     jobs.map(({ job, variants }) => {
       const known = DIMENSIONS.filter((key) => variants[key] !== UNKNOWN);
       return [job, known.map((key) => `${key}=${variants[key]}`).join(' ')];
     }),
   );
-  const byCell = (runs: Outcome[]): Map<string, Outcome[]> => groupBy(runs, ({ job }) => cellOf.get(job) ?? '');
+  const byCell = (runs: RunOutcome[]): Map<string, RunOutcome[]> => groupBy(runs, ({ job }) => cellOf.get(job) ?? '');
   const totals = [...groupBy(jobs, ({ job }) => cellOf.get(job)!)].map(([key, own]) => ({
     key,
     variants: key.split(' '),

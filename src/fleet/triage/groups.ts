@@ -1,7 +1,7 @@
 // Which failed runs belong together: by their reason, and where the store has none, by what they print.
 import { createHash } from 'node:crypto';
 import { compareText, distinct, groupBy } from '../../model/collections.ts';
-import { runKey, type Outcome } from '../run.ts';
+import { runKey, type RunOutcome } from '../run.ts';
 import type { Selection, Store } from '../store/store.ts';
 import { clusterFailures } from './clusters.ts';
 import { groupByReason, REASON_TRAIT } from './reasons.ts';
@@ -21,7 +21,7 @@ export interface Group<T> {
 const TELLING_MESSAGES = 3;
 
 /** Largest first. Every run is in one group, if need be alone. */
-export async function groupFailures<T extends Outcome>(
+export async function groupFailures<T extends RunOutcome>(
   store: Store,
   selection: Selection,
   failed: T[],
@@ -82,7 +82,7 @@ async function causesWith(
   messages: string[],
   store: Store,
   selection: Selection,
-  failed: Outcome[],
+  failed: RunOutcome[],
 ): Promise<Map<string, string>> {
   if (messages.length === 0) return new Map();
   const causes = new Map(failed.map((run) => [runKey(run), run.cause]));

@@ -2,11 +2,11 @@
 import { reasonTemplate } from '../../formats/ci/message.ts';
 import { append, distinct, groupBy, type NonEmpty } from '../../model/collections.ts';
 import type { Report } from '../../model/report.ts';
-import type { Outcome } from '../run.ts';
+import type { RunOutcome } from '../run.ts';
 
-export type Reason = Pick<Outcome, 'cause' | 'title'>;
+export type RunReason = Pick<RunOutcome, 'cause' | 'title'>;
 
-export interface ReasonGroup<T> extends Reason {
+export interface ReasonGroup<T> extends RunReason {
   template: string;
   /** In their given order. */
   runs: NonEmpty<T>;
@@ -16,7 +16,7 @@ export interface ReasonGroup<T> extends Reason {
 export const REASON_TRAIT = 'reason: ';
 const MOST_REASONS = 5;
 
-export function reasonOf({ verdict, findings }: Report): Reason {
+export function reasonOf({ verdict, findings }: Report): RunReason {
   const [lead] = findings;
   if (lead?.failure?.reason && lead.role !== 'cause') return { cause: '', title: lead.failure.reason };
   const top = findings.find(({ role }) => role === 'cause');
@@ -42,7 +42,7 @@ export function reasonTraits(report: Report): string[] {
 }
 
 /** Groups runs that have a cause or a title. One that is left alone joins a group whose reason it also has. */
-export function groupByReason<T extends Reason>(
+export function groupByReason<T extends RunReason>(
   runs: readonly T[],
   traitsOf: (run: T) => readonly string[],
 ): ReasonGroup<T>[] {

@@ -2,12 +2,12 @@
 // by how rare it is among failures; noise weighs nothing.
 import { compareText, distinct, sumBy } from '../../model/collections.ts';
 import { resolveFilter } from '../filter.ts';
-import { runKey, type Bug, type Outcome, type Run } from '../run.ts';
+import { runKey, type Bug, type CiRun, type RunOutcome } from '../run.ts';
 import type { Store, TraitCount } from '../store/store.ts';
 import { REASON_TRAIT, reasonTrait } from './reasons.ts';
 import { isNoise, isTestTrait, type FleetSize } from './traits.ts';
 
-export interface Subject {
+export interface SoughtFailure {
   cause: string;
   traits: string[];
   /** Its key, if it is itself a stored run or bug. */
@@ -34,7 +34,7 @@ export interface Similar {
   withSameCause: number;
   /** Noise is learnt mostly from these. */
   passingRuns: number;
-  runs: (Run & Likeness)[];
+  runs: (CiRun & Likeness)[];
   bugs: (Bug & Likeness)[];
 }
 
@@ -46,7 +46,12 @@ const UNSHARED_WEIGHT = 0.1;
 /** A bug report may quote a message with more or less around it; shorter texts would be found in anything. */
 const LEAST_CONTAINED = 30;
 
-export async function findSimilar(store: Store, subject: Subject, most: number, filter?: string): Promise<Similar> {
+export async function findSimilar(
+  store: Store,
+  subject: SoughtFailure,
+  most: number,
+  filter?: string,
+): Promise<Similar> {
   const { selection, jobs } = await resolveFilter(store, filter);
   const [failures, counts, bugs] = await Promise.all([
     store.outcomes({ ...selection, only: 'failed' }),
@@ -137,7 +142,7 @@ function quotes(a: string, b: string): boolean {
 }
 
 /** What failures with several different causes print cannot make two of them duplicates. */
-function genericTraits(others: { run: Outcome; shared: string[] }[]): Set<string> {
+function genericTraits(others: { run: RunOutcome; shared: string[] }[]): Set<string> {
   const firstCause = new Map<string, string>();
   const generic = new Set<string>();
   for (const { run, shared } of others.filter((other) => other.run.cause)) {
@@ -152,7 +157,7 @@ function genericTraits(others: { run: Outcome; shared: string[] }[]): Set<string
 /** Takes another failure's cause, the traits that it shares, and those that a duplicate would be expected to. */
 type Judge = (cause: string, shared: string[], expected: string[]) => Likeness[];
 
-function judgeFor(subject: Subject, weights: Map<string, number>, generic: Set<string>): Judge {
+function judgeFor(subject: SoughtFailure, weights: Map<string, number>, generic: Set<string>): Judge {
   const weigh = (traits: string[]): number => sumBy(traits, (trait) => weights.get(trait)!);
   const whole = weigh([...weights.keys()]);
   const order = new Map(subject.traits.map((trait, place) => [trait, place]));

@@ -1,16 +1,16 @@
 // What `ci compare` compares: tests or causes. Each kind can count its failures and list them run by run.
 import { groupBy } from '../../model/collections.ts';
-import { hasFailed, runKey, type Outcome } from '../run.ts';
+import { hasFailed, runKey, type RunOutcome } from '../run.ts';
 import type { Rate } from '../statistics/fisher.ts';
 import type { Holder, Selection, Store } from '../store/store.ts';
 
 /** Of one subject, in one run. `elsewhere`: the run failed for another reason, which may have hidden this one. */
-export type Result = 'failed' | 'passed' | 'elsewhere' | 'absent';
+export type SubjectResult = 'failed' | 'passed' | 'elsewhere' | 'absent';
 
 export interface Subjects {
   /** The failure rate of each that has one, and that of any other. */
-  rates(selection: Selection, outcomes: Outcome[]): Promise<{ byName: Map<string, Rate>; otherwise: Rate }>;
-  results(names: string[], selections: Selection[]): Promise<(name: string, run: Outcome) => Result>;
+  rates(selection: Selection, outcomes: RunOutcome[]): Promise<{ byName: Map<string, Rate>; otherwise: Rate }>;
+  results(names: string[], selections: Selection[]): Promise<(name: string, run: RunOutcome) => SubjectResult>;
 }
 
 export const causeSubjects: Subjects = {
@@ -50,8 +50,8 @@ export function testSubjects(store: Store, flakesFail: boolean): Subjects {
       return { byName, otherwise: { hits: 0, total: 0 } };
     },
     async results(names, selections) {
-      const byName = new Map(names.map((name) => [name, new Map<string, Result>()]));
-      const note = (run: Holder, result: Result): void => {
+      const byName = new Map(names.map((name) => [name, new Map<string, SubjectResult>()]));
+      const note = (run: Holder, result: SubjectResult): void => {
         const key = runKey(run);
         for (const name of run.values) byName.get(name)?.set(key, result);
       };

@@ -1,5 +1,5 @@
 // Finds where things are in JSON and in YAML's flow style, without building them. It accepts any text.
-import type { Child, Span } from './located.ts';
+import type { Child, ValueSpan } from './located.ts';
 import { endOfLine, matchEnd } from './source.ts';
 
 const BACKSLASH = 0x5c;
@@ -77,7 +77,7 @@ export function startOfValue(text: string, from: number): number {
   return at;
 }
 
-export function flowChildren(text: string, parent: Span, findEnd = endOfValue): Child[] | undefined {
+export function flowChildren(text: string, parent: ValueSpan, findEnd = endOfValue): Child[] | undefined {
   const opening = text[parent.valueStart];
   if (opening !== '{' && opening !== '[') return undefined;
   const children: Child[] = [];

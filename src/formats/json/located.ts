@@ -2,10 +2,10 @@
 import { MAX_EVIDENCE_LENGTH } from '../../model/evidence.ts';
 import type { Json, Path } from '../../model/json.ts';
 import type { Line, Located } from '../../model/records.ts';
-import type { Source } from './source.ts';
+import type { SourceText } from './source.ts';
 
 /** Where a document, a map entry or a list item was written. */
-export interface Span {
+export interface ValueSpan {
   /** Of its key or dash, if it has one. */
   start: number;
   valueStart: number;
@@ -14,41 +14,41 @@ export interface Span {
   flow: boolean;
 }
 
-export interface Child extends Span {
+export interface Child extends ValueSpan {
   key: string | number;
 }
 
 /** Finds the entries or items of a span; undefined for a scalar. */
-export type ChildFinder = (text: string, parent: Span) => Child[] | undefined;
+export type ChildFinder = (text: string, parent: ValueSpan) => Child[] | undefined;
 
 // Remembering every smaller span would take more memory than the file does.
 const REMEMBERED_LENGTH = 16_384;
 const MOST_RECENT = 32;
 
 export class Locator {
-  readonly source: Source;
+  readonly source: SourceText;
   private readonly findChildren: ChildFinder;
   private readonly remembered = new Map<number, Child[] | undefined>();
   /** Small spans are kept only briefly: an object is usually cited several times in a row. */
   private readonly recent = new Map<number, Child[] | undefined>();
 
-  constructor(source: Source, findChildren: ChildFinder) {
+  constructor(source: SourceText, findChildren: ChildFinder) {
     this.source = source;
     this.findChildren = findChildren;
   }
 
-  locate(value: Json, root: Span): Located {
+  locate(value: Json, root: ValueSpan): Located {
     return { value, linesAt: (path) => this.linesAt(root, path) };
   }
 
-  childrenOf(span: Span): Child[] | undefined {
+  childrenOf(span: ValueSpan): Child[] | undefined {
     if (this.recent.size > MOST_RECENT) this.recent.clear();
     const known = span.end - span.start < REMEMBERED_LENGTH ? this.recent : this.remembered;
     if (!known.has(span.valueStart)) known.set(span.valueStart, this.findChildren(this.source.text, span));
     return known.get(span.valueStart);
   }
 
-  private linesAt(root: Span, path: Path): Line[] {
+  private linesAt(root: ValueSpan, path: Path): Line[] {
     let span = root;
     let children = this.childrenOf(span);
     for (const step of path) {
@@ -60,7 +60,7 @@ export class Locator {
     return children ? [this.firstLineOf(span, span.start + MAX_EVIDENCE_LENGTH)] : this.linesOfScalar(span);
   }
 
-  private linesOfScalar(span: Span): Line[] {
+  private linesOfScalar(span: ValueSpan): Line[] {
     const { text } = this.source;
     const first = this.firstLineOf(span, span.end);
     const lines = text
@@ -77,7 +77,7 @@ export class Locator {
   }
 
   /** The whole line where the span has it to itself; else only from its key to `limit`. */
-  private firstLineOf(span: Span, limit: number): Line {
+  private firstLineOf(span: ValueSpan, limit: number): Line {
     const { text } = this.source;
     const { line, start, end } = this.source.lineAt(span.start);
     const opensLine = span.start - start < MAX_EVIDENCE_LENGTH && /^[\s-]*$/.test(text.slice(start, span.start));

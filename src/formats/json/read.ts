@@ -1,9 +1,9 @@
 import type { Located } from '../../model/records.ts';
 import { endOfValue, flowChildren, skipBlanks } from './flow.ts';
-import { Locator, type Span } from './located.ts';
+import { Locator, type ValueSpan } from './located.ts';
 import { parseJson } from './parse.ts';
 import { reportStrayLine, salvage, withoutLines } from './salvage.ts';
-import { Damage, LimitExceeded, matchEnd, Source, withinLimits, type ReadSettings } from './source.ts';
+import { Damage, LimitExceeded, matchEnd, SourceText, withinLimits, type ReadSettings } from './source.ts';
 
 const OPENING = /(?:\[\s*){0,8}(?:\{\s*(?:["}]|$)|\[\s*(?:["[\]]|$|(?:-?\d[\d.eE+-]*|true|false|null)\s*[,\]]))/y;
 const STRAY_LINE = /^(?!(?:true|false|null)\b)[A-Za-z]/;
@@ -17,7 +17,7 @@ export function opensJson(text: string, at: number): boolean {
 const NEXT_DOCUMENT = /[^\s,[]\s*?\n(?=\{)/g;
 
 /** One document, several back to back, or one a line. */
-export function readJson(source: Source, settings: ReadSettings): Located[] {
+export function readJson(source: SourceText, settings: ReadSettings): Located[] {
   const { text } = source;
   const locator = new Locator(source, flowChildren);
   // Nearly every file is one sound document, and needs no scan for its end.
@@ -43,11 +43,11 @@ export function readJson(source: Source, settings: ReadSettings): Located[] {
   return documents;
 }
 
-function spanOf(start: number, end: number): Span {
+function spanOf(start: number, end: number): ValueSpan {
   return { start, valueStart: start, end, flow: true };
 }
 
-function readSound(locator: Locator, span: Span, settings: ReadSettings): Located | undefined {
+function readSound(locator: Locator, span: ValueSpan, settings: ReadSettings): Located | undefined {
   try {
     return locator.locate(parseJson(locator.source.text, span.start, span.end, 0, settings), span);
   } catch (error) {
@@ -56,7 +56,7 @@ function readSound(locator: Locator, span: Span, settings: ReadSettings): Locate
   }
 }
 
-function skipStrayLine(source: Source, start: number, settings: ReadSettings): number {
+function skipStrayLine(source: SourceText, start: number, settings: ReadSettings): number {
   const { line, end } = source.lineAt(start);
   const stray = source.text.slice(start, end);
   if (!/^(?:---|,)\s*$/.test(stray)) reportStrayLine(stray, line, settings);
@@ -80,7 +80,7 @@ function endOfLaidOutValue(text: string, start: number, limit: number): number {
   return outdent ? start + outdent.index + outdent[0].length : end;
 }
 
-function readOrSalvage(locator: Locator, span: Span, settings: ReadSettings): Located | undefined {
+function readOrSalvage(locator: Locator, span: ValueSpan, settings: ReadSettings): Located | undefined {
   const { source } = locator;
   try {
     return locator.locate(parseJson(source.text, span.start, span.end, 0, settings), span);
@@ -89,12 +89,12 @@ function readOrSalvage(locator: Locator, span: Span, settings: ReadSettings): Lo
     const { line } = source.lineAt(span.start);
     const written = source.text.slice(span.start, span.end).trimEnd();
     const cleaned = withoutLines(written, line, STRAY_LINE, settings);
-    if (cleaned === written) return salvageJson(new Source(written, line), error.offset - span.start, settings);
-    return readOrSalvage(new Locator(new Source(cleaned, line), flowChildren), spanOf(0, cleaned.length), settings);
+    if (cleaned === written) return salvageJson(new SourceText(written, line), error.offset - span.start, settings);
+    return readOrSalvage(new Locator(new SourceText(cleaned, line), flowChildren), spanOf(0, cleaned.length), settings);
   }
 }
 
-function salvageJson(source: Source, failedAt: number, settings: ReadSettings): Located | undefined {
+function salvageJson(source: SourceText, failedAt: number, settings: ReadSettings): Located | undefined {
   const { text } = source;
   let reported = false;
   const report = (offset: number, reachesEnd: boolean): void => {

@@ -1,20 +1,20 @@
 // Reads what it can of a document that does not parse: each entry, and each of a list's items, on its own.
 import type { Json, JsonObject } from '../../model/json.ts';
 import type { Located } from '../../model/records.ts';
-import type { Child, Locator, Span } from './located.ts';
+import type { Child, Locator, ValueSpan } from './located.ts';
 import { isSkipped } from './parse.ts';
 import { Damage, type ReadSettings } from './source.ts';
 
 export interface PartReader {
   locator: Locator;
   settings: ReadSettings;
-  childrenOf(span: Span): Child[] | undefined;
+  childrenOf(span: ValueSpan): Child[] | undefined;
   /** The value of a child that lies `depth` collections deep. Throws `Damage`. */
   read(child: Child, depth: number): Json;
   onDamage(damage: Damage, child: Child): void;
 }
 
-export function salvage(reader: PartReader, span: Span, depth = 0): Located | undefined {
+export function salvage(reader: PartReader, span: ValueSpan, depth = 0): Located | undefined {
   const parts = new Map<string, Located>();
   const children = reader.childrenOf(span) ?? [];
   const isList = typeof children[0]?.key === 'number';

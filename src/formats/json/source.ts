@@ -27,7 +27,12 @@ export class Damage extends Error {
 export class LimitExceeded extends Error {}
 
 /** What `read` gives for the document at `start`; past a limit, nothing but a report of that. */
-export function withinLimits<T>(source: Source, start: number, settings: ReadSettings, read: () => T): T | undefined {
+export function withinLimits<T>(
+  source: SourceText,
+  start: number,
+  settings: ReadSettings,
+  read: () => T,
+): T | undefined {
   try {
     return read();
   } catch (error) {
@@ -46,7 +51,7 @@ export function tooLarge({ documentBytes }: Limits): string {
 }
 
 /** Text whose lines are counted only as far as somebody asks. */
-export class Source {
+export class SourceText {
   readonly text: string;
   readonly firstLine: number;
   private readonly lineStarts = [0];

@@ -2,10 +2,9 @@
 import { objectAt, stringAt } from '../../model/json.ts';
 import type { Line, Statement } from '../../model/records.ts';
 import { parseLogLine } from '../log-line.ts';
-import { type BlockOptions, readBlock } from './blocks.ts';
+import { readBlock, type BlockOptions } from './blocks.ts';
+import { readPrompt, type Prompted } from './command.ts';
 import { readDescription } from './describe/read.ts';
-import { endOfLog, isRule, treatmentOf, unitShown, writerChosen, writerOf, type Scope } from './scope.ts';
-import { noteLine, type Output, outputOfCommand, type PastedObject, readFileName } from './outputs.ts';
 import {
   readHeading,
   startsRecord,
@@ -14,9 +13,10 @@ import {
   writerMentioned,
   type WriterOfPath,
 } from './line-start.ts';
-import { type Prompted, readPrompt } from './command.ts';
+import { noteLine, outputOfCommand, readFileName, type Output, type PastedObject } from './outputs.ts';
 import { isComment, leadInOf, opensError, quotationsIn, saysExpectation } from './prose.ts';
-import { indentOf, isBlank, isElision, isFence, linesOf, type Row, sliceRow } from './rows.ts';
+import { indentOf, isBlank, isElision, isFence, linesOf, sliceRow, type Row } from './rows.ts';
+import { endOfLog, isRule, treatmentOf, unitShown, writerChosen, writerOf, type PasteScope } from './scope.ts';
 import { Session } from './session.ts';
 import { customHeader, isHeader, readHeader, readWrappedHeader } from './tables/header.ts';
 import { askedKinds, describeUnread, looksLikeRow, looksLikeUnwellRow, readTableRow } from './tables/read.ts';
@@ -56,7 +56,7 @@ export class PasteReader {
   /** The kind that the file is named after. */
   private readonly namedKind: string | undefined;
   private readonly unread: Row[] = [];
-  private scope: Scope = {};
+  private scope: PasteScope = {};
   /** Under a report's heading for what should have happened. */
   private isInExpectation = false;
 

@@ -7,7 +7,7 @@ import { isBlank, isFence, type Row } from './rows.ts';
 import { isHeader } from './tables/header.ts';
 import type { TableContext } from './tables/read.ts';
 
-export interface Scope extends TableContext {
+export interface PasteScope extends TableContext {
   heading?: Writer;
   hasOutput?: boolean;
   output?: Output;
@@ -23,7 +23,7 @@ type Treatment = 'output' | 'hearsay' | 'aside' | 'prose';
 /** `isLogFile`: nearly all of the file is log records, so the rest is what the program printed between them. */
 export function treatmentOf(
   row: Row,
-  { shown, heading, hasOutput, isInterrupted, header }: Scope,
+  { shown, heading, hasOutput, isInterrupted, header }: PasteScope,
   isLogFile: boolean,
 ): Treatment {
   const voice = voiceOf(row.text);
@@ -51,7 +51,7 @@ export function treatmentOf(
   return voice === 'doubtful' ? 'aside' : 'prose';
 }
 
-export function writerOf(row: Row, { shown, heading }: Scope): Writer | undefined {
+export function writerOf(row: Row, { shown, heading }: PasteScope): Writer | undefined {
   const own = row.writer ?? heading;
   if (!own) return shown?.writer;
   if (Object.keys(own).length === 0) return undefined;

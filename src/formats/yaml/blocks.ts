@@ -1,6 +1,6 @@
 // Finds where things are in block-style YAML by indentation alone, without building them.
 import { endOfQuoted, flowChildren, keyText, startOfValue } from '../json/flow.ts';
-import type { Child, Span } from '../json/located.ts';
+import type { Child, ValueSpan } from '../json/located.ts';
 import { endOfLine, matchEnd } from '../json/source.ts';
 
 /** Finds the next line that is indented no further than a column, and is not one of the exceptions. */
@@ -24,7 +24,7 @@ const DASH = /-[ \n]/y;
 const PLAIN_KEY = /(?![[{|>#])(?:[^\n:#]|:(?!\s)|(?<!\s)#){1,1024}(?=:\s)/y;
 const COLON = /[ \t]*:(?=\s)/y;
 
-export function blockChildren(text: string, parent: Span): Child[] | undefined {
+export function blockChildren(text: string, parent: ValueSpan): Child[] | undefined {
   const { valueStart } = parent;
   if (valueStart >= parent.end) return undefined;
   if (parent.flow || text[valueStart] === '{' || text[valueStart] === '[') return flowChildren(text, parent);

@@ -1,9 +1,9 @@
 import { isObject, valueAt, type Json } from '../../model/json.ts';
 import type { Located } from '../../model/records.ts';
 import { startOfValue } from '../json/flow.ts';
-import { Locator, type Child, type Span } from '../json/located.ts';
+import { Locator, type Child, type ValueSpan } from '../json/located.ts';
 import { CLIENT_MESSAGE, salvage, withoutLines } from '../json/salvage.ts';
-import { Damage, matchEnd, Source, withinLimits, type ReadSettings } from '../json/source.ts';
+import { Damage, matchEnd, SourceText, withinLimits, type ReadSettings } from '../json/source.ts';
 import { blockChildren } from './blocks.ts';
 import { Unusual } from './cursor.ts';
 import { parseGoYaml } from './fast.ts';
@@ -15,10 +15,10 @@ const CUT_SHORT = 'the list ends early, without its kind';
 // At the margin, YAML has only keys, dashes and comments, and the quote that closes a string.
 const STRAY_LINE = new RegExp(String.raw`${CLIENT_MESSAGE.source}|^(?![\w./-]+:(?:\s|$))[^\s#'"?:[\]{}-]`);
 
-export function readYaml(original: Source, settings: ReadSettings): Located[] {
+export function readYaml(original: SourceText, settings: ReadSettings): Located[] {
   const lineFed = original.text.includes('\r') ? original.text.replace(/\r\r?(?:\n|$)/g, '\n') : original.text;
   const text = lineFed.endsWith('\n') ? lineFed : `${lineFed}\n`;
-  const locator = new Locator(new Source(text, original.firstLine), blockChildren);
+  const locator = new Locator(new SourceText(text, original.firstLine), blockChildren);
   const documents: Located[] = [];
   for (let start = 0; start < text.length;) {
     const afterMarker = matchEnd(MARKER, text, start);
@@ -39,14 +39,14 @@ function readOrSalvage(locator: Locator, start: number, end: number, settings: R
   const { source } = locator;
   const valueStart = startOfValue(source.text, start);
   if (valueStart >= end) return undefined;
-  const span: Span = { start: valueStart, valueStart, end, flow: false };
+  const span: ValueSpan = { start: valueStart, valueStart, end, flow: false };
   const value = attempt(() => parse(source.text, start, end, 0, settings));
   if (value instanceof Damage || holdsClientMessage(value)) {
     const { line } = source.lineAt(start);
     const written = source.text.slice(start, end);
     const cleaned = withoutLines(written, line, STRAY_LINE, settings);
     if (cleaned !== written) {
-      return readOrSalvage(new Locator(new Source(cleaned, line), blockChildren), 0, cleaned.length, settings);
+      return readOrSalvage(new Locator(new SourceText(cleaned, line), blockChildren), 0, cleaned.length, settings);
     }
   }
   if (value instanceof Damage) return salvageYaml(locator, span, value, settings);
@@ -93,7 +93,7 @@ function isCutList(value: Json): value is { items: Json } {
   return isObject(value) && 'items' in value && Object.keys(value).join() === 'apiVersion,items';
 }
 
-function salvageYaml(locator: Locator, span: Span, failure: Damage, settings: ReadSettings): Located | undefined {
+function salvageYaml(locator: Locator, span: ValueSpan, failure: Damage, settings: ReadSettings): Located | undefined {
   const { source } = locator;
   const isCut =
     locator
@@ -113,7 +113,7 @@ function salvageYaml(locator: Locator, span: Span, failure: Damage, settings: Re
     if (value === undefined) throw new Damage(failure.message, child.start);
     return value;
   };
-  const childrenOf = (parent: Span): Child[] | undefined => locator.childrenOf(parent);
+  const childrenOf = (parent: ValueSpan): Child[] | undefined => locator.childrenOf(parent);
   const document = salvage({ locator, settings, childrenOf, read, onDamage: report }, span);
   if (!reported) report(failure);
   return document;

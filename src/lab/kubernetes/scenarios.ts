@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import type { ClusterScenario } from '../scenario.ts';
-import type { Place, Trial } from '../trial.ts';
+import type { Trial, TrialSite } from '../trial.ts';
 import { KUBERNETES_PROGRAMS } from './application/install.ts';
 import { scenarioName } from './faults/fault.ts';
 import { FAULTS } from './faults/index.ts';
@@ -29,7 +29,7 @@ export async function runOnCluster(
   { fault }: ClusterScenario,
   seed: number,
   fixed: boolean,
-  options: Place,
+  options: TrialSite,
 ): Promise<Trial> {
   const plan = drawPlan(seed, [fault], 1);
   const steps = plan.steps.map((step) => (fixed ? { ...step, faults: [] } : step));

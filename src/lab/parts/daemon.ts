@@ -15,7 +15,7 @@ export interface DaemonSpec {
 }
 
 /** A long-running program that can be stopped and started again. */
-export class Daemon {
+export class LabDaemon {
   private readonly spec: DaemonSpec;
   private process!: ChildProcess;
   private stopping = false;

@@ -1,6 +1,6 @@
 import { stringAt, type Json } from '../../model/json.ts';
 import type { Program } from '../programs.ts';
-import type { Daemon } from './daemon.ts';
+import type { LabDaemon } from './daemon.ts';
 import { ETCD_ALERTS } from './etcd-alerts.ts';
 import { words, type Host } from './host.ts';
 import { call } from './http.ts';
@@ -10,18 +10,18 @@ import { waitFor } from './wait.ts';
 
 export const ETCD_PROGRAMS: Program[] = ['etcd', 'etcdctl', 'prometheus'];
 
-export interface EtcdMember {
+export interface LabEtcdMember {
   host: Host;
-  daemon: Daemon;
+  daemon: LabDaemon;
   url: string;
 }
 
 export interface EtcdCluster {
-  members: EtcdMember[];
+  members: LabEtcdMember[];
   prometheus: Prometheus;
   /** Waits until every member follows the same leader. */
-  roles(): Promise<{ leader: EtcdMember; followers: EtcdMember[] }>;
-  moveLeader(from: EtcdMember, to: EtcdMember): Promise<void>;
+  roles(): Promise<{ leader: LabEtcdMember; followers: LabEtcdMember[] }>;
+  moveLeader(from: LabEtcdMember, to: LabEtcdMember): Promise<void>;
   gather(): Promise<void>;
 }
 
@@ -58,7 +58,7 @@ export async function startEtcd(lab: Lab, flags: string[] = []): Promise<EtcdClu
   };
 }
 
-function startMember(host: Host, hosts: Host[], flags: string[]): EtcdMember {
+function startMember(host: Host, hosts: Host[], flags: string[]): LabEtcdMember {
   const everyone = hosts.map((each) => `${each.name}=${peerUrl(each)}`).join(',');
   // The timers are OpenShift's for slower hardware, so that a busy machine causes no elections of its own.
   const command = words`etcd --name ${host.name} --data-dir ${WORK}/${host.name}/data --logger=zap --log-outputs=stderr
@@ -68,7 +68,7 @@ function startMember(host: Host, hosts: Host[], flags: string[]): EtcdMember {
   return { host, url: clientUrl(host), daemon: host.start(command, `${BUNDLE}/${host.name}.log`) };
 }
 
-function rolesOf(members: EtcdMember[]): ReturnType<EtcdCluster['roles']> {
+function rolesOf(members: LabEtcdMember[]): ReturnType<EtcdCluster['roles']> {
   return waitFor('every etcd to follow one leader', async () => {
     const statuses = await Promise.all(members.map(statusOf));
     const leader = members[statuses.findIndex(({ id }) => id && statuses.every((status) => status.leader === id))];
@@ -76,7 +76,7 @@ function rolesOf(members: EtcdMember[]): ReturnType<EtcdCluster['roles']> {
   });
 }
 
-async function statusOf({ url }: EtcdMember): Promise<{ id?: string; leader?: string }> {
+async function statusOf({ url }: LabEtcdMember): Promise<{ id?: string; leader?: string }> {
   const status = JSON.parse(await call(`${url}/v3/maintenance/status`, {}, 5)) as Json;
   return { id: stringAt(status, 'header', 'member_id'), leader: stringAt(status, 'leader') };
 }

@@ -1,5 +1,5 @@
 import { maxBy, percentile } from '../../model/collections.ts';
-import type { EtcdMember } from './etcd-cluster.ts';
+import type { LabEtcdMember } from './etcd-cluster.ts';
 import { call } from './http.ts';
 import { stopwatch } from './wait.ts';
 
@@ -20,16 +20,16 @@ interface Commit {
   tookSeconds: number;
 }
 
-export function put({ url }: EtcdMember, key: string, value: string, limitSeconds?: number): Promise<string> {
+export function put({ url }: LabEtcdMember, key: string, value: string, limitSeconds?: number): Promise<string> {
   return call(`${url}/v3/kv/put`, { key: btoa(key), value: btoa(value) }, limitSeconds);
 }
 
 /** Writes and reads through every member until the function returned is called. An idle etcd shows no fault. */
-export function startWriters(members: EtcdMember[]): () => WriteFigures {
+export function startWriters(members: LabEtcdMember[]): () => WriteFigures {
   const elapsed = stopwatch();
   const commits = members.map((): Commit[] => []);
 
-  async function renewLease(member: EtcdMember, log?: Commit[]): Promise<void> {
+  async function renewLease(member: LabEtcdMember, log?: Commit[]): Promise<void> {
     const key = `/leases/${member.host.name}`;
     const took = stopwatch();
     await put(member, key, new Date().toISOString(), WRITE_LIMIT_SECONDS);

@@ -1,4 +1,4 @@
-import type { Daemon } from './daemon.ts';
+import type { LabDaemon } from './daemon.ts';
 import { words, type Host } from './host.ts';
 import { linkOf, WORK, type Lab } from './lab.ts';
 import { waitFor } from './wait.ts';
@@ -25,7 +25,7 @@ export async function unplug(lab: Lab, host: Host): Promise<Undo> {
   return () => lab.hub.run(words`ip link set ${linkOf(host)} master br0`);
 }
 
-export function slowDisk(lab: Lab, daemon: Daemon, delayMs: number): Promise<Undo> {
+export function slowDisk(lab: Lab, daemon: LabDaemon, delayMs: number): Promise<Undo> {
   return delayCalls(lab, daemon, 'fsync,fdatasync', delayMs, ['--follow-forks']);
 }
 
@@ -33,11 +33,11 @@ export function slowDisk(lab: Lab, daemon: Daemon, delayMs: number): Promise<Und
  * Stops a daemon's main thread at its next read from a socket. SIGSTOP would nearly always land inside poll(), where
  * time counts as idle and an Open vSwitch daemon has nothing to report.
  */
-export function freeze(lab: Lab, daemon: Daemon): Promise<Undo> {
+export function freeze(lab: Lab, daemon: LabDaemon): Promise<Undo> {
   return delayCalls(lab, daemon, 'recvfrom,recvmsg', 1_800_000, []);
 }
 
-async function delayCalls(lab: Lab, daemon: Daemon, calls: string, delayMs: number, flags: string[]): Promise<Undo> {
+async function delayCalls(lab: Lab, daemon: LabDaemon, calls: string, delayMs: number, flags: string[]): Promise<Undo> {
   const tracer = lab.hub.start(
     words`strace ${flags} -o /dev/null -p ${daemon.pid} -e trace=${calls} -e inject=${calls}:delay_exit=${delayMs * 1000}`,
     `${WORK}/strace-${daemon.pid}.log`,

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { shellArgument, shorten } from '../../model/words.ts';
 import type { Program } from '../programs.ts';
-import { Daemon } from './daemon.ts';
+import { LabDaemon } from './daemon.ts';
 import { PATIENCE_SECONDS } from './wait.ts';
 
 export type Command = [Program, ...string[]];
@@ -37,9 +37,9 @@ export class Host {
     this.env = { ...spec.env };
   }
 
-  start(command: Command, logFile: string): Daemon {
+  start(command: Command, logFile: string): LabDaemon {
     const name = `${command[0]} on ${this.name}`;
-    return new Daemon({ name, command: this.resolve(command), env: this.env, logFile, onDeath: this.spec.onDeath });
+    return new LabDaemon({ name, command: this.resolve(command), env: this.env, logFile, onDeath: this.spec.onDeath });
   }
 
   /** Runs a command that may fail. Rejects only if it outlasts the limit. */

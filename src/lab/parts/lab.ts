@@ -1,10 +1,16 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Program } from '../programs.ts';
-import type { RunRequest } from '../sandbox/protocol.ts';
 import { Host, words } from './host.ts';
 import { Random } from './random.ts';
 import { pause, waitFor } from './wait.ts';
+
+export interface LabOptions {
+  fixed: boolean;
+  seed: number;
+  /** The path of each program that the scenario declares. */
+  programs: Record<string, string>;
+}
 
 /** The run's scratch folder, in memory. Daemons log their paths, so it is the same for every scenario. */
 export const WORK = '/run/lab';
@@ -24,12 +30,12 @@ export class Lab {
   readonly broken: Promise<never>;
   /** Tells the user what the run is doing now: "starting etcd". */
   readonly step: (doing: string) => void;
-  private readonly programs: RunRequest['programs'];
+  private readonly programs: LabOptions['programs'];
   private onDeath!: (error: Error) => void;
   private lastOctet: number;
   private bridge?: Promise<void>;
 
-  constructor({ fixed, seed, programs }: RunRequest, onStep: (doing: string) => void) {
+  constructor({ fixed, seed, programs }: LabOptions, onStep: (doing: string) => void) {
     this.fixed = fixed;
     this.programs = programs;
     this.step = onStep;

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Daemon } from './daemon.ts';
+import type { LabDaemon } from './daemon.ts';
 import { words, type Command, type Host } from './host.ts';
 import { BUNDLE, WORK, type Lab } from './lab.ts';
 import { startOvsDaemon } from './ovs.ts';
@@ -8,7 +8,7 @@ import { waitFor } from './wait.ts';
 /** A node with Open vSwitch on the dummy datapath, which needs no kernel module and moves no packets. */
 export interface Chassis {
   host: Host;
-  controller: Daemon;
+  controller: LabDaemon;
   /** The first three octets of its pods' addresses. */
   podNetwork: string;
 }
@@ -20,7 +20,7 @@ const LOGICAL_TABLES = Array.from({ length: 43 }, (_, index) => 8 + index);
 export async function startChassis(lab: Lab, host: Host, podNetwork: string, southbound: string): Promise<Chassis> {
   const folder = `${WORK}/${host.name}`;
   Object.assign(host.env, { OVS_RUNDIR: folder, OVN_RUNDIR: folder, OVS_SYSCONFDIR: folder, OVN_SYSCONFDIR: folder });
-  const start = (command: Command): Daemon => startOvsDaemon(host, command, `${host.name}/${command[0]}.log`);
+  const start = (command: Command): LabDaemon => startOvsDaemon(host, command, `${host.name}/${command[0]}.log`);
 
   await host.run(words`ovsdb-tool create ${folder}/conf.db ${lab.pathOf('vswitch.ovsschema')}`);
   start(words`ovsdb-server --remote=punix:${folder}/db.sock ${folder}/conf.db`);

@@ -2,7 +2,7 @@ import { truncateSync } from 'node:fs';
 import type { Program } from '../programs.ts';
 import type { Objective } from '../scenario.ts';
 import { makeCertificate } from './certificate.ts';
-import type { Daemon } from './daemon.ts';
+import type { LabDaemon } from './daemon.ts';
 import { startDns, type DnsServer } from './dns.ts';
 import { words, type Command, type Host } from './host.ts';
 import { BUNDLE, WORK, type Lab } from './lab.ts';
@@ -25,7 +25,7 @@ export const ELECTION_TIMER_MS = 4000;
 
 interface Member {
   host: Host;
-  daemon: Daemon;
+  daemon: LabDaemon;
 }
 
 const dnsName = (host: Host): string => `${host.name}.ovnkube-master-internal.clusters-lab.svc.cluster.local`;

@@ -5,7 +5,7 @@ const POLL_MS = 250;
 // For things that take a second or two on an idle machine.
 export const PATIENCE_SECONDS = 90;
 
-export type Check<T> = () => Promise<T | false | undefined> | T | false | undefined;
+export type WaitCheck<T> = () => Promise<T | false | undefined> | T | false | undefined;
 
 export function pause(seconds: number): Promise<void> {
   return sleep(seconds * 1000);
@@ -18,7 +18,7 @@ export function stopwatch(): () => number {
 }
 
 /** The first truthy answer of `check`, or undefined if `limitSeconds` pass without one. */
-export async function poll<T>(check: Check<T>, limitSeconds: number): Promise<T | undefined> {
+export async function poll<T>(check: WaitCheck<T>, limitSeconds: number): Promise<T | undefined> {
   const elapsed = stopwatch();
   for (;;) {
     const answer = await check();
@@ -29,7 +29,7 @@ export async function poll<T>(check: Check<T>, limitSeconds: number): Promise<T 
 }
 
 /** Like `poll`, for something that has to happen. A check that throws is tried again. */
-export async function waitFor<T>(what: string, check: Check<T>, limitSeconds = PATIENCE_SECONDS): Promise<T> {
+export async function waitFor<T>(what: string, check: WaitCheck<T>, limitSeconds = PATIENCE_SECONDS): Promise<T> {
   let lastError = '';
   const answer = await poll(async () => {
     try {

@@ -6,7 +6,7 @@ import { BUNDLE, Lab, WORK } from '../parts/lab.ts';
 import type { Scenario } from '../scenario.ts';
 import { findScenario } from '../scenarios/index.ts';
 import { sealFileSystem } from './file-system.ts';
-import { ownNamespaces, type Message, type RunRequest } from './protocol.ts';
+import { ownNamespaces, type RunRequest, type SandboxMessage } from './protocol.ts';
 
 /** The first process of a run's namespaces. Its exit takes every daemon with it. */
 export async function runInside(requestText: string, outerNamespaces: string[]): Promise<void> {
@@ -43,6 +43,6 @@ function readBundle(): Record<string, string> {
   return Object.fromEntries(files.map((name) => [name, readFileSync(join(BUNDLE, name), 'utf8')]));
 }
 
-function send(message: Message): Promise<unknown> {
+function send(message: SandboxMessage): Promise<unknown> {
   return new Promise((sent) => process.stdout.write(`${JSON.stringify(message)}\n`, sent));
 }

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { delimiter } from 'node:path';
 import { createInterface } from 'node:readline';
 import { formatDuration, minutes, seconds } from '../../model/time.ts';
-import { ownNamespaces, UNSHARE_FLAGS, type Ending, type Message, type RunRequest } from './protocol.ts';
+import { ownNamespaces, UNSHARE_FLAGS, type Ending, type RunRequest, type SandboxMessage } from './protocol.ts';
 
 // Every wait inside has its own limit; this one is for a run that has stopped keeping them.
 const RUN_LIMIT_MS = minutes(30);
@@ -59,9 +59,9 @@ export async function launch(request: RunRequest, { folders, signal, onStep }: L
   return ending ?? { files: {}, failure: `the run ended while ${lastStep}: ${complaint.trim() || 'it was killed'}` };
 }
 
-function parseMessage(line: string): Message | undefined {
+function parseMessage(line: string): SandboxMessage | undefined {
   try {
-    return JSON.parse(line) as Message;
+    return JSON.parse(line) as SandboxMessage;
   } catch {
     // A run that is killed leaves half a line.
     return undefined;

@@ -1,21 +1,18 @@
 // What faultline and its second self inside the namespaces say to each other.
 import { readlinkSync } from 'node:fs';
-import type { Outcome, Settings } from '../scenario.ts';
+import type { LabOptions } from '../parts/lab.ts';
+import type { ScenarioOutcome, Settings } from '../scenario.ts';
 
-export interface RunRequest {
+export interface RunRequest extends LabOptions {
   scenario: string;
-  fixed: boolean;
-  seed: number;
   settings: Settings;
-  /** The path of each program that the scenario declares. */
-  programs: Record<string, string>;
 }
 
 /** The bundle travels as text, so that the run needs no writable folder on the host. */
-export type Ending = { files: Record<string, string> } & ({ outcome: Outcome } | { failure: string });
+export type Ending = { files: Record<string, string> } & ({ outcome: ScenarioOutcome } | { failure: string });
 
 /** One to a line on standard output. */
-export type Message = { step: string } | Ending;
+export type SandboxMessage = { step: string } | Ending;
 
 export const UNSHARE_FLAGS = '--map-root-user --net --mount --uts --ipc --pid --fork --kill-child --mount-proc'.split(
   ' ',

@@ -1,10 +1,10 @@
 import { distinct } from '../../model/collections.ts';
 import { didYouMean, listOf, nearest } from '../../model/words.ts';
-import { POD_LABELS, type Labels } from '../labels.ts';
-import type { Matcher } from './syntax.ts';
+import { POD_LABELS, type StreamLabels } from '../labels.ts';
+import type { LabelMatcher } from './syntax.ts';
 
 /** Why a selector may have found nothing: a label or a value that none of `streams` has. */
-export function hintsFor(selector: Matcher[], streams: Labels[]): string[] {
+export function hintsFor(selector: LabelMatcher[], streams: StreamLabels[]): string[] {
   const names = distinct(streams.flatMap((labels) => [...labels.keys()])).sort();
   return selector.flatMap(({ label, operator, value, test }) => {
     const values = distinct(streams.map((labels) => labels.get(label))).sort();

@@ -1,7 +1,7 @@
 // `json` and `unpack`. JSON.parse will not do: Loki keeps numbers as they are written, so that 64-bit ids survive,
 // and keeps the fields that come before the damage in a line that was cut short.
 import { addExtracted, markError, toLabelName } from './row.ts';
-import type { Stage } from './syntax.ts';
+import type { PipelineStage } from './syntax.ts';
 
 /** A member's key, or an item's index, and its value as it is written. */
 type Member = [key: string | number, raw: string];
@@ -15,7 +15,7 @@ interface Members {
 const MAX_DEPTH = 100;
 const SCALAR = /-?\d[^\s,\]}]*|true|false|null/y;
 
-export function jsonStage(): Stage {
+export function jsonStage(): PipelineStage {
   return {
     apply(row) {
       const fields: Field[] = [];
@@ -43,7 +43,7 @@ function flatten(object: string, path: string[], fields: Field[]): boolean {
 export type JsonPath = (string | number)[];
 
 /** `json name="path"`. */
-export function jsonPathStage(paths: [name: string, path: JsonPath][]): Stage {
+export function jsonPathStage(paths: [name: string, path: JsonPath][]): PipelineStage {
   return {
     apply(row) {
       if (row.line === '') return true;
@@ -72,7 +72,7 @@ export function parseJsonPath(text: string): JsonPath {
 }
 
 /** Undoes Promtail's `pack`: `_entry` becomes the line, and the other strings become labels. */
-export function unpackStage(): Stage {
+export function unpackStage(): PipelineStage {
   return {
     apply(row) {
       if (row.line === '') return true;

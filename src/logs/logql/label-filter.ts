@@ -3,11 +3,11 @@ import { readAddressTest } from './line-filter.ts';
 import { matchesWhole } from './regex.ts';
 import { markError } from './row.ts';
 import type { Scanner } from './scanner.ts';
-import type { Comparison, Matcher, Row } from './syntax.ts';
+import type { ComparisonOperator, LabelMatcher, PipelineLine } from './syntax.ts';
 
-type Condition = (row: Row) => boolean;
+type Condition = (row: PipelineLine) => boolean;
 
-export const COMPARE: Record<Comparison, (left: number, right: number) => boolean> = {
+export const COMPARE: Record<ComparisonOperator, (left: number, right: number) => boolean> = {
   '==': (left, right) => left === right,
   '!=': (left, right) => left !== right,
   '>=': (left, right) => left >= right,
@@ -17,12 +17,12 @@ export const COMPARE: Record<Comparison, (left: number, right: number) => boolea
 };
 
 /** Reads what follows `label` in `label=~"value"`. */
-export function readMatcher(scanner: Scanner, label: string): Matcher {
+export function readMatcher(scanner: Scanner, label: string): LabelMatcher {
   const operator = scanner.take('=~', '!~', '!=', '=') ?? scanner.failExpecting('=, !=, =~ or !~');
   return readMatcherValue(scanner, label, operator);
 }
 
-function readMatcherValue(scanner: Scanner, label: string, operator: Matcher['operator']): Matcher {
+function readMatcherValue(scanner: Scanner, label: string, operator: LabelMatcher['operator']): LabelMatcher {
   return scanner.string((value) => {
     const matches = operator.endsWith('~') ? matchesWhole(value) : (text: string) => text === value;
     return { label, operator, value, test: operator.startsWith('!') ? (text) => !matches(text) : matches };
@@ -74,7 +74,7 @@ function readComparison(scanner: Scanner): Condition {
 }
 
 /** The bound's unit decides how the label is read: as a number, a duration or a size. */
-function readBound(scanner: Scanner, label: string, comparison: Comparison): Condition {
+function readBound(scanner: Scanner, label: string, comparison: ComparisonOperator): Condition {
   const { position } = scanner;
   const expected = 'a number, a duration such as 250ms or a size such as 2MB';
   const text = scanner.quantity(expected);

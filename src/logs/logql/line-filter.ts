@@ -2,10 +2,10 @@ import { BlockList, isIP } from 'node:net';
 import { patternTest } from './pattern.ts';
 import { anyOf, searchFor, type TextTest } from './regex.ts';
 import type { Scanner } from './scanner.ts';
-import type { Stage } from './syntax.ts';
+import type { PipelineStage } from './syntax.ts';
 
 /** Reads `|= "a" or "b"` and its kin, if one comes next. */
-export function readLineFilter(scanner: Scanner): Stage | undefined {
+export function readLineFilter(scanner: Scanner): PipelineStage | undefined {
   const operator = scanner.take('|=', '!=', '|~', '!~', '|>', '!>');
   if (!operator) return undefined;
   const choices: TextTest[] = [];

@@ -1,14 +1,14 @@
-import type { Stamp } from '../clock.ts';
+import type { LineTime } from '../clock.ts';
 import type { LogEntry } from '../scan.ts';
 import type { LogStore } from '../store.ts';
-import { selectEntries, type SelectOptions } from './select.ts';
+import { selectEntries, type LineSelectOptions } from './select.ts';
 import type { LogQuery } from './syntax.ts';
 
-export interface LineOptions extends SelectOptions {
+interface LineOptions extends LineSelectOptions {
   /** Included. With either bound, lines without a time are left out. */
-  from?: Stamp;
+  from?: LineTime;
   /** Not included. */
-  to?: Stamp;
+  to?: LineTime;
   limit: number;
   /** The newest lines, newest first. */
   backward?: boolean;
@@ -16,14 +16,14 @@ export interface LineOptions extends SelectOptions {
   after?: LogEntry;
 }
 
-export interface Lines {
+interface Lines {
   entries: LogEntry[];
   /** Whether the limit left any out. */
   more: boolean;
 }
 
 // Lines without a time come first, as a file's header does.
-function compareStamps(a: Stamp, b: Stamp): number {
+function compareStamps(a: LineTime, b: LineTime): number {
   return (a.time ?? 0) - (b.time ?? 0) || a.nanos - b.nanos;
 }
 

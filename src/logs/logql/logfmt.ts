@@ -1,6 +1,6 @@
 import { decodeString, stringEnd } from './json.ts';
 import { addExtracted, markError, toLabelName } from './row.ts';
-import type { Stage } from './syntax.ts';
+import type { PipelineStage } from './syntax.ts';
 
 export interface LogfmtOptions {
   /** Stop at the first malformed pair and mark the line, instead of skipping the pair. */
@@ -15,7 +15,7 @@ type Pair = [key: string, value: string];
 const BARE = /[^\0- ="]*/y;
 const UP_TO_BLANK = /[^\0- ]*/y;
 
-export function logfmtStage({ strict, keepEmpty, wanted }: LogfmtOptions): Stage {
+export function logfmtStage({ strict, keepEmpty, wanted }: LogfmtOptions): PipelineStage {
   return {
     apply(row) {
       const found = new Map<string, string>();

@@ -4,8 +4,8 @@ import type { Time } from '../../model/time.ts';
 import { formatLabels } from '../labels.ts';
 import type { LogStore } from '../store.ts';
 import { COMPARE } from './label-filter.ts';
-import { constantSeries, countLines, group, seriesFor, type MetricOptions, type Series } from './series.ts';
-import type { Aggregation, Arithmetic, Comparison, MetricQuery, Operation, RangeQuery } from './syntax.ts';
+import { constantSeries, countLines, group, seriesFor, type LogSeries, type MetricOptions } from './series.ts';
+import type { Aggregation, Arithmetic, ComparisonOperator, MetricQuery, Operation, RangeQuery } from './syntax.ts';
 
 const ARITHMETIC: Record<Arithmetic, (left: number, right: number) => number> = {
   '+': (left, right) => left + right,
@@ -23,7 +23,7 @@ const FOLDS: Record<Exclude<Aggregation['name'], 'topk' | 'bottomk'>, (values: n
 };
 
 /** The series in order of their labels, each with its points in order of time. */
-export async function querySeries(store: LogStore, query: MetricQuery, options: MetricOptions): Promise<Series[]> {
+export async function querySeries(store: LogStore, query: MetricQuery, options: MetricOptions): Promise<LogSeries[]> {
   const result = await evaluate(store, query, options);
   return sortedByLabels(typeof result === 'number' ? [constantSeries(result, options)] : result)
     .filter(({ points }) => points.size > 0)
@@ -36,12 +36,12 @@ export function rangesOf(query: MetricQuery): RangeQuery[] {
   return query.type === 'operation' ? [...rangesOf(query.left), ...rangesOf(query.right)] : [];
 }
 
-function sortedByLabels(series: Series[]): Series[] {
+function sortedByLabels(series: LogSeries[]): LogSeries[] {
   const keyed = series.map((each) => ({ each, key: formatLabels(each.labels) }));
   return keyed.sort((a, b) => compareText(a.key, b.key)).map(({ each }) => each);
 }
 
-async function evaluate(store: LogStore, query: MetricQuery, options: MetricOptions): Promise<Series[] | number> {
+async function evaluate(store: LogStore, query: MetricQuery, options: MetricOptions): Promise<LogSeries[] | number> {
   switch (query.type) {
     case 'number':
       return query.value;
@@ -63,7 +63,10 @@ async function evaluate(store: LogStore, query: MetricQuery, options: MetricOpti
 }
 
 /** Points for which `change` gives nothing are dropped. */
-function mapPoints({ labels, points }: Series, change: (value: number, time: Time) => number | undefined): Series {
+function mapPoints(
+  { labels, points }: LogSeries,
+  change: (value: number, time: Time) => number | undefined,
+): LogSeries {
   const changed = new Map<Time, number>();
   for (const [time, value] of points) {
     const result = change(value, time);
@@ -72,8 +75,8 @@ function mapPoints({ labels, points }: Series, change: (value: number, time: Tim
   return { labels, points: changed };
 }
 
-function aggregate({ name, grouping, keep }: Aggregation, inner: Series[]): Series[] {
-  const result = new Map<string, Series>();
+function aggregate({ name, grouping, keep }: Aggregation, inner: LogSeries[]): LogSeries[] {
+  const result = new Map<string, LogSeries>();
   const groups = groupBy(sortedByLabels(inner), ({ labels }) => formatLabels(group(labels, grouping)));
   for (const members of groups.values()) {
     const samples = members.flatMap(({ labels, points }) =>
@@ -93,10 +96,14 @@ function aggregate({ name, grouping, keep }: Aggregation, inner: Series[]): Seri
 }
 
 /** Series are paired by equal labels. A comparison keeps the points for which it holds. */
-function operate({ operator }: Operation, left: Series[] | number, right: Series[] | number): Series[] | number {
+function operate(
+  { operator }: Operation,
+  left: LogSeries[] | number,
+  right: LogSeries[] | number,
+): LogSeries[] | number {
   const combine = (a: number, b: number, kept: number): number | undefined => {
     if (operator in ARITHMETIC) return ARITHMETIC[operator as Arithmetic](a, b);
-    return COMPARE[operator as Comparison](a, b) ? kept : undefined;
+    return COMPARE[operator as ComparisonOperator](a, b) ? kept : undefined;
   };
   if (typeof left === 'number') {
     if (typeof right === 'number') return combine(left, right, 1) ?? 0;

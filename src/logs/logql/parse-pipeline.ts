@@ -6,10 +6,10 @@ import { logfmtStage } from './logfmt.ts';
 import { patternStage, regexpStage } from './pattern.ts';
 import { ERROR_LABEL, markError, ownLabels } from './row.ts';
 import type { Scanner } from './scanner.ts';
-import type { Matcher, Row, Stage } from './syntax.ts';
+import type { LabelMatcher, PipelineLine, PipelineStage } from './syntax.ts';
 import { compileTemplate, type Template } from './template.ts';
 
-const STAGES: Record<string, (scanner: Scanner) => Stage> = {
+const STAGES: Record<string, (scanner: Scanner) => PipelineStage> = {
   json: (scanner) => (scanner.peek() ? jsonPathStage(readExtractions(scanner, parseJsonPath)) : jsonStage()),
   logfmt: readLogfmt,
   regexp: (scanner) => scanner.string(regexpStage),
@@ -23,7 +23,7 @@ const STAGES: Record<string, (scanner: Scanner) => Stage> = {
 };
 const LABEL_FILTER = /\(|[A-Za-z_]\w*\s*(?:[=<>]|![=~])/y;
 
-export function readSelector(scanner: Scanner): Matcher[] {
+export function readSelector(scanner: Scanner): LabelMatcher[] {
   scanner.expect('{', 'a selector such as {namespace="default"}');
   if (scanner.take('}')) return [];
   const matchers = scanner.list(() => readMatcher(scanner, scanner.label()));
@@ -31,8 +31,8 @@ export function readSelector(scanner: Scanner): Matcher[] {
   return matchers;
 }
 
-export function readStages(scanner: Scanner): Stage[] {
-  const stages: Stage[] = [];
+export function readStages(scanner: Scanner): PipelineStage[] {
+  const stages: PipelineStage[] = [];
   for (;;) {
     const stage = readLineFilter(scanner) ?? (scanner.take('|') && readStage(scanner));
     if (!stage) return stages;
@@ -40,7 +40,7 @@ export function readStages(scanner: Scanner): Stage[] {
   }
 }
 
-function readStage(scanner: Scanner): Stage {
+function readStage(scanner: Scanner): PipelineStage {
   const names = Object.keys(STAGES);
   const name = scanner.take(...names);
   if (name) return STAGES[name]!(scanner);
@@ -57,7 +57,7 @@ function readExtractions<Source>(scanner: Scanner, parse: (text: string) => Sour
   });
 }
 
-function readLogfmt(scanner: Scanner): Stage {
+function readLogfmt(scanner: Scanner): PipelineStage {
   const flags = new Set<string>();
   while (scanner.peek(/--/y)) {
     flags.add(scanner.take('--strict', '--keep-empty') ?? scanner.failExpecting('--strict or --keep-empty'));
@@ -66,7 +66,7 @@ function readLogfmt(scanner: Scanner): Stage {
   return logfmtStage({ strict: flags.has('--strict'), keepEmpty: flags.has('--keep-empty'), wanted });
 }
 
-function readTemplate(scanner: Scanner): (row: Row) => string | undefined {
+function readTemplate(scanner: Scanner): (row: PipelineLine) => string | undefined {
   const template: Template = scanner.string((source) => compileTemplate(source, scanner.labelNames));
   return (row) => {
     try {
@@ -78,12 +78,12 @@ function readTemplate(scanner: Scanner): (row: Row) => string | undefined {
   };
 }
 
-function readLineFormat(scanner: Scanner): Stage {
+function readLineFormat(scanner: Scanner): PipelineStage {
   const render = readTemplate(scanner);
   return rewriting((row) => render(row) ?? row.line);
 }
 
-function rewriting(rewrite: (row: Row) => string): Stage {
+function rewriting(rewrite: (row: PipelineLine) => string): PipelineStage {
   return {
     rewritesLine: true,
     apply(row) {
@@ -94,13 +94,13 @@ function rewriting(rewrite: (row: Row) => string): Stage {
 }
 
 /** `new=old` renames a label; `name="template"` sets one. */
-function readLabelFormat(scanner: Scanner): Stage {
+function readLabelFormat(scanner: Scanner): PipelineStage {
   const changes = scanner.list(() => {
     const name = scanner.label();
     scanner.expect('=');
     if (!scanner.peek()) return { name, valueIn: readTemplate(scanner) };
     const from = scanner.label();
-    return { name, from, valueIn: ({ labels }: Row) => labels.get(from) };
+    return { name, from, valueIn: ({ labels }: PipelineLine) => labels.get(from) };
   });
   return {
     apply(row) {
@@ -115,8 +115,8 @@ function readLabelFormat(scanner: Scanner): Stage {
   };
 }
 
-function readLabelChoice(scanner: Scanner, action: 'drop' | 'keep'): Stage {
-  const listed = scanner.list((): Pick<Matcher, 'label' | 'test'> => {
+function readLabelChoice(scanner: Scanner, action: 'drop' | 'keep'): PipelineStage {
+  const listed = scanner.list((): Pick<LabelMatcher, 'label' | 'test'> => {
     const label = scanner.label();
     return scanner.peek(/=|![=~]/y) ? readMatcher(scanner, label) : { label, test: () => true };
   });

@@ -2,7 +2,7 @@
 import { compileUserRegex } from '../../formats/user-regex.ts';
 import { mostSelective, type TextTest } from './regex.ts';
 import { addExtracted } from './row.ts';
-import type { Stage } from './syntax.ts';
+import type { PipelineStage } from './syntax.ts';
 
 /** `prefix<name>until<name>until…`; only the last capture may have nothing after it. */
 interface Pattern {
@@ -19,7 +19,7 @@ function parsePattern(text: string): Pattern {
   return { prefix, captures };
 }
 
-export function patternStage(text: string): Stage {
+export function patternStage(text: string): PipelineStage {
   const { prefix, captures } = parsePattern(text);
   const names = captures.map(({ name }) => name).filter((name) => name !== '_');
   if (names.length === 0) throw new Error('expected at least one named capture, such as <status>');
@@ -63,7 +63,7 @@ export function patternTest(text: string): TextTest {
   };
 }
 
-export function regexpStage(source: string): Stage {
+export function regexpStage(source: string): PipelineStage {
   const regex = compileUserRegex(source);
   const groups = Object.entries(regex.namedGroups());
   if (groups.length === 0) throw new Error('expected at least one named group, such as (?P<status>\\d+)');

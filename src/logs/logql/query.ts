@@ -2,11 +2,11 @@
 import { groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { formatTime, toIso, type Time } from '../../model/time.ts';
-import type { Stamp } from '../clock.ts';
+import type { LineTime } from '../clock.ts';
 import { labelRecord, POD_LABELS } from '../labels.ts';
 import { LogReader } from '../reader.ts';
 import type { LogEntry } from '../scan.ts';
-import { requireLogs, withLogs, type LogStore, type OpenOptions } from '../store.ts';
+import { requireLogs, withLogs, type LogStore, type LogStoreOptions } from '../store.ts';
 import { listStreams } from '../streams.ts';
 import { fromGrafanaLink } from './grafana-link.ts';
 import { hintsFor } from './hints.ts';
@@ -15,8 +15,8 @@ import { querySeries, rangesOf } from './metrics.ts';
 import { parseQuery } from './parse.ts';
 import { anyOf } from './regex.ts';
 import type { QueryResult, ResultLine } from './result.ts';
-import { literalsOf, maySelect, type SelectOptions } from './select.ts';
-import type { LogQuery, Matcher, MetricQuery, Query } from './syntax.ts';
+import { literalsOf, maySelect, type LineSelectOptions } from './select.ts';
+import type { LabelMatcher, LogQuery, MetricQuery, Query } from './syntax.ts';
 
 export interface QueryOptions {
   since?: Time;
@@ -33,7 +33,7 @@ export interface QueryOptions {
   signal?: AbortSignal;
 }
 
-type InputOptions = QueryOptions & Omit<OpenOptions, 'selects' | 'literals'>;
+type InputOptions = QueryOptions & Omit<LogStoreOptions, 'selects' | 'literals'>;
 
 // Memory stays bounded however many lines match; each further page costs another scan.
 const PAGE_LINES = 300_000;
@@ -51,7 +51,7 @@ export async function queryInputs(
   const { root, labelNames } = parseQuery(fromGrafanaLink(text).text);
   refuseMisfits(root, options);
   const selectors = selectorsOf(root);
-  const opening: OpenOptions = {
+  const opening: LogStoreOptions = {
     ...options,
     literals: anyOf(logQueriesOf(root).map(({ stages }) => literalsOf(stages))),
     readsPods: options.readsPods || POD_LABELS.some((label) => labelNames.has(label)),
@@ -91,11 +91,11 @@ export async function* runQuery(store: LogStore, text: string, given: QueryOptio
   }
 }
 
-export function selectOptions({ labelNames }: Query): SelectOptions {
+export function selectOptions({ labelNames }: Query): LineSelectOptions {
   return { detectsLevel: labelNames.has('detected_level') };
 }
 
-function selectorsOf(root: Query['root']): Matcher[][] {
+function selectorsOf(root: Query['root']): LabelMatcher[][] {
   return logQueriesOf(root).map(({ selector }) => selector);
 }
 
@@ -103,7 +103,7 @@ function logQueriesOf(root: Query['root']): LogQuery[] {
   return root.type === 'log' ? [root] : rangesOf(root).map(({ log }) => log);
 }
 
-async function explain(store: LogStore, matchers: Matcher[], isEmpty: boolean): Promise<string[]> {
+async function explain(store: LogStore, matchers: LabelMatcher[], isEmpty: boolean): Promise<string[]> {
   const notes: string[] = [];
   if (matchers.length === 0) return notes;
   const known = [...store.files.map(({ labels }) => labels), ...store.passedOver];
@@ -117,7 +117,8 @@ async function explain(store: LogStore, matchers: Matcher[], isEmpty: boolean): 
 
 async function* linePages(store: LogStore, query: LogQuery, options: QueryOptions): AsyncGenerator<QueryResult> {
   const { head, tail } = options;
-  const toStamp = (time: Time | undefined): Stamp | undefined => (time === undefined ? undefined : { time, nanos: 0 });
+  const toStamp = (time: Time | undefined): LineTime | undefined =>
+    time === undefined ? undefined : { time, nanos: 0 };
   const bounds = { from: toStamp(options.since), to: toStamp(options.until), limit: tail ?? head ?? PAGE_LINES };
   const sought = query.stages.flatMap(({ literals = [] }) => literals.map(({ text }) => text)).filter(Boolean);
   let after: LogEntry | undefined;

@@ -1,15 +1,15 @@
 // How stages change a line's labels.
-import type { Row } from './syntax.ts';
+import type { PipelineLine } from './syntax.ts';
 
 export const ERROR_LABEL = '__error__';
 
-export function ownLabels(row: Row): Map<string, string> {
+export function ownLabels(row: PipelineLine): Map<string, string> {
   if (row.labels === row.stream) row.labels = new Map(row.stream);
   return row.labels as Map<string, string>;
 }
 
 /** Adds what a parser found. The stream's own labels, and those of an earlier parser, are never replaced. */
-export function addExtracted(row: Row, fields: Iterable<readonly [string, string]>): void {
+export function addExtracted(row: PipelineLine, fields: Iterable<readonly [string, string]>): void {
   for (const [key, value] of new Map(fields)) {
     const name = row.stream.has(key) ? `${key}_extracted` : key;
     if (name && !row.labels.has(name)) ownLabels(row).set(name, value);
@@ -18,7 +18,7 @@ export function addExtracted(row: Row, fields: Iterable<readonly [string, string
 
 /** As in Loki, a line that a stage cannot handle is marked and passed on. */
 export function markError(
-  row: Row,
+  row: PipelineLine,
   error: 'JSONParserErr' | 'LogfmtParserErr' | 'LabelFilterErr' | 'TemplateFormatErr',
 ): void {
   if (error !== 'LabelFilterErr' || !row.labels.has(ERROR_LABEL)) ownLabels(row).set(ERROR_LABEL, error);

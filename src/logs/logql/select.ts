@@ -1,14 +1,14 @@
 // Runs a log query: its selector over files and streams, then its pipeline over their lines.
 import type { Origin } from '../../model/origin.ts';
 import type { Time } from '../../model/time.ts';
-import { JOURNAL_LABELS, POD_LABELS, type Labels } from '../labels.ts';
+import { JOURNAL_LABELS, POD_LABELS, type StreamLabels } from '../labels.ts';
 import type { Literal } from '../prefilter.ts';
 import { scanLogs, type LogEntry } from '../scan.ts';
 import type { LogStore } from '../store.ts';
 import { mostSelective } from './regex.ts';
-import type { LogQuery, Matcher, Row, Stage } from './syntax.ts';
+import type { LabelMatcher, LogQuery, PipelineLine, PipelineStage } from './syntax.ts';
 
-export interface SelectOptions {
+export interface LineSelectOptions {
   /** Adds `detected_level`, as Loki 3 does. */
   detectsLevel?: boolean;
   /** The time of lines that have none and follow none. */
@@ -17,16 +17,16 @@ export interface SelectOptions {
 }
 
 /** A query copied from CI names its job, and should still run on a part of that job that does not. */
-function passes({ label, test }: Matcher, labels: Labels): boolean {
+function passes({ label, test }: LabelMatcher, labels: StreamLabels): boolean {
   return test(labels.get(label) ?? '') || (label === 'invoker' && !labels.has(label));
 }
 
-export function selects(selector: Matcher[], labels: Labels): boolean {
+export function selects(selector: LabelMatcher[], labels: StreamLabels): boolean {
   return selector.every((matcher) => passes(matcher, labels));
 }
 
 /** Whether a file with these labels can hold a selected stream, once its pod and its lines have added theirs. */
-export function maySelect(selector: Matcher[], labels: Labels, origin: Origin, knowsPods: boolean): boolean {
+export function maySelect(selector: LabelMatcher[], labels: StreamLabels, origin: Origin, knowsPods: boolean): boolean {
   const mayGain = (label: string): boolean => {
     if (origin.pod) return !knowsPods && POD_LABELS.includes(label);
     return origin.content === 'text' || JOURNAL_LABELS.includes(label);
@@ -38,19 +38,19 @@ export function maySelect(selector: Matcher[], labels: Labels, origin: Origin, k
 export async function selectEntries(
   store: LogStore,
   { selector, stages }: LogQuery,
-  options: SelectOptions & { wanted(entry: LogEntry): boolean },
+  options: LineSelectOptions & { wanted(entry: LogEntry): boolean },
   visit: (entry: LogEntry) => void,
 ): Promise<void> {
   const files = store.files.filter(
     (file) => file.searchFrom < file.size && maySelect(selector, file.labels, file.origin, true),
   );
-  const selected = new Map<Labels, boolean>();
+  const selected = new Map<StreamLabels, boolean>();
   await scanLogs(store, files, { literals: literalsOf(stages), signal: options.signal }, (entry) => {
     const stream = entry.labels;
     if (!selected.has(stream)) selected.set(stream, selects(selector, stream));
     entry.time ??= options.untimedAt;
     if (!selected.get(stream) || !options.wanted(entry)) return;
-    const row: Row = { line: entry.line, stream, labels: stream };
+    const row: PipelineLine = { line: entry.line, stream, labels: stream };
     if (options.detectsLevel) row.labels = new Map(stream).set('detected_level', levelName(entry));
     if (!stages.every((stage) => stage.apply(row))) return;
     entry.line = row.line;
@@ -64,7 +64,7 @@ function levelName({ level }: LogEntry): string {
 }
 
 /** A line of a file can pass `stages` only if it holds one of these. */
-export function literalsOf(stages: Stage[]): Literal[] | undefined {
+export function literalsOf(stages: PipelineStage[]): Literal[] | undefined {
   const rewrite = stages.findIndex(({ rewritesLine }) => rewritesLine);
   return mostSelective(stages.slice(0, rewrite < 0 ? undefined : rewrite).map(({ literals }) => literals));
 }

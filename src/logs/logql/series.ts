@@ -2,20 +2,20 @@
 import { UsageError } from '../../model/errors.ts';
 import type { Time } from '../../model/time.ts';
 import { formatCount, plural } from '../../model/words.ts';
-import { formatLabels, type Labels } from '../labels.ts';
+import { formatLabels, type StreamLabels } from '../labels.ts';
 import type { LogEntry } from '../scan.ts';
 import type { LogStore } from '../store.ts';
 import { ERROR_LABEL } from './row.ts';
-import { selectEntries, type SelectOptions } from './select.ts';
+import { selectEntries, type LineSelectOptions } from './select.ts';
 import type { Grouping, RangeQuery } from './syntax.ts';
 
 /** A series has a value only at the times whose window holds one of its lines. */
-export interface Series {
-  labels: Labels;
+export interface LogSeries {
+  labels: StreamLabels;
   points: Map<Time, number>;
 }
 
-export interface MetricOptions extends SelectOptions {
+export interface MetricOptions extends LineSelectOptions {
   /** Without `start`, values fall on whole multiples of the step; without `end`, they go on as long as there are lines. */
   start?: Time;
   end?: Time;
@@ -30,17 +30,17 @@ const MOST_POINTS = 2_000_000;
 const MOST_SERIES = 100_000;
 const UNGROUPED: Grouping = { without: true, labels: [] };
 
-export function group(labels: Labels, { without, labels: names }: Grouping): Labels {
+export function group(labels: StreamLabels, { without, labels: names }: Grouping): StreamLabels {
   return new Map([...labels].filter(([name, value]) => value !== '' && names.includes(name) !== without));
 }
 
-export function seriesFor(series: Map<string, Series>, labels: Labels): Series {
+export function seriesFor(series: Map<string, LogSeries>, labels: StreamLabels): LogSeries {
   const key = formatLabels(labels);
   if (!series.has(key)) series.set(key, { labels, points: new Map() });
   return series.get(key)!;
 }
 
-export function constantSeries(value: number, { start = 0, end = start, stepMs }: MetricOptions): Series {
+export function constantSeries(value: number, { start = 0, end = start, stepMs }: MetricOptions): LogSeries {
   const points = new Map<Time, number>();
   for (let time = start; time <= end && points.size < MOST_POINTS; time += stepMs) points.set(time, value);
   return { labels: new Map(), points };
@@ -51,13 +51,13 @@ export async function countLines(
   query: RangeQuery,
   options: MetricOptions,
   grouping = UNGROUPED,
-): Promise<Series[]> {
+): Promise<LogSeries[]> {
   const { start, end = Infinity, stepMs, since = -Infinity, until = Infinity } = options;
   const stepFrom = (time: Time): Time => (start ?? 0) + Math.ceil((time - (start ?? 0)) / stepMs) * stepMs;
   const wanted = ({ time }: LogEntry): boolean => time === undefined || (time >= since && time < until);
   // Each point is by how much the count changes then, so a line costs the same however many windows hold it.
-  const changes = new Map<string, Series>();
-  let last: { labels: Labels; series: Series } | undefined;
+  const changes = new Map<string, LogSeries>();
+  let last: { labels: StreamLabels; series: LogSeries } | undefined;
   let [marked, untimed] = [0, 0];
 
   await selectEntries(store, query.log, { ...options, wanted }, ({ time, nanos, labels, line }) => {
@@ -86,7 +86,7 @@ export async function countLines(
   return accumulate([...changes.values()], options, query.name.endsWith('rate') ? query.rangeMs / 1000 : 1);
 }
 
-function accumulate(changes: Series[], { end = Infinity, stepMs }: MetricOptions, divisor: number): Series[] {
+function accumulate(changes: LogSeries[], { end = Infinity, stepMs }: MetricOptions, divisor: number): LogSeries[] {
   let made = 0;
   return changes.map(({ labels, points: steps }) => {
     const points = new Map<Time, number>();

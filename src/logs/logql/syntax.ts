@@ -1,8 +1,8 @@
 // What a LogQL query is once it has been read. Pipeline stages are already functions by then.
-import type { Labels } from '../labels.ts';
+import type { StreamLabels } from '../labels.ts';
 import type { Literal } from '../prefilter.ts';
 
-export interface Matcher {
+export interface LabelMatcher {
   label: string;
   operator: '=' | '!=' | '=~' | '!~';
   value: string;
@@ -10,16 +10,16 @@ export interface Matcher {
 }
 
 /** A line on its way through a pipeline. */
-export interface Row {
+export interface PipelineLine {
   line: string;
-  readonly stream: Labels;
+  readonly stream: StreamLabels;
   /** The same object as `stream` until a stage changes a label. */
-  labels: Labels;
+  labels: StreamLabels;
 }
 
-export interface Stage {
+export interface PipelineStage {
   /** False drops the line. */
-  apply(row: Row): boolean;
+  apply(row: PipelineLine): boolean;
   /** A line passes only if it holds one of these. */
   literals?: Literal[];
   /** Later stages may see text that is not in the file. */
@@ -28,8 +28,8 @@ export interface Stage {
 
 export interface LogQuery {
   type: 'log';
-  selector: Matcher[];
-  stages: Stage[];
+  selector: LabelMatcher[];
+  stages: PipelineStage[];
 }
 
 export interface Grouping {
@@ -39,7 +39,7 @@ export interface Grouping {
 
 export const RANGE_FUNCTIONS = ['count_over_time', 'rate', 'bytes_over_time', 'bytes_rate'] as const;
 export const AGGREGATIONS = ['sum', 'avg', 'min', 'max', 'count', 'topk', 'bottomk'] as const;
-export type Comparison = '==' | '!=' | '>' | '>=' | '<' | '<=';
+export type ComparisonOperator = '==' | '!=' | '>' | '>=' | '<' | '<=';
 export type Arithmetic = '+' | '-' | '*' | '/' | '%';
 
 export interface RangeQuery {
@@ -61,7 +61,7 @@ export interface Aggregation {
 
 export interface Operation {
   type: 'operation';
-  operator: Arithmetic | Comparison;
+  operator: Arithmetic | ComparisonOperator;
   left: MetricQuery;
   right: MetricQuery;
 }

@@ -2,11 +2,11 @@
 import { nearest } from '../../model/words.ts';
 import { parseNumber } from './label-filter.ts';
 import { unquote } from './scanner.ts';
-import type { Row } from './syntax.ts';
+import type { PipelineLine } from './syntax.ts';
 import { TEMPLATE_FUNCTIONS, type Value } from './template-functions.ts';
 
-export type Template = (row: Row) => string;
-type Expression = (row: Row) => Value;
+export type Template = (row: PipelineLine) => string;
+type Expression = (row: PipelineLine) => Value;
 /** Literal text, or the tokens of an action. */
 type Piece = string | string[];
 

@@ -3,8 +3,8 @@ import { runQuery } from '../../logs/logql/query.ts';
 import type { QueryResult } from '../../logs/logql/result.ts';
 import { UsageError } from '../../model/errors.ts';
 import { days, formatTime, hours, type Time } from '../../model/time.ts';
-import type { Parameters } from '../loki/parameters.ts';
-import type { Bundle } from '../loki/queries.ts';
+import type { LokiParameters } from '../loki/parameters.ts';
+import type { ServedLogs } from '../loki/queries.ts';
 
 const PAGE_LINES = 1000;
 const MOST_SKIPPED = 250_000;
@@ -12,7 +12,11 @@ const MOST_SEARCHED_FOR_MARK = 50_000;
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?Z?$/;
 
 /** `skip` passes over so many lines. Without it, `mark` (`input:line:file`) asks for the page that has that line. */
-export async function queryPage(bundle: Bundle, parameters: Parameters, signal: AbortSignal): Promise<QueryResult> {
+export async function queryPage(
+  bundle: ServedLogs,
+  parameters: LokiParameters,
+  signal: AbortSignal,
+): Promise<QueryResult> {
   const [since, until] = ['since', 'until'].map((name) => boundOf(name, parameters, bundle.end));
   if (since !== undefined && until !== undefined && since > until)
     throw new UsageError(`since (${formatTime(since, true)}) is after until (${formatTime(until, true)}).`);
@@ -34,7 +38,7 @@ export async function queryPage(bundle: Bundle, parameters: Parameters, signal: 
 }
 
 /** A time of day alone is on the day that the logs end, or on the day before if it would lie long after their end. */
-function boundOf(name: string, parameters: Parameters, end: Time): Time | undefined {
+function boundOf(name: string, parameters: LokiParameters, end: Time): Time | undefined {
   const [, hour, minute, second = 0] = TIME_OF_DAY.exec(parameters.text(name)?.trim() ?? '') ?? [];
   if (hour === undefined) return parameters.stamp(name)?.time;
   const time = end - (end % days(1)) + Math.round(((Number(hour) * 60 + Number(minute)) * 60 + Number(second)) * 1000);

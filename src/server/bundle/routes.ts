@@ -8,8 +8,8 @@ import type { ObjectState, Report } from '../../model/report.ts';
 import type { PathFinder } from '../../paths/index.ts';
 import { renderHtml } from '../../report/html.ts';
 import { pageAssets } from '../assets.ts';
-import { Parameters } from '../loki/parameters.ts';
-import type { Bundle } from '../loki/queries.ts';
+import { LokiParameters } from '../loki/parameters.ts';
+import type { ServedLogs } from '../loki/queries.ts';
 import { lokiRoutes } from '../loki/routes.ts';
 import { queryPage } from './query.ts';
 
@@ -22,7 +22,7 @@ interface Analysis {
 const RESULT_LINES = 1000;
 const MOST_PAGE_LINES = 5000;
 
-export function bundleRoutes({ report, objects, pathOf }: Analysis, bundle: Bundle): Hono {
+export function bundleRoutes({ report, objects, pathOf }: Analysis, bundle: ServedLogs): Hono {
   const { store } = bundle;
   const assets = pageAssets('report');
   const page = renderHtml({ ...report, objects }, assets, true);
@@ -38,7 +38,7 @@ export function bundleRoutes({ report, objects, pathOf }: Analysis, bundle: Bund
 
   // A path is only ever compared with those of the listed logs; it is never opened.
   routes.get('/api/file', async (context) => {
-    const parameters = await Parameters.of(context);
+    const parameters = await LokiParameters.of(context);
     const [input, path] = [parameters.count('input') ?? 0, parameters.required('path')];
     const file = store.files.find((each) => each.input === input && each.path === path);
     if (!file) return context.text(`The bundle has no log ${path}.\n`, 404);
@@ -47,11 +47,11 @@ export function bundleRoutes({ report, objects, pathOf }: Analysis, bundle: Bund
   });
 
   routes.get('/api/query', async (context) =>
-    context.json(await queryPage(bundle, await Parameters.of(context), context.req.raw.signal)),
+    context.json(await queryPage(bundle, await LokiParameters.of(context), context.req.raw.signal)),
   );
 
   routes.get('/api/path', async (context) => {
-    const parameters = await Parameters.of(context);
+    const parameters = await LokiParameters.of(context);
     const about = entity(parameters.required('kind'), parameters.required('name'), parameters.text('namespace'));
     const object = objects.find((each) => sameEntity(each.entity, about));
     return object

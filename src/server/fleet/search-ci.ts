@@ -1,5 +1,5 @@
 // The JSON of search.ci's routes, field for field. Like Go's `omitempty`, it leaves out what is empty.
-import type { Bug, Run } from '../../fleet/run.ts';
+import type { Bug, CiRun } from '../../fleet/run.ts';
 import type { SearchQuery } from '../../fleet/search/query.ts';
 import type { Excerpt, SearchResult } from '../../fleet/search/search.ts';
 import { groupBy } from '../../model/collections.ts';
@@ -73,7 +73,7 @@ export function searchJsonV2(result: SearchResult, query: SearchQuery): object {
   return { results: keyedBy(allMatches(result, query), 'pattern', withUrls) };
 }
 
-export function jobsJson(runs: Run[]): object {
+export function jobsJson(runs: CiRun[]): object {
   const stamp = (time: Time): string => `${new Date(time).toISOString().slice(0, 19)}Z`;
   const items = runs.map(({ job, buildId, type, state, started, finished, url }) => ({
     metadata: { name: `${job}-${buildId}`, creationTimestamp: stamp(started) },

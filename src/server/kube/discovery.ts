@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { textAt } from '../../browse/fields.ts';
-import { apiVersionOf, type Resource } from '../../browse/kinds/resource.ts';
+import { apiVersionOf, type ApiResource } from '../../browse/kinds/resource.ts';
 import type { Bundle } from '../../browse/store/bundle.ts';
 import { distinct } from '../../model/collections.ts';
 import type { JsonObject } from '../../model/json.ts';
@@ -36,7 +36,7 @@ export function discoveryRoutes(bundle: Bundle): Hono {
     .get('/apis/:group/:version', ({ req }) => resourceList(`${req.param('group')}/${req.param('version')}`));
 }
 
-function describeGroup(name: string, resources: Resource[]): JsonObject {
+function describeGroup(name: string, resources: ApiResource[]): JsonObject {
   const versions = distinct(resources.filter(({ group }) => group === name).map(({ version }) => version)).map(
     (version) => ({
       groupVersion: `${name}/${version}`,
@@ -54,7 +54,7 @@ function describeResource({
   shortNames,
   categories,
   group,
-}: Resource): JsonObject[] {
+}: ApiResource): JsonObject[] {
   const described = {
     name: plural,
     singularName: singular,

@@ -1,7 +1,7 @@
 // Get, list and watch.
 import { columnsOf } from '../../browse/columns/index.ts';
 import { nameOf } from '../../browse/fields.ts';
-import { apiVersionOf, resourceId, type Resource } from '../../browse/kinds/resource.ts';
+import { apiVersionOf, resourceId, type ApiResource } from '../../browse/kinds/resource.ts';
 import { fieldFilter } from '../../browse/select/field-selector.ts';
 import { labelFilter } from '../../browse/select/labels.ts';
 import { notGatheredNote } from '../../browse/select/objects.ts';
@@ -13,7 +13,7 @@ import { ApiError } from './status.ts';
 import { streamResponse, untilClientLeaves } from './streams.ts';
 
 export interface Target {
-  resource: Resource;
+  resource: ApiResource;
   namespace?: string;
   name?: string;
 }
@@ -66,7 +66,7 @@ export class ObjectApi {
   }
 
   /** A gather may hold a namespace's contents without the Namespace itself, which clients ask for to check a name. */
-  private standIn(resource: Resource, name: string, gathered: boolean): JsonObject {
+  private standIn(resource: ApiResource, name: string, gathered: boolean): JsonObject {
     const { kind, plural, group } = resource;
     if (['Namespace', 'Project'].includes(kind) && this.bundle.namespaces().includes(name)) {
       return { apiVersion: apiVersionOf(resource), kind, metadata: { name } };
@@ -75,7 +75,7 @@ export class ObjectApi {
     throw new ApiError(404, `${resourceId(resource)} "${name}" not found${remark}`, { name, group, kind: plural });
   }
 
-  private table(resource: Resource, objects: JsonObject[], include: string | null): JsonObject {
+  private table(resource: ApiResource, objects: JsonObject[], include: string | null): JsonObject {
     const columns = columnsOf(this.bundle, resource, objects);
     const { now } = this.bundle;
     const attached = (object: JsonObject): JsonObject =>
@@ -102,7 +102,7 @@ export class ObjectApi {
 }
 
 async function* watchEvents(
-  resource: Resource,
+  resource: ApiResource,
   objects: JsonObject[],
   request: Request,
   timeoutSeconds: number | undefined,

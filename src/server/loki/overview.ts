@@ -1,21 +1,21 @@
 // What Grafana asks before its first query: how much there is, and which labels and fields. The range is not looked at.
 import { parseDuration } from '../../formats/time.ts';
-import { formatLabels, labelRecord, type Labels } from '../../logs/labels.ts';
+import { formatLabels, labelRecord, type StreamLabels } from '../../logs/labels.ts';
 import { jsonStage } from '../../logs/logql/json.ts';
 import { queryLines } from '../../logs/logql/lines.ts';
 import { logfmtStage } from '../../logs/logql/logfmt.ts';
 import { parseQuery } from '../../logs/logql/parse.ts';
 import { ERROR_LABEL } from '../../logs/logql/row.ts';
 import { maySelect, selects } from '../../logs/logql/select.ts';
-import type { LogQuery, Matcher, Row } from '../../logs/logql/syntax.ts';
+import type { LabelMatcher, LogQuery, PipelineLine } from '../../logs/logql/syntax.ts';
 import { scanLogs } from '../../logs/scan.ts';
 import { compareText, distinct, groupBy, sumBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import type { Parameters } from './parameters.ts';
-import type { Bundle } from './queries.ts';
+import type { LokiParameters } from './parameters.ts';
+import type { ServedLogs } from './queries.ts';
 
 interface Volume {
-  labels: Labels;
+  labels: StreamLabels;
   entries: number;
   bytes: number;
 }
@@ -34,14 +34,18 @@ export function logQueryOf(text: string): LogQuery {
   return root;
 }
 
-export async function indexStats(bundle: Bundle, parameters: Parameters, signal: AbortSignal): Promise<object> {
+export async function indexStats(bundle: ServedLogs, parameters: LokiParameters, signal: AbortSignal): Promise<object> {
   const { volumes, files } = await measure(bundle, logQueryOf(parameters.required('query')).selector, signal);
   const [entries, bytes] = [sumBy(volumes, (each) => each.entries), sumBy(volumes, (each) => each.bytes)];
   return { streams: volumes.length, chunks: files, entries, bytes };
 }
 
 /** Bytes by the values of the selector's labels, or of `targetLabels`; with `aggregateBy=labels`, by their names. */
-export async function indexVolume(bundle: Bundle, parameters: Parameters, signal: AbortSignal): Promise<object> {
+export async function indexVolume(
+  bundle: ServedLogs,
+  parameters: LokiParameters,
+  signal: AbortSignal,
+): Promise<object> {
   const { selector } = logQueryOf(parameters.required('query'));
   const targets = parameters.text('targetLabels')?.split(',') ?? [];
   const byName = parameters.text('aggregateBy') === 'labels';
@@ -62,12 +66,12 @@ export async function indexVolume(bundle: Bundle, parameters: Parameters, signal
 }
 
 async function measure(
-  { store }: Bundle,
-  selector: Matcher[],
+  { store }: ServedLogs,
+  selector: LabelMatcher[],
   signal: AbortSignal,
 ): Promise<{ volumes: Volume[]; files: number }> {
   const files = store.files.filter(({ labels, origin }) => maySelect(selector, labels, origin, true));
-  const volumes = new Map<Labels, Volume>();
+  const volumes = new Map<StreamLabels, Volume>();
   await scanLogs(store, files, { signal }, ({ labels, line }) => {
     if (!volumes.has(labels) && selects(selector, labels)) volumes.set(labels, { labels, entries: 0, bytes: 0 });
     const volume = volumes.get(labels);
@@ -78,7 +82,7 @@ async function measure(
   return { volumes: [...volumes.values()], files: files.length };
 }
 
-export function detectedLabels(streams: Labels[]): object {
+export function detectedLabels(streams: StreamLabels[]): object {
   const names = distinct(streams.flatMap((labels) => [...labels.keys()])).sort();
   const valuesOf = (name: string): string[] => distinct(streams.map((labels) => labels.get(name)));
   return { detectedLabels: names.map((label) => ({ label, cardinality: valuesOf(label).length })) };
@@ -86,8 +90,8 @@ export function detectedLabels(streams: Labels[]): object {
 
 /** The fields that `| json` or `| logfmt` finds in the newest lines; with `name`, that field's values. */
 export async function detectedFields(
-  { store }: Bundle,
-  parameters: Parameters,
+  { store }: ServedLogs,
+  parameters: LokiParameters,
   signal: AbortSignal,
   name?: string,
 ): Promise<object> {
@@ -96,7 +100,7 @@ export async function detectedFields(
   const fields = new Map<string, Field>();
   for (const { line, labels: stream } of entries) {
     const parser = line.startsWith('{') ? 'json' : 'logfmt';
-    const row: Row = { line, stream, labels: stream };
+    const row: PipelineLine = { line, stream, labels: stream };
     PARSERS[parser].apply(row);
     for (const [label, value] of row.labels) {
       if (stream.has(label) || label === ERROR_LABEL) continue;

@@ -1,22 +1,22 @@
 import type { Context } from 'hono';
 import { parseDuration, parseTime } from '../../formats/time.ts';
-import type { Stamp } from '../../logs/clock.ts';
+import type { LineTime } from '../../logs/clock.ts';
 import { UsageError } from '../../model/errors.ts';
 import { seconds } from '../../model/time.ts';
 
-export type KnownStamp = Stamp & { time: number };
+export type KnownStamp = LineTime & { time: number };
 
 /** A request's parameters, from its address and its form, in the forms that Loki takes. */
-export class Parameters {
+export class LokiParameters {
   readonly #values: URLSearchParams;
 
   constructor(values: URLSearchParams) {
     this.#values = values;
   }
 
-  static async of({ req }: Context): Promise<Parameters> {
+  static async of({ req }: Context): Promise<LokiParameters> {
     const form = new URLSearchParams(req.method === 'POST' ? await req.text() : '');
-    return new Parameters(new URLSearchParams([...form, ...new URL(req.url).searchParams]));
+    return new LokiParameters(new URLSearchParams([...form, ...new URL(req.url).searchParams]));
   }
 
   all(name: string): string[] {
@@ -77,6 +77,6 @@ function parseStamp(text: string): KnownStamp | undefined {
   return time === undefined ? undefined : { time, nanos: Number(fraction.slice(3, 9)) };
 }
 
-export function nanosecondsOf({ time = 0, nanos }: Stamp): string {
+export function nanosecondsOf({ time = 0, nanos }: LineTime): string {
   return String(BigInt(time) * 1_000_000n + BigInt(nanos));
 }

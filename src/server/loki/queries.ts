@@ -4,15 +4,15 @@ import { queryLines } from '../../logs/logql/lines.ts';
 import { querySeries } from '../../logs/logql/metrics.ts';
 import { parseQuery } from '../../logs/logql/parse.ts';
 import { selectOptions } from '../../logs/logql/query.ts';
-import type { SelectOptions } from '../../logs/logql/select.ts';
+import type { LineSelectOptions } from '../../logs/logql/select.ts';
 import type { LogQuery } from '../../logs/logql/syntax.ts';
 import type { LogStore } from '../../logs/store.ts';
 import { groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { hours, minutes, seconds, toIso, type Time } from '../../model/time.ts';
-import { nanosecondsOf, type KnownStamp, type Parameters } from './parameters.ts';
+import { nanosecondsOf, type KnownStamp, type LokiParameters } from './parameters.ts';
 
-export interface Bundle {
+export interface ServedLogs {
   store: LogStore;
   /** The time of its last line. */
   end: Time;
@@ -32,7 +32,7 @@ const CLOCK_SLACK = minutes(10);
 
 const stampAt = (time: Time): KnownStamp => ({ time, nanos: 0 });
 
-export async function queryRange(bundle: Bundle, parameters: Parameters, signal: AbortSignal): Promise<Answer> {
+export async function queryRange(bundle: ServedLogs, parameters: LokiParameters, signal: AbortSignal): Promise<Answer> {
   const query = parseQuery(parameters.required('query'));
   if (parameters.text('interval')) throw new UsageError('the parameter interval is not supported.');
   const options = { ...selectOptions(query), untimedAt: bundle.end, signal };
@@ -68,7 +68,11 @@ export async function queryRange(bundle: Bundle, parameters: Parameters, signal:
   return answer('matrix', result, warnings);
 }
 
-export async function queryInstant(bundle: Bundle, parameters: Parameters, signal: AbortSignal): Promise<Answer> {
+export async function queryInstant(
+  bundle: ServedLogs,
+  parameters: LokiParameters,
+  signal: AbortSignal,
+): Promise<Answer> {
   const query = parseQuery(parameters.required('query'));
   const asked = parameters.stamp('time')?.time ?? Date.now();
   const time = isNow(asked) ? Math.min(endOf(bundle), asked) : asked;
@@ -96,10 +100,10 @@ export async function queryInstant(bundle: Bundle, parameters: Parameters, signa
 }
 
 async function streamsOf(
-  { store }: Bundle,
+  { store }: ServedLogs,
   query: LogQuery,
-  parameters: Parameters,
-  options: SelectOptions & { from?: KnownStamp; to: KnownStamp },
+  parameters: LokiParameters,
+  options: LineSelectOptions & { from?: KnownStamp; to: KnownStamp },
 ): Promise<unknown[]> {
   const limit = parameters.count('limit', MOST_LINES) ?? 100;
   const { entries } = await queryLines(store, query, { ...options, limit, backward: parameters.isBackward() });
@@ -114,7 +118,7 @@ function isNow(time: Time): boolean {
 }
 
 /** The first whole second whose window holds the bundle's last line. */
-function endOf(bundle: Bundle): Time {
+function endOf(bundle: ServedLogs): Time {
   return seconds(Math.floor(bundle.end / 1000) + 1);
 }
 

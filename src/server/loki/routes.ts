@@ -1,24 +1,24 @@
 // Loki's read API over a bundle's logs. Labels and series are those of the whole bundle, whatever range is asked for.
 import { Hono, type Context } from 'hono';
-import { formatLabels, labelRecord, type Labels } from '../../logs/labels.ts';
+import { formatLabels, labelRecord, type StreamLabels } from '../../logs/labels.ts';
 import { selects } from '../../logs/logql/select.ts';
 import { listStreams } from '../../logs/streams.ts';
 import { distinct } from '../../model/collections.ts';
 import { VERSION } from '../../model/version.ts';
 import { detectedFields, detectedLabels, indexStats, indexVolume, logQueryOf } from './overview.ts';
-import { Parameters } from './parameters.ts';
-import { queryInstant, queryRange, type Bundle } from './queries.ts';
+import { LokiParameters } from './parameters.ts';
+import { queryInstant, queryRange, type ServedLogs } from './queries.ts';
 
 /** To be mounted at `/loki/api/v1`. A bad request throws a UsageError. */
-export function lokiRoutes(bundle: Bundle): Hono {
+export function lokiRoutes(bundle: ServedLogs): Hono {
   const routes = new Hono();
-  const on = (paths: string[], answer: (parameters: Parameters, context: Context) => Promise<object>): void => {
+  const on = (paths: string[], answer: (parameters: LokiParameters, context: Context) => Promise<object>): void => {
     routes.on(['GET', 'POST'], paths, async (context) =>
-      context.json(await answer(await Parameters.of(context), context)),
+      context.json(await answer(await LokiParameters.of(context), context)),
     );
   };
-  let allStreams: Promise<Labels[]> | undefined;
-  const streamsMatching = async (queries: string[]): Promise<Labels[]> => {
+  let allStreams: Promise<StreamLabels[]> | undefined;
+  const streamsMatching = async (queries: string[]): Promise<StreamLabels[]> => {
     const selectors = queries.map((query) => logQueryOf(query).selector);
     const streams = await (allStreams ??= listStreams(bundle.store));
     return streams.filter(

@@ -14,7 +14,7 @@ import { Recent } from './recent.ts';
 import type { Roots } from './roots.ts';
 import { openSafeLogs, type SafeLogs } from './safe-logs.ts';
 
-export interface ReadSettings {
+export interface IncidentSettings {
   limits?: Limits;
   /** Where archives are unpacked for `get`. */
   cache: string;
@@ -23,7 +23,7 @@ export interface ReadSettings {
 const MOST_INCIDENTS = 2;
 const MOST_RESULTS = 16;
 
-export class Incident {
+export class OpenInputs {
   readonly results = new Recent(MOST_RESULTS);
   readonly #opened = new Recent(Infinity);
   readonly #problems = new Map<string, Problem>();
@@ -31,7 +31,7 @@ export class Incident {
 
   constructor(
     readonly inputs: string[],
-    readonly settings: ReadSettings,
+    readonly settings: IncidentSettings,
   ) {}
 
   /** What could not be read while browsing. */
@@ -70,25 +70,25 @@ export class Incident {
 }
 
 export class Incidents {
-  readonly #recent = new Recent<Incident>(MOST_INCIDENTS, (incident) => incident.close());
+  readonly #recent = new Recent<OpenInputs>(MOST_INCIDENTS, (incident) => incident.close());
 
   constructor(
     private readonly roots: () => Promise<Roots>,
     private readonly live: LiveCluster | undefined,
-    private readonly settings: ReadSettings,
+    private readonly settings: IncidentSettings,
   ) {}
 
   /** What a client calls an input. */
   readonly nameOf = (input: string): string => (this.live?.holds(input) ? LIVE_INPUT : input);
 
   /** With `fresh`, a running cluster is read again. */
-  async open(asked: readonly string[] = [], fresh = false): Promise<Incident> {
+  async open(asked: readonly string[] = [], fresh = false): Promise<OpenInputs> {
     const roots = await this.roots();
     const named = asked.length === 0 && roots.paths.length === 0 && this.live ? [LIVE_INPUT] : asked;
     const cluster = named.includes(LIVE_INPUT) ? await this.live?.folder(fresh) : undefined;
     const files = named.filter((input) => !cluster || input !== LIVE_INPUT);
     const inputs = cluster ? [cluster, ...(files.length > 0 ? roots.admit(files) : [])] : roots.admit(files);
     const versions = inputs.map((input) => statSync(input)).map(({ size, mtimeMs }) => [size, mtimeMs]);
-    return this.#recent.get([inputs, versions], () => Promise.resolve(new Incident(inputs, this.settings)));
+    return this.#recent.get([inputs, versions], () => Promise.resolve(new OpenInputs(inputs, this.settings)));
   }
 }

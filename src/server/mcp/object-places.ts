@@ -1,25 +1,29 @@
 // The store behind `get` keeps no positions, so the files of a kind are read once more to cite its objects.
-import type { Resource } from '../../browse/kinds/resource.ts';
+import type { ApiResource } from '../../browse/kinds/resource.ts';
 import { readAll } from '../../bundle/content.ts';
 import { readEntries } from '../../bundle/read.ts';
-import type { Place } from '../../diff/result.ts';
+import type { LinePlace } from '../../diff/result.ts';
 import { readObjects } from '../../formats/documents.ts';
 import { qualifiedName, type Entity } from '../../model/entity.ts';
 import { stringAt } from '../../model/json.ts';
 import { DEFAULT_LIMITS } from '../../model/limits.ts';
 import type { Origin } from '../../model/origin.ts';
-import type { Incident } from './incident.ts';
+import type { OpenInputs } from './incident.ts';
 
 const BULK = new Set(['spec', 'status', 'data', 'managedFields', 'annotations', 'labels']);
 
 /** The line of its name, in the copy with the highest resource version, which is the one that `get` shows. */
-export async function placeOfObject(incident: Incident, resource: Resource, object: Entity): Promise<Place | null> {
+export async function placeOfObject(
+  incident: OpenInputs,
+  resource: ApiResource,
+  object: Entity,
+): Promise<LinePlace | null> {
   const key = ['places', resource.group, resource.plural];
   const places = await incident.results.get(key, () => placesOf(incident, resource));
   return places.get(qualifiedName(object)) ?? null;
 }
 
-async function placesOf({ inputs, settings }: Incident, resource: Resource): Promise<Map<string, Place>> {
+async function placesOf({ inputs, settings }: OpenInputs, resource: ApiResource): Promise<Map<string, LinePlace>> {
   const { limits = DEFAULT_LIMITS } = settings;
   const wanted = ({ content, plural, group = resource.group }: Origin, path: string): boolean =>
     plural
@@ -27,7 +31,7 @@ async function placesOf({ inputs, settings }: Incident, resource: Resource): Pro
       : content === 'objects' || (content === 'text' && /\.(?:json|ya?ml)(?:\.\w+)?$/.test(path));
   // `get` has reported any damage to these files.
   const options = { limits, wanted, skipKeys: BULK, onProblem: () => {} };
-  const places = new Map<string, Place>();
+  const places = new Map<string, LinePlace>();
   const versions = new Map<string, number>();
   for (const [input, path] of inputs.entries()) {
     for await (const entry of readEntries(path, options)) {

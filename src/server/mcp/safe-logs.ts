@@ -1,7 +1,8 @@
 // Credentials are removed before a query sees a line. Afterwards would be too late: `| json` or `| regexp` can lift a value
 // out of the words that mark it as one.
-import { LINE_FEED, LogReader } from '../../logs/reader.ts';
-import { LogFile, requireLogs, withLogs, type LogStore, type OpenOptions } from '../../logs/store.ts';
+import { LINE_FEED } from '../../logs/prefilter.ts';
+import { LogReader } from '../../logs/reader.ts';
+import { LogFile, requireLogs, withLogs, type LogStore, type LogStoreOptions } from '../../logs/store.ts';
 import { isCredentialFile } from '../../redact/credentials/printed.ts';
 import { REMOVED } from '../../redact/edits.ts';
 import { safeCut } from '../../redact/pieces.ts';
@@ -17,7 +18,7 @@ export interface SafeLogs {
 
 type Kept = Pick<LogFile, 'place' | 'size'>;
 
-export function openSafeLogs(inputs: string[], options: OpenOptions): Promise<SafeLogs> {
+export function openSafeLogs(inputs: string[], options: LogStoreOptions): Promise<SafeLogs> {
   return new Promise((opened, failed) => {
     const keepOpen = (store: LogStore): Promise<void> => {
       requireLogs(store, inputs);

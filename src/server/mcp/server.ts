@@ -6,7 +6,7 @@ import { LIVE_INPUT } from '../../model/collector.ts';
 import { messageOf } from '../../model/errors.ts';
 import { VERSION } from '../../model/version.ts';
 import { withoutCredentialsInText } from '../../redact/search.ts';
-import { Incidents, type ReadSettings } from './incident.ts';
+import { Incidents, type IncidentSettings } from './incident.ts';
 import type { LiveCluster } from './live.ts';
 import { MOST_STRING_CHARACTERS } from './page.ts';
 import { Roots } from './roots.ts';
@@ -31,7 +31,7 @@ export interface Served {
   store?: Store;
 }
 
-export function createMcpServer({ roots, live, store }: Served, settings: ReadSettings): McpServer {
+export function createMcpServer({ roots, live, store }: Served, settings: IncidentSettings): McpServer {
   const instructions = instructionsFor({ roots, live });
   const server = new McpServer({ name: 'faultline', version: VERSION }, { instructions });
   const incidents = new Incidents(async () => roots ?? (await rootsOfClient(server)), live, settings);

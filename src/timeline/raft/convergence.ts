@@ -5,14 +5,14 @@ import { distinct, groupBy } from '../../model/collections.ts';
 import { arrayAt, valueAt, type Json } from '../../model/json.ts';
 import { listOf } from '../../model/words.ts';
 
-export interface Reading {
+export interface StatusReading {
   converged: boolean;
   /** `OVN_Northbound: leader e67c in term 4`, or what is still lacking. */
   summary: string;
 }
 
 /** Undefined if it is neither `cluster/status` nor `etcdctl endpoint status`. */
-export function readStatus(output: string, allPeers: boolean): Reading | undefined {
+export function readStatus(output: string, allPeers: boolean): StatusReading | undefined {
   const lines = output.split(/\r?\n/);
   const databases = [...groupBy(parseClusterStatus(lines), ({ database }) => database ?? 'OVSDB')];
   const readings = databases.map(([name, statuses]) => named(name, readDatabase(statuses, allPeers)));
@@ -25,15 +25,15 @@ export function readStatus(output: string, allPeers: boolean): Reading | undefin
   };
 }
 
-function named(name: string, { converged, summary }: Reading): Reading {
+function named(name: string, { converged, summary }: StatusReading): StatusReading {
   return { converged, summary: `${name}: ${summary}` };
 }
 
-function waiting(summary: string): Reading {
+function waiting(summary: string): StatusReading {
   return { converged: false, summary };
 }
 
-function readDatabase(statuses: readonly ClusterStatus[], allPeers: boolean): Reading {
+function readDatabase(statuses: readonly ClusterStatus[], allPeers: boolean): StatusReading {
   const unconnected = distinct(
     statuses.flatMap(({ connections }) => connections.filter(({ connected }) => !connected).map(({ peer }) => peer)),
   );
@@ -47,7 +47,7 @@ function readDatabase(statuses: readonly ClusterStatus[], allPeers: boolean): Re
   return { converged: !allPeers || unconnected.length === 0, summary: `leader ${leaders[0]}${peers}` };
 }
 
-function readEtcd(lines: readonly string[]): Reading | undefined {
+function readEtcd(lines: readonly string[]): StatusReading | undefined {
   const statuses = lines.filter((line) => line.startsWith('[{')).flatMap(statusesInJson);
   if (statuses.length > 0) {
     const leaders = distinct(statuses);

@@ -20,7 +20,7 @@ export interface RaftTerm {
 }
 
 /** `open`: it had not ended at its last sign, within the objective or at an unknown time. */
-export type Objective = 'met' | 'missed' | 'open';
+export type ObjectiveResult = 'met' | 'missed' | 'open';
 
 export interface Leaderless {
   /** Those that are seen to have been without a leader. */
@@ -31,7 +31,7 @@ export interface Leaderless {
   /** Until a leader was known, or else until its last sign. */
   seconds: number | null;
   ended: boolean;
-  objective: Objective;
+  objective: ObjectiveResult;
   evidence: Evidence | null;
 }
 
@@ -50,7 +50,7 @@ export interface Restart {
   leader: (Milestone & { term: number | null }) | null;
   /** The elections that it called itself before it knew of a leader; not counted for etcd. */
   timeouts: number | null;
-  objective: Objective;
+  objective: ObjectiveResult;
 }
 
 /** What a member answered to `cluster/status` or `etcdctl endpoint status`. */
@@ -73,7 +73,7 @@ export interface RaftGroup {
   statuses: MemberStatus[];
 }
 
-export function objectiveOf({ start, end }: Span, ended: boolean, objectiveMs: number): Objective {
+export function objectiveOf({ start, end }: Span, ended: boolean, objectiveMs: number): ObjectiveResult {
   const ms = elapsed(start, end);
   if (ms === undefined) return 'open';
   if (ms > objectiveMs) return 'missed';

@@ -1,6 +1,6 @@
 import { readCluster, type AnalyzeOptions } from '../../engine/analyze.ts';
 import { ELECTION_OBJECTIVE_MS } from '../../knowledge/ovsdb/elections.ts';
-import { resultOf, type Result } from '../result.ts';
+import { resultOf, type ResultHeader } from '../result.ts';
 import { etcdGroups } from './etcd.ts';
 import type { RaftGroup } from './group.ts';
 import { databaseGroups } from './ovsdb.ts';
@@ -10,7 +10,7 @@ export interface RaftOptions extends AnalyzeOptions {
   objectiveMs?: number;
 }
 
-export interface RaftHistory extends Result {
+export interface RaftHistory extends ResultHeader {
   objectiveSeconds: number;
   groups: RaftGroup[];
 }

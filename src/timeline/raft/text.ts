@@ -1,11 +1,11 @@
 import { listOf, plural, printable } from '../../model/words.ts';
 import type { Screen } from '../../report/text-layout.ts';
-import { section, showCitation, showSeconds, showTime, type Row } from '../text-parts.ts';
-import type { Leaderless, Objective, RaftGroup, Restart } from './group.ts';
+import { section, showCitation, showSeconds, showTime, type TextRow } from '../text-parts.ts';
+import type { Leaderless, ObjectiveResult, RaftGroup, Restart } from './group.ts';
 import type { RaftHistory } from './raft.ts';
-import type { Change, Watch } from './watch.ts';
+import type { RaftWatch, StatusChange } from './watch.ts';
 
-const MARKS: Record<Objective, string> = { met: 'met', missed: 'MISSED', open: 'unknown' };
+const MARKS: Record<ObjectiveResult, string> = { met: 'met', missed: 'MISSED', open: 'unknown' };
 const SCOPES: Record<Leaderless['scope'], string> = {
   cluster: 'the cluster',
   member: 'the others had a leader',
@@ -19,12 +19,12 @@ export function raftText({ groups, objectiveSeconds }: RaftHistory, screen: Scre
   }
   return [
     ...groups.flatMap((group) => [...groupText(group, screen), '']),
-    `Objective: a leader within ${showSeconds(objectiveSeconds)}. Times are UTC.`,
+    `ObjectiveResult: a leader within ${showSeconds(objectiveSeconds)}. Times are UTC.`,
   ];
 }
 
 function groupText({ name, members, terms, leaderless, restarts, statuses }: RaftGroup, screen: Screen): string[] {
-  const part = (header: string[], rows: Row[]): string[] => section(screen, header, rows, '  ');
+  const part = (header: string[], rows: TextRow[]): string[] => section(screen, header, rows, '  ');
   const hasHistory = terms.length + leaderless.length + restarts.length + statuses.length > 0;
   const memberRows = members.map((each) => ({ cells: [each.name ?? '', each.id ?? '', each.address ?? ''] }));
   const termRows = terms.map(({ term, leader, start, evidence }) => ({
@@ -56,7 +56,7 @@ function groupText({ name, members, terms, leaderless, restarts, statuses }: Raf
   ];
 }
 
-function leaderlessRow({ start, seconds, ended, objective, scope, members, evidence }: Leaderless): Row {
+function leaderlessRow({ start, seconds, ended, objective, scope, members, evidence }: Leaderless): TextRow {
   const length = `${ended || seconds === null ? '' : 'at least '}${showSeconds(seconds)}`;
   const who = scope === 'cluster' ? SCOPES.cluster : `${listOf(members) || 'one member'} (${SCOPES[scope]})`;
   return {
@@ -65,7 +65,7 @@ function leaderlessRow({ start, seconds, ended, objective, scope, members, evide
   };
 }
 
-function restartRow({ start, member, peers, leader, timeouts, objective, evidence }: Restart): Row {
+function restartRow({ start, member, peers, leader, timeouts, objective, evidence }: Restart): TextRow {
   const details = peers.map(({ peer, direction, seconds }) => `${direction} ${peer} ${showSeconds(seconds)}`);
   if (timeouts) details.push(`called ${plural(timeouts, 'election')}`);
   const times = [peers[0], leader, peers.at(-1)].map((each) => (each ? showSeconds(each.seconds) : 'not seen'));
@@ -76,13 +76,13 @@ function restartRow({ start, member, peers, leader, timeouts, objective, evidenc
   };
 }
 
-export function watchVerdict({ convergedSeconds, objectiveSeconds, met, polls }: Watch): string {
+export function watchVerdict({ convergedSeconds, objectiveSeconds, met, polls }: RaftWatch): string {
   const objective = `the objective of ${showSeconds(objectiveSeconds)}`;
   if (convergedSeconds === null) return `Not converged after ${plural(polls, 'poll')}: ${objective} is missed.`;
   const atOnce = polls === 1 ? ' It had converged by the first poll, so this is an upper bound.' : '';
   return `Converged after ${showSeconds(convergedSeconds)}: ${objective} is ${met ? 'met' : 'missed'}.${atOnce}`;
 }
 
-export function changeLine({ seconds, summary }: Change): string {
+export function changeLine({ seconds, summary }: StatusChange): string {
   return `${showSeconds(seconds).padStart(8)}  ${printable(summary)}`;
 }

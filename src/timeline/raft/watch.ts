@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../../model/errors.ts';
 import { shorten } from '../../model/words.ts';
 import { cutBeforeCredential } from '../../redact/credentials.ts';
-import { readStatus, type Reading } from './convergence.ts';
+import { readStatus, type StatusReading } from './convergence.ts';
 
 export interface WatchOptions {
   objectiveMs: number;
@@ -16,15 +16,15 @@ export interface WatchOptions {
   commandTimeoutMs: number;
   /** Wait for every peer's connection too, not only for a leader. */
   allPeers?: boolean;
-  onChange?(change: Change): void;
+  onChange?(change: StatusChange): void;
 }
 
-export interface Change extends Reading {
+export interface StatusChange extends StatusReading {
   /** Since the watch began, when the answer came. */
   seconds: number;
 }
 
-export interface Watch {
+export interface RaftWatch {
   schemaVersion: 1;
   objectiveSeconds: number;
   /** Null if it had not converged in time. */
@@ -32,7 +32,7 @@ export interface Watch {
   met: boolean;
   polls: number;
   /** The polls whose answer differed from the one before. */
-  changes: Change[];
+  changes: StatusChange[];
 }
 
 interface Answer {
@@ -45,11 +45,11 @@ interface Answer {
 const MOST_OUTPUT = 1024 * 1024;
 const MOST_UNREADABLE = 3;
 
-export async function watchRaft(command: readonly string[], options: WatchOptions): Promise<Watch> {
+export async function watchRaft(command: readonly string[], options: WatchOptions): Promise<RaftWatch> {
   const { objectiveMs, intervalMs, timeoutMs, commandTimeoutMs, allPeers = false } = options;
   const began = performance.now();
   const spent = (): number => Math.round(performance.now() - began);
-  const changes: Change[] = [];
+  const changes: StatusChange[] = [];
   let [polls, unreadable] = [0, 0];
   do {
     const answer = await ask(command, Math.min(commandTimeoutMs, Math.max(timeoutMs - spent(), intervalMs)));
@@ -72,7 +72,7 @@ export async function watchRaft(command: readonly string[], options: WatchOption
 }
 
 // While pods are being replaced the command fails, which is part of the wait.
-function readingOf({ stdout, stderr, failure }: Answer, allPeers: boolean): Reading | undefined {
+function readingOf({ stdout, stderr, failure }: Answer, allPeers: boolean): StatusReading | undefined {
   const reading = readStatus(`${stdout}\n${stderr}`, allPeers);
   if (!failure || (reading && !reading.converged)) return reading;
   const lastWords = stderr.trim().split('\n').at(-1);

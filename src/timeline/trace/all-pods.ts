@@ -2,7 +2,7 @@
 import { readCluster, type AnalyzeOptions } from '../../engine/analyze.ts';
 import { distinct, maxBy, percentile, sumBy } from '../../model/collections.ts';
 import type { Entity } from '../../model/entity.ts';
-import { resultOf, unknownName, type Result } from '../result.ts';
+import { resultOf, unknownName, type ResultHeader } from '../result.ts';
 import { podSigns } from './pod.ts';
 import { factsOf, knownPods } from './pod-facts.ts';
 import { stepsOf, type TraceStep } from './steps.ts';
@@ -31,7 +31,7 @@ export interface StepStatistics {
   maxSeconds: number;
 }
 
-export interface PodStatistics extends Result {
+export interface PodStatistics extends ResultHeader {
   pods: number;
   steps: StepStatistics[];
   /** `seconds` runs from the first step to the last one of the start-up that has a delay. */

@@ -2,15 +2,15 @@ import { groupBy } from '../../model/collections.ts';
 import { qualifiedName } from '../../model/entity.ts';
 import { formatCount, plural, shorten } from '../../model/words.ts';
 import type { Screen, Style } from '../../report/text-layout.ts';
-import { section, sharedDate, showCitation, showSeconds, showTime, table, type Row } from '../text-parts.ts';
+import { section, sharedDate, showCitation, showSeconds, showTime, table, type TextRow } from '../text-parts.ts';
 import type { PodStatistics } from './all-pods.ts';
 import type { TraceStep } from './steps.ts';
-import type { Trace } from './trace.ts';
+import type { LifeTrace } from './trace.ts';
 
 const MOST_STUCK = 20;
 const STYLES: Record<string, Style> = { LATE: 'yellow', FAILED: 'red', MISSING: 'red' };
 
-export function traceText({ entity, node, steps, alongside, siblings }: Trace, screen: Screen): string[] {
+export function traceText({ entity, node, steps, alongside, siblings }: LifeTrace, screen: Screen): string[] {
   const date = sharedDate([...steps, ...alongside].map(({ time }) => time));
   const place = node && entity.kind !== 'Node' ? ` on ${node}` : '';
   const rows = stepRows(steps.filter(isRecorded), date === undefined);
@@ -45,7 +45,7 @@ function gapLines(steps: readonly TraceStep[], screen: Screen): string[] {
 }
 
 /** A failed try at the step that is still missing says why it is, so it goes under that step's row. */
-function stepRows(steps: readonly TraceStep[], withDate: boolean): Row[] {
+function stepRows(steps: readonly TraceStep[], withDate: boolean): TextRow[] {
   const triesAt = ({ name, state }: TraceStep): TraceStep[] => {
     const namesakes = state === 'missing' ? steps.filter((step) => step.name === name) : [];
     const lastSuccess = namesakes.findLastIndex((step) => step.state === 'reached');
@@ -59,7 +59,7 @@ function describeTry({ time, note, evidence }: TraceStep, withDate: boolean): st
   return `failed${time ? ` at ${showTime(time, withDate)}` : ''} (${showCitation(evidence)})${note ? `: ${note}` : ''}`;
 }
 
-function stepRow(step: TraceStep, tries: readonly TraceStep[], withDate: boolean): Row {
+function stepRow(step: TraceStep, tries: readonly TraceStep[], withDate: boolean): TextRow {
   const { name, time, delaySeconds, after, note, evidence } = step;
   const delay = delaySeconds === null ? '' : `${showSeconds(delaySeconds)} after ${after}`;
   const mark = markOf(step);
@@ -70,7 +70,7 @@ function stepRow(step: TraceStep, tries: readonly TraceStep[], withDate: boolean
   };
 }
 
-function comparison(own: Trace['siblings'][number], siblings: Trace['siblings'], screen: Screen): string[] {
+function comparison(own: LifeTrace['siblings'][number], siblings: LifeTrace['siblings'], screen: Screen): string[] {
   const machines = [own, ...siblings];
   const cellOf = (step: TraceStep | undefined): string =>
     step && (step.elapsedSeconds !== null || markOf(step))

@@ -5,7 +5,7 @@ import { distinct } from '../../model/collections.ts';
 import { qualifiedName, type Entity } from '../../model/entity.ts';
 import { UsageError } from '../../model/errors.ts';
 import { listOf } from '../../model/words.ts';
-import { resultOf, unknownName, type Result } from '../result.ts';
+import { resultOf, unknownName, type ResultHeader } from '../result.ts';
 import { firstBootHosts } from './first-boot-host.ts';
 import { hostLife, machineLife } from './machine.ts';
 import { knownNodes, nodeLife } from './node.ts';
@@ -14,7 +14,7 @@ import { podLife } from './pod-life.ts';
 import type { Life } from './steps.ts';
 
 export type TraceKind = 'pod' | 'machine' | 'node';
-export interface Trace extends Result, Life {}
+export interface LifeTrace extends ResultHeader, Life {}
 
 /** One thing's life across all components. A pod is `NAME` or `NAMESPACE/NAME`; an unknown name is a UsageError. */
 export async function trace(
@@ -22,7 +22,7 @@ export async function trace(
   name: string,
   inputs: readonly string[],
   options: AnalyzeOptions = {},
-): Promise<Trace> {
+): Promise<LifeTrace> {
   const cluster = await readCluster(inputs, options);
   const life = lifeOf(kind, name, options.namespace, cluster);
   return { ...resultOf(inputs, cluster), ...life };

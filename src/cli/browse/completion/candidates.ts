@@ -16,7 +16,7 @@ interface Typed {
   pending?: Option;
 }
 
-type Lookup = (place: names.Place, operands: string[], word: string) => string[] | Promise<string[]>;
+type Lookup = (place: names.CompletionPlace, operands: string[], word: string) => string[] | Promise<string[]>;
 
 const objectsOf =
   (type: string): Lookup =>

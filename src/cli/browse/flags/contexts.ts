@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { limitOption, withExamples } from '../../options.ts';
 import type { UseFlags } from '../contexts.ts';
-import { bundleCommand, type BundleFlags } from './shared.ts';
+import type { BundleFlags } from '../session.ts';
+import { bundleCommand } from './shared.ts';
 
 const load = (): Promise<typeof import('../contexts.ts')> => import('../contexts.ts');
 

@@ -7,6 +7,7 @@ import type { AlertOptions } from '../../../browse/reports/prometheus.ts';
 import type { UpgradeOptions } from '../../../browse/reports/upgrade.ts';
 import { UsageError } from '../../../model/errors.ts';
 import { durationArgument, withExamples } from '../../options.ts';
+import type { BundleFlags } from '../session.ts';
 import { addNodeLogCommand } from './logs.ts';
 import {
   allNamespacesOption,
@@ -16,7 +17,6 @@ import {
   noHeadersOption,
   outputOption,
   selectorOption,
-  type BundleFlags,
 } from './shared.ts';
 
 const load = (): Promise<typeof import('../../../browse/reports/index.ts')> =>

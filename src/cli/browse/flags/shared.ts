@@ -1,17 +1,9 @@
 // Every command loads the files in this folder, so they only declare flags.
 import { Option, type Command } from 'commander';
-import type { Answer, LongAnswer } from '../../../browse/answer.ts';
+import type { LongReply, Reply } from '../../../browse/reply.ts';
 import type { Bundle } from '../../../browse/store/bundle.ts';
-import type { Limits } from '../../../model/limits.ts';
 import { limitOption } from '../../options.ts';
-
-export interface BundleFlags {
-  bundle?: string;
-  namespace?: string;
-  limit?: Limits;
-}
-
-type Reply = Answer | LongAnswer | Promise<Answer | LongAnswer>;
+import type { BundleFlags } from '../session.ts';
 
 /** A command that reads the bundle in use. */
 export function bundleCommand(parent: Command, usage: string, description: string): Command {
@@ -26,7 +18,7 @@ export function bundleCommand(parent: Command, usage: string, description: strin
 /** Opens the bundle, gives it to `work` with the flags and the settled namespace, and prints the reply. */
 export async function answer<Flags extends object>(
   flags: Flags & BundleFlags,
-  work: (bundle: Bundle, options: Flags & BundleFlags) => Reply,
+  work: (bundle: Bundle, options: Flags & BundleFlags) => Reply | LongReply | Promise<Reply | LongReply>,
 ): Promise<void> {
   const { openSession, show, tuneForShortRun } = await import('../session.ts');
   const { bundle, namespace } = await openSession(flags);

@@ -2,7 +2,7 @@ import { UsageError } from '../../../model/errors.ts';
 import { plural } from '../../../model/words.ts';
 import { BUG_COLUMNS, RUN_CONTENT, RUN_SUMMARY, type Columns } from '../columns.ts';
 import { refuseNewerFormat, STORE_FORMAT } from '../store.ts';
-import type { Cluster, Shard } from './shards.ts';
+import type { Shard, ShardedCluster } from './shards.ts';
 import { literal } from './sql.ts';
 
 const TYPES = { text: 'String', time: 'Int64', list: 'Array(String)' };
@@ -14,7 +14,7 @@ interface About {
 }
 
 /** Makes sure that every shard holds a store that this version understands, and that none was left out. */
-export async function prepare({ name, database, shards }: Cluster, create: boolean): Promise<void> {
+export async function prepare({ name, database, shards }: ShardedCluster, create: boolean): Promise<void> {
   const found = await Promise.all(shards.map((shard) => readAbout(shard, database)));
   for (const about of found) {
     if (!about) continue;

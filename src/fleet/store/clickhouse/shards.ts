@@ -3,20 +3,20 @@
 import { ClickHouseLogLevel, createClient, type ClickHouseClient } from '@clickhouse/client';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import { minutes } from '../../../model/time.ts';
-import type { Row } from '../columns.ts';
+import type { StoredRow } from '../columns.ts';
 import { StoreError } from '../store.ts';
 
 const ADDRESS = /^clickhouse(s?):\/\/(?:([^:@/]*)(?::(.*))?@)?([^/@]+)(?:\/(\w*))?$/;
 const HOST = /^([\w.-]+|\[[\da-f:]+\])(?::(\d{1,5}))?$/i;
 
-export interface Cluster {
+export interface ShardedCluster {
   name: string;
   database: string;
   shards: Shard[];
 }
 
 /** Reads `clickhouse[s]://[USER[:PASSWORD]@]HOST[:PORT][,HOST[:PORT]…][/DATABASE]`. */
-export function connect(location: string): Cluster {
+export function connect(location: string): ShardedCluster {
   const [, secure, user, password, hostList = '', path] = ADDRESS.exec(location) ?? [];
   const hosts = hostList.split(',').map((text) => {
     const [, host, port = secure ? '8443' : '8123'] = HOST.exec(text) ?? [];
@@ -94,7 +94,7 @@ export class Shard {
     await this.client.command({ query }).catch((error: unknown) => Promise.reject(this.failure(error)));
   }
 
-  async insert(table: string, values: Row[]): Promise<void> {
+  async insert(table: string, values: StoredRow[]): Promise<void> {
     await this.client
       .insert({ table, values, format: 'JSONEachRow' })
       .catch((error: unknown) => Promise.reject(this.failure(error)));

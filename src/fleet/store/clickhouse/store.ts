@@ -5,14 +5,44 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { groupBy, sumBy } from '../../../model/collections.ts';
 import { UsageError } from '../../../model/errors.ts';
 import { days, minutes, type Time } from '../../../model/time.ts';
-import { runKey } from '../../run.ts';
-import type { Bug, BugRecord, Outcome, Run, RunId, RunRecord } from '../../run.ts';
-import { BUG_COLUMNS, BUG_METADATA, changedBugs, IS, namesOf, oldestFirst } from '../columns.ts';
-import { HAS_PAYLOAD, parseVariants, payloadsOf, recordOf, RUN_METADATA, runRow, type Row } from '../columns.ts';
-import type { Holder, JobTotals, LineHits, LineQuery, ListName, OnHit, RunText } from '../store.ts';
-import type { Selection, Store, TraitCount } from '../store.ts';
+import {
+  runKey,
+  type Bug,
+  type BugRecord,
+  type CiRun,
+  type RunId,
+  type RunOutcome,
+  type RunRecord,
+} from '../../run.ts';
+import {
+  BUG_COLUMNS,
+  BUG_METADATA,
+  changedBugs,
+  HAS_PAYLOAD,
+  IS,
+  namesOf,
+  oldestFirst,
+  parseVariants,
+  payloadsOf,
+  recordOf,
+  RUN_METADATA,
+  runRow,
+  type StoredRow,
+} from '../columns.ts';
+import type {
+  Holder,
+  JobTotals,
+  LineHits,
+  LineQuery,
+  ListName,
+  OnHit,
+  RunText,
+  Selection,
+  Store,
+  TraitCount,
+} from '../store.ts';
 import { DAY, prepare } from './schema.ts';
-import { connect, type Cluster, type Shard } from './shards.ts';
+import { connect, type Shard, type ShardedCluster } from './shards.ts';
 import { among, conditionOf, grepSql, literal } from './sql.ts';
 
 export async function openClickHouse(location: string, create: boolean): Promise<Store> {
@@ -33,7 +63,7 @@ class ClickHouseStore implements Store {
   private readonly bugTable: string;
 
   constructor(
-    private readonly cluster: Cluster,
+    private readonly cluster: ShardedCluster,
     private readonly signal?: AbortSignal,
   ) {
     this.name = cluster.name;
@@ -78,7 +108,7 @@ class ClickHouseStore implements Store {
     const counts = await this.onEach(async (shard) => {
       const rows = changedBugs(
         bugs,
-        await shard.select<Row>(`SELECT ${namesOf(BUG_COLUMNS)} FROM ${this.bugTable} FINAL`),
+        await shard.select<StoredRow>(`SELECT ${namesOf(BUG_COLUMNS)} FROM ${this.bugTable} FINAL`),
       );
       const stamped = rows.map((row) => ({ ...row, imported }));
       if (rows.length > 0) await shard.insert(this.bugTable, stamped);
@@ -110,7 +140,7 @@ class ClickHouseStore implements Store {
     return sumBy(counts, (count) => count);
   }
 
-  find(ids: RunId[]): Promise<Run[]> {
+  find(ids: RunId[]): Promise<CiRun[]> {
     const wanted = among('key', ids.map(runKey));
     return this.selectAll(
       `SELECT ${namesOf(RUN_METADATA)} FROM ${this.runTable} WHERE ${wanted} LIMIT 1 BY job, buildId`,
@@ -123,7 +153,7 @@ class ClickHouseStore implements Store {
   }
 
   async record(id: RunId): Promise<RunRecord | undefined> {
-    const [row] = await this.selectAll<Row>(
+    const [row] = await this.selectAll<StoredRow>(
       `SELECT * FROM ${this.runTable} PREWHERE key = ${literal(runKey(id))} LIMIT 1`,
     );
     return row && recordOf(row);
@@ -150,8 +180,10 @@ class ClickHouseStore implements Store {
     }));
   }
 
-  async outcomes(selection: Selection): Promise<Outcome[]> {
-    return (await this.selectAll<Outcome>(this.selected('state, finished, cause, title', selection))).sort(oldestFirst);
+  async outcomes(selection: Selection): Promise<RunOutcome[]> {
+    return (await this.selectAll<RunOutcome>(this.selected('state, finished, cause, title', selection))).sort(
+      oldestFirst,
+    );
   }
 
   async finishTimes(selection: Selection): Promise<Time[]> {
@@ -159,10 +191,10 @@ class ClickHouseStore implements Store {
     return (await this.selectAll<{ times: Time[] }>(sql)).flatMap(({ times }) => times);
   }
 
-  async runs(selection: Selection, most: number): Promise<Run[]> {
+  async runs(selection: Selection, most: number): Promise<CiRun[]> {
     const sql = `SELECT ${namesOf(RUN_METADATA)} FROM ${this.runTable} WHERE ${conditionOf(selection)}
                  ORDER BY finished DESC LIMIT 1 BY job, buildId LIMIT ${most}`;
-    return (await this.selectAll<Run>(sql)).sort(oldestFirst).reverse().slice(0, most);
+    return (await this.selectAll<CiRun>(sql)).sort(oldestFirst).reverse().slice(0, most);
   }
 
   tally(list: ListName, selection: Selection): Promise<Map<string, number>> {
@@ -196,11 +228,11 @@ class ClickHouseStore implements Store {
     return this.cluster.shards[0]!.select(`SELECT ${namesOf(BUG_METADATA)} FROM ${this.bugTable} FINAL`, this.signal);
   }
 
-  async grepRuns(texts: RunText[], query: LineQuery, selection: Selection, onHit: OnHit<Run>): Promise<void> {
+  async grepRuns(texts: RunText[], query: LineQuery, selection: Selection, onHit: OnHit<CiRun>): Promise<void> {
     const source = `${this.runTable} PREWHERE ${conditionOf(selection)}`;
     await this.onEach(async (shard) => {
       for (const text of texts) {
-        const hits = shard.stream<Run & LineHits>(grepSql(source, RUN_METADATA, text, query), this.signal);
+        const hits = shard.stream<CiRun & LineHits>(grepSql(source, RUN_METADATA, text, query), this.signal);
         for await (const { numbers, window, ...run } of hits) onHit(run, { numbers, window }, text);
       }
     });

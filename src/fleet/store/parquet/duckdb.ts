@@ -3,11 +3,11 @@
 import { createRequire } from 'node:module';
 import type * as Bindings from '@duckdb/node-bindings';
 import { messageOf, UsageError } from '../../../model/errors.ts';
-import type { Columns, Row } from '../columns.ts';
+import type { Columns, StoredRow } from '../columns.ts';
 
 type Api = typeof Bindings;
 /** Users' text reaches a statement only as one of these, each named `$name` there. */
-export type Parameters = Record<string, string | undefined>;
+export type SqlParameters = Record<string, string | undefined>;
 
 const SETTINGS = {
   // Parquet and JSON are built in; nothing is ever fetched.
@@ -19,11 +19,11 @@ const SETTINGS = {
   enable_external_file_cache: 'false',
 };
 
-export async function openDatabase(): Promise<Database> {
+export async function openDatabase(): Promise<DuckDatabase> {
   const api = loadApi();
   const config = api.create_config();
   for (const [name, value] of Object.entries(SETTINGS)) api.set_config(config, name, value);
-  return new Database(api, await api.open(':memory:', config));
+  return new DuckDatabase(api, await api.open(':memory:', config));
 }
 
 function loadApi(): Api {
@@ -37,19 +37,22 @@ function loadApi(): Api {
   }
 }
 
-export class Database {
+export class DuckDatabase {
   constructor(
     private readonly api: Api,
     private readonly handle: Bindings.Database,
   ) {}
 
-  async withConnection<T>(signal: AbortSignal | undefined, work: (connection: Connection) => Promise<T>): Promise<T> {
+  async withConnection<T>(
+    signal: AbortSignal | undefined,
+    work: (connection: DuckConnection) => Promise<T>,
+  ): Promise<T> {
     signal?.throwIfAborted();
     const handle = await this.api.connect(this.handle);
     // An interrupt that comes between two statements is forgotten, so it is repeated.
     const watch = signal && setInterval(() => signal.aborted && this.api.interrupt(handle), 20);
     try {
-      return await work(new Connection(this.api, handle));
+      return await work(new DuckConnection(this.api, handle));
     } finally {
       clearInterval(watch);
       this.api.disconnect_sync(handle);
@@ -65,18 +68,18 @@ export class Database {
 const STRING_BYTES = 16;
 const MOST_INLINE_BYTES = 12;
 
-export class Connection {
+export class DuckConnection {
   constructor(
     private readonly api: Api,
     private readonly handle: Bindings.Connection,
   ) {}
 
-  async execute(sql: string, parameters: Parameters = {}): Promise<void> {
+  async execute(sql: string, parameters: SqlParameters = {}): Promise<void> {
     await this.withResult(sql, parameters, async () => {});
   }
 
   /** All rows, in no order. They cross as one JSON text, which is several times quicker than value by value. */
-  async select<T>(sql: string, parameters: Parameters = {}): Promise<T[]> {
+  async select<T>(sql: string, parameters: SqlParameters = {}): Promise<T[]> {
     let json = '';
     const whole = `SELECT coalesce(string_agg(to_json(result), ','), '') FROM (${sql}) result`;
     await this.withResult(whole, parameters, (result) => this.readTexts(result, (text) => (json = text)));
@@ -84,14 +87,14 @@ export class Connection {
   }
 
   /** For results that may be too large for one text. */
-  forEachRow<T>(sql: string, parameters: Parameters, visit: (row: T) => void): Promise<void> {
+  forEachRow<T>(sql: string, parameters: SqlParameters, visit: (row: T) => void): Promise<void> {
     return this.withResult(`SELECT to_json(result) FROM (${sql}) result`, parameters, (result) =>
       this.readTexts(result, (text) => visit(JSON.parse(text) as T)),
     );
   }
 
   /** Makes `rows` the table `incoming`, which lasts as long as the connection. */
-  async loadIncoming(columns: Columns, rows: Row[]): Promise<void> {
+  async loadIncoming(columns: Columns, rows: StoredRow[]): Promise<void> {
     const { api } = this;
     const entries = Object.entries(columns);
     const declared = entries.map(([name, type]) => `${name} ${type === 'time' ? 'BIGINT' : 'VARCHAR'}`);
@@ -114,7 +117,7 @@ export class Connection {
 
   private async withResult(
     sql: string,
-    parameters: Parameters,
+    parameters: SqlParameters,
 
     read: (result: Bindings.Result) => Promise<void>,
   ): Promise<void> {

@@ -11,20 +11,20 @@ import { messageOf } from '../../../model/errors.ts';
 import { isObject } from '../../../model/json.ts';
 import { refuseNewerFormat, StoreError } from '../store.ts';
 
-export interface Manifest {
+export interface StoreManifest {
   format: number;
   catalogue: { name: string; runs: number }[];
   bugs?: string;
 }
 
 export const PARTS = ['catalogue', 'batches', 'bugs'] as const;
-export type Part = (typeof PARTS)[number];
+export type StorePart = (typeof PARTS)[number];
 
-export function parquetPath(folder: string, part: Part, name: string): string {
+export function parquetPath(folder: string, part: StorePart, name: string): string {
   return `${folder}/${part}/${name}.parquet`;
 }
 
-export function cataloguePaths(folder: string, files: Manifest['catalogue']): string[] {
+export function cataloguePaths(folder: string, files: StoreManifest['catalogue']): string[] {
   return files.map(({ name }) => parquetPath(folder, 'catalogue', name));
 }
 
@@ -32,7 +32,7 @@ export function gramsPath(folder: string, batch: string): string {
   return `${folder}/batches/${batch}.grams`;
 }
 
-export function readManifest(folder: string): Manifest | undefined {
+export function readManifest(folder: string): StoreManifest | undefined {
   const path = join(folder, 'manifest.json');
   let manifest: unknown;
   try {
@@ -45,12 +45,12 @@ export function readManifest(folder: string): Manifest | undefined {
   }
   if (isObject(manifest) && typeof manifest.format === 'number') {
     refuseNewerFormat(folder, manifest.format);
-    if (Array.isArray(manifest.catalogue)) return manifest as unknown as Manifest;
+    if (Array.isArray(manifest.catalogue)) return manifest as unknown as StoreManifest;
   }
   throw new StoreError(`${path} is not the manifest of a CI store.`);
 }
 
-export function writeManifest(folder: string, manifest: Manifest): void {
+export function writeManifest(folder: string, manifest: StoreManifest): void {
   const draft = join(folder, 'manifest.draft');
   writeFileSync(draft, `${JSON.stringify(manifest, null, 2)}\n`);
   flush(draft);

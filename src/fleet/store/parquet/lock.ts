@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import { formatDuration, minutes } from '../../../model/time.ts';
-import type { Connection } from './duckdb.ts';
+import type { DuckConnection } from './duckdb.ts';
 import { quoted } from './sql.ts';
 
 const PATIENCE_MS = minutes(10);
@@ -14,7 +14,7 @@ const PATIENCE_MS = minutes(10);
 // The kernel's lock is per process, so writers within one take turns here.
 let queue: Promise<unknown> = Promise.resolve();
 
-export function withLock<T>(connection: Connection, folder: string, work: () => Promise<T>): Promise<T> {
+export function withLock<T>(connection: DuckConnection, folder: string, work: () => Promise<T>): Promise<T> {
   const turn = queue.then(async () => {
     await acquire(connection, join(folder, 'lock'));
     try {
@@ -27,7 +27,7 @@ export function withLock<T>(connection: Connection, folder: string, work: () => 
   return turn;
 }
 
-async function acquire(connection: Connection, path: string): Promise<void> {
+async function acquire(connection: DuckConnection, path: string): Promise<void> {
   if (!existsSync(path)) await create(connection, path);
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
@@ -44,7 +44,7 @@ async function acquire(connection: Connection, path: string): Promise<void> {
 }
 
 /** Under another name first, since a half-written database could never be attached again. */
-async function create(connection: Connection, path: string): Promise<void> {
+async function create(connection: DuckConnection, path: string): Promise<void> {
   const draft = `${path}.${randomUUID()}`;
   try {
     await connection.execute(`ATTACH ${quoted(draft)} AS draft_lock (TYPE duckdb)`);

@@ -1,6 +1,6 @@
 import { IS, namesOf, type Columns } from '../columns.ts';
 import type { LineQuery, Selection } from '../store.ts';
-import type { Parameters } from './duckdb.ts';
+import type { SqlParameters } from './duckdb.ts';
 
 /** A SQL string, for paths. */
 export function quoted(path: string): string {
@@ -17,7 +17,7 @@ export function among(column: string, name: string): string {
   return `${column} IN (SELECT unnest(string_split($${name}, chr(10))))`;
 }
 
-export function conditionOf({ since, until, jobs, runs, only }: Selection): [string, Parameters] {
+export function conditionOf({ since, until, jobs, runs, only }: Selection): [string, SqlParameters] {
   const conditions = [
     since !== undefined && `finished >= ${Math.round(since)}`,
     until !== undefined && `finished < ${Math.round(until)}`,

@@ -2,17 +2,45 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import type { Time } from '../../../model/time.ts';
-import { runKey } from '../../run.ts';
-import type { Bug, BugRecord, Outcome, Run, RunId, RunRecord } from '../../run.ts';
-import { BUG_METADATA, HAS_PAYLOAD, IS, namesOf, oldestFirst, parseVariants, payloadsOf } from '../columns.ts';
-import { recordOf, RUN_METADATA, type Row } from '../columns.ts';
-import type { Holder, JobTotals, LineHits, LineQuery, ListName, OnHit, RunText } from '../store.ts';
-import { StoreError, type Selection, type Store, type TraitCount } from '../store.ts';
-import { openDatabase, type Connection, type Database, type Parameters } from './duckdb.ts';
-import { cataloguePaths, gramsPath, parquetPath, PARTS, readManifest, type Manifest } from './folder.ts';
+import {
+  runKey,
+  type Bug,
+  type BugRecord,
+  type CiRun,
+  type RunId,
+  type RunOutcome,
+  type RunRecord,
+} from '../../run.ts';
+import {
+  BUG_METADATA,
+  HAS_PAYLOAD,
+  IS,
+  namesOf,
+  oldestFirst,
+  parseVariants,
+  payloadsOf,
+  recordOf,
+  RUN_METADATA,
+  type StoredRow,
+} from '../columns.ts';
+import {
+  StoreError,
+  type Holder,
+  type JobTotals,
+  type LineHits,
+  type LineQuery,
+  type ListName,
+  type OnHit,
+  type RunText,
+  type Selection,
+  type Store,
+  type TraitCount,
+} from '../store.ts';
+import { openDatabase, type DuckConnection, type DuckDatabase, type SqlParameters } from './duckdb.ts';
+import { cataloguePaths, gramsPath, parquetPath, PARTS, readManifest, type StoreManifest } from './folder.ts';
 import { mayHold } from './grams.ts';
 import { among, conditionOf, grepSql, parquetFiles } from './sql.ts';
-import type { Writer } from './writer.ts';
+import type { StoreWriter } from './writer.ts';
 
 export async function openParquet(folder: string, create: boolean): Promise<Store> {
   const exists = readManifest(folder) !== undefined;
@@ -33,14 +61,14 @@ const BATCHES_AT_ONCE = 32;
 
 /** One consistent state of the store. */
 interface Snapshot {
-  connection: Connection;
-  manifest: Manifest;
+  connection: DuckConnection;
+  manifest: StoreManifest;
 }
 
 class ParquetStore implements Store {
   constructor(
     readonly name: string,
-    private readonly database: Database,
+    private readonly database: DuckDatabase,
     private readonly signal?: AbortSignal,
   ) {}
 
@@ -52,7 +80,7 @@ class ParquetStore implements Store {
     this.database.close();
   }
 
-  async change<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
+  async change<T>(work: (writer: StoreWriter) => Promise<T>): Promise<T> {
     return (await import('./writer.ts')).write(this.database, this.name, work);
   }
 
@@ -76,7 +104,7 @@ class ParquetStore implements Store {
     return this.change((writer) => writer.prune(time));
   }
 
-  find(ids: RunId[]): Promise<Run[]> {
+  find(ids: RunId[]): Promise<CiRun[]> {
     const sql = `SELECT ${namesOf(RUN_METADATA)} FROM runs WHERE ${among('key', 'keys')}`;
     return this.query('catalogue', {}, sql, { keys: ids.map(runKey).join('\n') });
   }
@@ -92,8 +120,8 @@ class ParquetStore implements Store {
 
   async record(id: RunId): Promise<RunRecord | undefined> {
     const selection = { runs: [runKey(id)] };
-    const [summary] = await this.query<Row>('catalogue', selection, 'FROM runs');
-    const [content] = await this.query<Row>('batches', selection, 'FROM runs');
+    const [summary] = await this.query<StoredRow>('catalogue', selection, 'FROM runs');
+    const [content] = await this.query<StoredRow>('batches', selection, 'FROM runs');
     return summary && content && recordOf({ ...summary, ...content });
   }
 
@@ -114,9 +142,9 @@ class ParquetStore implements Store {
     return rows.map((row) => ({ ...row, variants: parseVariants(row.variants).variants }));
   }
 
-  async outcomes(selection: Selection): Promise<Outcome[]> {
+  async outcomes(selection: Selection): Promise<RunOutcome[]> {
     const sql = 'SELECT job, buildId, state, finished, cause, title FROM runs';
-    return (await this.query<Outcome>('catalogue', selection, sql)).sort(oldestFirst);
+    return (await this.query<RunOutcome>('catalogue', selection, sql)).sort(oldestFirst);
   }
 
   async finishTimes(selection: Selection): Promise<Time[]> {
@@ -124,9 +152,9 @@ class ParquetStore implements Store {
     return (await this.query<{ times: Time[] | null }>('catalogue', selection, sql))[0]?.times ?? [];
   }
 
-  async runs(selection: Selection, most: number): Promise<Run[]> {
+  async runs(selection: Selection, most: number): Promise<CiRun[]> {
     const sql = `SELECT ${namesOf(RUN_METADATA)} FROM runs ORDER BY finished DESC LIMIT ${most}`;
-    return (await this.query<Run>('catalogue', selection, sql)).sort(oldestFirst).reverse();
+    return (await this.query<CiRun>('catalogue', selection, sql)).sort(oldestFirst).reverse();
   }
 
   async tally(list: ListName, selection: Selection): Promise<Map<string, number>> {
@@ -158,7 +186,7 @@ class ParquetStore implements Store {
     );
   }
 
-  grepRuns(texts: RunText[], query: LineQuery, selection: Selection, onHit: OnHit<Run>): Promise<void> {
+  grepRuns(texts: RunText[], query: LineQuery, selection: Selection, onHit: OnHit<CiRun>): Promise<void> {
     const [condition, parameters] = conditionOf(selection);
     const mayMatch = mayHold(query.literals);
     return this.read(async (snapshot) => {
@@ -168,7 +196,7 @@ class ParquetStore implements Store {
         const source = `(FROM ${this.batchFiles(batches.slice(start, start + BATCHES_AT_ONCE))} WHERE ${condition})`;
         for (const text of texts) {
           const sql = grepSql(source, RUN_METADATA, text, query);
-          await snapshot.connection.forEachRow<Run & LineHits>(
+          await snapshot.connection.forEachRow<CiRun & LineHits>(
             sql,
             { ...parameters, regex: query.regex },
             ({ numbers, window, ...run }) => onHit(run, { numbers, window }, text),
@@ -189,7 +217,12 @@ class ParquetStore implements Store {
   }
 
   /** Runs `sql`, in which `runs` stands for the selected rows of the catalogue or of the batches. */
-  private query<T>(part: 'catalogue' | 'batches', selection: Selection, sql: string, own?: Parameters): Promise<T[]> {
+  private query<T>(
+    part: 'catalogue' | 'batches',
+    selection: Selection,
+    sql: string,
+    own?: SqlParameters,
+  ): Promise<T[]> {
     const [condition, parameters] = conditionOf(selection);
     return this.read(async (snapshot) => {
       const paths =
@@ -205,7 +238,7 @@ class ParquetStore implements Store {
   private async batches(
     { connection, manifest }: Snapshot,
     condition: string,
-    parameters: Parameters,
+    parameters: SqlParameters,
   ): Promise<string[]> {
     if (manifest.catalogue.length === 0) return [];
     const sql = `SELECT DISTINCT batch FROM ${parquetFiles(cataloguePaths(this.name, manifest.catalogue))} WHERE ${condition}`;

@@ -6,12 +6,29 @@ import { sumBy } from '../../../model/collections.ts';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import type { Time } from '../../../model/time.ts';
 import { runKey, type BugRecord, type RunRecord } from '../../run.ts';
-import { BUG_COLUMNS, changedBugs, namesOf, RUN_CONTENT, RUN_METADATA, RUN_SUMMARY, runRow } from '../columns.ts';
-import type { Row } from '../columns.ts';
+import {
+  BUG_COLUMNS,
+  changedBugs,
+  namesOf,
+  RUN_CONTENT,
+  RUN_METADATA,
+  RUN_SUMMARY,
+  runRow,
+  type StoredRow,
+} from '../columns.ts';
 import { STORE_FORMAT } from '../store.ts';
-import type { Connection, Database, Parameters } from './duckdb.ts';
-import { cataloguePaths, flush, gramsPath, parquetPath, PARTS, readManifest, writeManifest } from './folder.ts';
-import type { Manifest, Part } from './folder.ts';
+import type { DuckConnection, DuckDatabase, SqlParameters } from './duckdb.ts';
+import {
+  cataloguePaths,
+  flush,
+  gramsPath,
+  parquetPath,
+  PARTS,
+  readManifest,
+  writeManifest,
+  type StoreManifest,
+  type StorePart,
+} from './folder.ts';
 import { buildGrams } from './grams.ts';
 import { withLock } from './lock.ts';
 import { among, parquetFiles, quoted } from './sql.ts';
@@ -23,12 +40,16 @@ const NAME_LENGTH = 16;
 
 const newName = (): string => randomBytes(NAME_LENGTH / 2).toString('hex');
 
-export async function write<T>(database: Database, folder: string, change: (writer: Writer) => Promise<T>): Promise<T> {
+export async function write<T>(
+  database: DuckDatabase,
+  folder: string,
+  change: (writer: StoreWriter) => Promise<T>,
+): Promise<T> {
   try {
     for (const part of PARTS) mkdirSync(join(folder, part), { recursive: true });
     return await database.withConnection(undefined, (connection) =>
       withLock(connection, folder, async () => {
-        const writer = new Writer(connection, folder);
+        const writer = new StoreWriter(connection, folder);
         try {
           return await change(writer);
         } finally {
@@ -44,18 +65,18 @@ export async function write<T>(database: Database, folder: string, change: (writ
   }
 }
 
-export class Writer {
-  private manifest: Manifest;
+export class StoreWriter {
+  private manifest: StoreManifest;
   private uncommitted: string[] = [];
 
   constructor(
-    private readonly connection: Connection,
+    private readonly connection: DuckConnection,
     private readonly folder: string,
   ) {
     this.manifest = readManifest(folder) ?? { format: STORE_FORMAT, catalogue: [] };
   }
 
-  commit(change: Partial<Manifest> = {}): void {
+  commit(change: Partial<StoreManifest> = {}): void {
     for (const path of this.uncommitted) flush(path);
     const manifest = { ...this.manifest, ...change };
     writeManifest(this.folder, manifest);
@@ -85,7 +106,7 @@ export class Writer {
     await this.sweep();
   }
 
-  private async writeBatch(runs: RunRecord[]): Promise<Manifest['catalogue'][number]> {
+  private async writeBatch(runs: RunRecord[]): Promise<StoreManifest['catalogue'][number]> {
     const name = newName();
     const rows = runs.map(runRow);
     await this.connection.loadIncoming({ ...RUN_SUMMARY, ...RUN_CONTENT }, rows);
@@ -98,7 +119,7 @@ export class Writer {
 
   async addBugs(bugs: BugRecord[]): Promise<number> {
     const stored = this.manifest.bugs && parquetFiles([parquetPath(this.folder, 'bugs', this.manifest.bugs)]);
-    const rows = changedBugs(bugs, stored ? await this.connection.select<Row>(`FROM ${stored}`) : []);
+    const rows = changedBugs(bugs, stored ? await this.connection.select<StoredRow>(`FROM ${stored}`) : []);
     if (rows.length === 0) return 0;
     const name = newName();
     await this.connection.loadIncoming(BUG_COLUMNS, rows);
@@ -123,7 +144,7 @@ export class Writer {
   }
 
   /** Writes what the store would be without the runs that meet `condition`, and returns that catalogue. */
-  private async without(condition: string, parameters?: Parameters): Promise<Manifest['catalogue']> {
+  private async without(condition: string, parameters?: SqlParameters): Promise<StoreManifest['catalogue']> {
     const touched = new Set(await this.fromCatalogue('batch', condition, parameters));
     if (touched.size === 0) return this.manifest.catalogue;
     const suffix = newName();
@@ -140,7 +161,7 @@ export class Writer {
       linkSync(gramsPath(this.folder, batch), this.pending(gramsPath(this.folder, name)));
     }
     const renamed = `if(${among('batch', 'mixed')}, batch[:${NAME_LENGTH}] || '${suffix}', batch) AS batch`;
-    const catalogue: Manifest['catalogue'] = [];
+    const catalogue: StoreManifest['catalogue'] = [];
     for (const file of this.manifest.catalogue) {
       const kept = `FROM ${this.source([file])} WHERE ${others}`;
       const [counted] = await this.connection.select<{ runs: number }>(`SELECT count(*) AS runs ${kept}`, parameters);
@@ -169,7 +190,7 @@ export class Writer {
 
   /** Removes the files that the manifest does not lead to. */
   private async sweep(): Promise<void> {
-    const live: Record<Part, Set<string | undefined>> = {
+    const live: Record<StorePart, Set<string | undefined>> = {
       catalogue: new Set(this.manifest.catalogue.map(({ name }) => name)),
       batches: new Set(await this.fromCatalogue('batch', 'true')),
       bugs: new Set([this.manifest.bugs]),
@@ -182,11 +203,11 @@ export class Writer {
     }
   }
 
-  private source(files: Manifest['catalogue']): string {
+  private source(files: StoreManifest['catalogue']): string {
     return parquetFiles(cataloguePaths(this.folder, files));
   }
 
-  private async fromCatalogue(column: string, condition: string, parameters?: Parameters): Promise<string[]> {
+  private async fromCatalogue(column: string, condition: string, parameters?: SqlParameters): Promise<string[]> {
     if (this.manifest.catalogue.length === 0) return [];
     const sql = `SELECT DISTINCT ${column} AS value FROM ${this.source(this.manifest.catalogue)} WHERE ${condition}`;
     return (await this.connection.select<{ value: string }>(sql, parameters)).map(({ value }) => value);
@@ -197,7 +218,7 @@ export class Writer {
     return path;
   }
 
-  private async copy(part: Part, name: string, query: string, parameters?: Parameters): Promise<void> {
+  private async copy(part: StorePart, name: string, query: string, parameters?: SqlParameters): Promise<void> {
     const target = quoted(this.pending(parquetPath(this.folder, part, name)));
     // In order, a merged file would keep the tiny row groups of its sources, and be slow to open.
     const options = 'FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 6, ROW_GROUP_SIZE 2048, PRESERVE_ORDER false';
@@ -205,6 +226,6 @@ export class Writer {
   }
 }
 
-function countRuns(files: Manifest['catalogue']): number {
+function countRuns(files: StoreManifest['catalogue']): number {
   return sumBy(files, ({ runs }) => runs);
 }

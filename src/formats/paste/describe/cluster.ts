@@ -4,7 +4,7 @@ import { orNone } from '../partial.ts';
 import { signingStatus } from '../tables/machines.ts';
 import { items } from '../tables/table.ts';
 import { conditionsOf, listOf, phaseOf } from './common.ts';
-import { cited, flagOf, numberOf, parsed, textOf, type Draft, type DraftObject, type Related } from './draft.ts';
+import { cited, flagOf, numberOf, parsed, textOf, type DraftObject, type DraftValue, type Related } from './draft.ts';
 import { find, flattened, lineOf, runsOf, tableRows, type Field } from './fields.ts';
 
 export function describedNamespace(fields: readonly Field[]): DraftObject {
@@ -109,7 +109,7 @@ export function describedSecret(fields: readonly Field[]): DraftObject {
 }
 
 // `password:  14 bytes`. Only a token's value is ever printed, and it is not kept.
-function keysIn(data: Field | undefined): Draft {
+function keysIn(data: Field | undefined): DraftValue {
   const entries = data?.rows.flatMap(({ text }, at) => {
     const key = /^\s*([\w.-]+):\s/.exec(text)?.[1];
     return key ? [[key, cited('', part(data, at, at + 1))] as const] : [];
@@ -118,7 +118,7 @@ function keysIn(data: Field | undefined): Draft {
 }
 
 export function describedAccount(fields: readonly Field[]): DraftObject {
-  const secrets = (key: string): Draft => listOf(find(fields, key), (text) => ({ name: text.split(' ')[0] }));
+  const secrets = (key: string): DraftValue => listOf(find(fields, key), (text) => ({ name: text.split(' ')[0] }));
   return { imagePullSecrets: secrets('Image pull secrets'), secrets: secrets('Mountable secrets') };
 }
 

@@ -2,8 +2,8 @@
 import { orNone } from '../partial.ts';
 import { indentOf } from '../rows.ts';
 import { labels, timeOf, UNKNOWN_TIME } from '../tables/table.ts';
-import { cited, citedAll, dateOf, type Draft, type DraftObject, entriesOf, parsed, textOf } from './draft.ts';
-import { type Field, find, flattened, lineOf } from './fields.ts';
+import { cited, citedAll, dateOf, entriesOf, parsed, textOf, type DraftObject, type DraftValue } from './draft.ts';
+import { find, flattened, lineOf, type Field } from './fields.ts';
 
 export function metadataOf(fields: readonly Field[]): DraftObject {
   return {
@@ -23,11 +23,11 @@ export function metadataOf(fields: readonly Field[]): DraftObject {
 }
 
 /** The phase, unless `Terminating (lasts 5m)` stands in its place. */
-export function phaseOf(fields: readonly Field[]): Draft {
+export function phaseOf(fields: readonly Field[]): DraftValue {
   return parsed(find(fields, 'Status'), (value) => (/^[A-Z]\w+$/.test(value) ? value : undefined));
 }
 
-export function labelsOf(field: Field | undefined): Draft {
+export function labelsOf(field: Field | undefined): DraftValue {
   const pairs = entriesOf(field).flatMap(([text, at]) =>
     Object.entries(labels(text) ?? {}).map(([key, value]) => [key, cited(value, at)] as const),
   );
@@ -35,7 +35,7 @@ export function labelsOf(field: Field | undefined): Draft {
 }
 
 // Written `key: value`, or `key=value` before 1.12. A long value goes below its key, indented.
-export function annotationsOf(field: Field | undefined): Draft {
+export function annotationsOf(field: Field | undefined): DraftValue {
   const annotations = new Map<string, { parts: string[]; fields: Field[] }>();
   let current: { parts: string[]; fields: Field[] } | undefined;
   const column = field ? field.rows[0]!.text.trimEnd().length - field.value.length : 0;
@@ -62,7 +62,7 @@ const REASON = /^[A-Z]\w*(?=\s{2}|\t|$)|^[A-Z]+[a-z\d]+[A-Z]\w*/;
 const HOLDS_NO_CONDITIONS = /^(?:Annotations|Pod Template)$/;
 
 /** The rows of a Conditions table. They are told by their shape, since grep may have taken the heading away. */
-export function conditionsOf(fields: readonly Field[]): Draft {
+export function conditionsOf(fields: readonly Field[]): DraftValue {
   const gates = new Set(find(fields, 'Readiness Gates')?.children);
   const conditions = flattened(fields.filter(({ key }) => !HOLDS_NO_CONDITIONS.test(key))).flatMap((field) => {
     const [, type, status, first, second, rest = ''] = CONDITION_ROW.exec(lineOf(field)) ?? [];
@@ -81,7 +81,7 @@ export function taintOf(text: string): DraftObject {
   return { key: key || undefined, value, effect };
 }
 
-export function listOf(field: Field | undefined, read: (text: string) => Draft): Draft {
+export function listOf(field: Field | undefined, read: (text: string) => DraftValue): DraftValue {
   return cited(
     entriesOf(field).map(([text, at]) => cited(read(text), at)),
     field,

@@ -6,8 +6,6 @@ import {
   cited,
   citedAll,
   dateOf,
-  type Draft,
-  type DraftObject,
   entriesOf,
   flagOf,
   mapOf,
@@ -15,17 +13,19 @@ import {
   parsed,
   shownAs,
   textOf,
+  type DraftObject,
+  type DraftValue,
 } from './draft.ts';
-import { type Field, find, flattened } from './fields.ts';
+import { find, flattened, type Field } from './fields.ts';
 
-export interface Container {
+export interface DescribedContainer {
   isInit: boolean;
   heading?: Field;
   fields: Field[];
 }
 
-const OPENS_CONTAINER = /^(?:Container ID|Image)$/;
-const ONCE_IN_CONTAINER = /^(?:Container ID|Image|State|Last State|Restart Count)$/;
+const OPENS_CONTAINER = /^(?:DescribedContainer ID|Image)$/;
+const ONCE_IN_CONTAINER = /^(?:DescribedContainer ID|Image|State|Last State|Restart Count)$/;
 const ENDS_CONTAINERS = /^(?:Conditions|Volumes|Readiness Gates|QoS Class|Ephemeral Containers|Volume Claims)$/;
 // What is below these is theirs alone: a variable may well be called `State`.
 const HOLDS_LIST =
@@ -35,10 +35,10 @@ function inOrder(fields: readonly Field[]): Field[] {
   return fields.flatMap((field) => [field, ...(HOLDS_LIST.test(field.key) ? [] : inOrder(field.children))]);
 }
 
-export function containersIn(fields: readonly Field[]): Container[] {
-  const containers: Container[] = [];
+export function containersIn(fields: readonly Field[]): DescribedContainer[] {
+  const containers: DescribedContainer[] = [];
   const ordered = inOrder(fields);
-  let current: Container | undefined;
+  let current: DescribedContainer | undefined;
   let isInit = false;
   for (const [at, field] of ordered.entries()) {
     const { key } = field;
@@ -54,12 +54,12 @@ export function containersIn(fields: readonly Field[]): Container[] {
   return containers;
 }
 
-export function containerSpec({ isInit, heading, fields }: Container): Draft {
+export function containerSpec({ isInit, heading, fields }: DescribedContainer): DraftValue {
   if (!heading && !find(fields, 'Image', 'Limits', 'Liveness')) return undefined;
   // Image is always printed first and Mounts last, so what is missing between them is not there.
   const isWhole = find(fields, 'Image') && find(fields, 'Environment') && find(fields, 'Mounts');
-  const or = (unset: Draft, shown: Draft): Draft => shown ?? (isWhole ? unset : undefined);
-  const words = (key: string): Draft => listOf(find(fields, key), (text) => text);
+  const or = (unset: DraftValue, shown: DraftValue): DraftValue => shown ?? (isWhole ? unset : undefined);
+  const words = (key: string): DraftValue => listOf(find(fields, key), (text) => text);
   const variables = find(fields, 'Environment', 'Environment Variables');
   const spec = {
     name: cited(heading?.key, heading),
@@ -88,7 +88,7 @@ function readyAndRunning(fields: readonly Field[]): Field | undefined {
 }
 
 // `8080/TCP (http), 53/UDP`. Older versions print no names.
-function portsOf(field: Field | undefined, hostField: Field | undefined): Draft {
+function portsOf(field: Field | undefined, hostField: Field | undefined): DraftValue {
   const hostPorts = items(hostField?.value)?.map(integer);
   return shownAs(field, (value) =>
     items(isPlaceholder(value) ? '' : value)?.map((port, at) => ({
@@ -124,7 +124,7 @@ function probe(text: string): DraftObject {
   };
 }
 
-function variable(field: Field): Draft {
+function variable(field: Field): DraftValue {
   const value = entriesOf(field)
     .map(([text]) => text)
     .join('\n');
@@ -142,7 +142,7 @@ function sourceOfValue(text: string): DraftObject | undefined {
   return resource ? { resourceFieldRef: { resource } } : undefined;
 }
 
-function variableSource(text: string): Draft {
+function variableSource(text: string): DraftValue {
   const [, name, kind, prefix] = /^(\S+)\s+(ConfigMap|Secret)\b(?: with prefix '([^']*)')?/.exec(text) ?? [];
   return kind && { prefix, [kind === 'Secret' ? 'secretRef' : 'configMapRef']: { name, optional: isOptional(text) } };
 }
@@ -151,13 +151,13 @@ function isOptional(text: string): boolean | undefined {
   return flag(/Optional: (\w+)$/.exec(text)?.[1]);
 }
 
-function mount(text: string): Draft {
+function mount(text: string): DraftValue {
   const [, mountPath, name, mode, subPath] = /^(.+) from (\S+) \((r[ow])(?:,path="(.*)")?/.exec(text) ?? [];
   return mountPath && { name, mountPath, subPath, readOnly: mode === 'ro' || undefined };
 }
 
 /** Undefined for a container that has not been created, or is only a template's. */
-export function containerStatus({ heading, fields }: Container): Draft {
+export function containerStatus({ heading, fields }: DescribedContainer): DraftValue {
   if (!find(fields, 'State', 'Last State', 'Restart Count')) return undefined;
   const status = {
     name: cited(heading?.key, heading),
@@ -174,7 +174,7 @@ export function containerStatus({ heading, fields }: Container): Draft {
 
 const OF_STATE = /^(?:Reason|Message|Exit Code|Signal|Started|Finished)$/;
 
-function stateOf(fields: readonly Field[], key: string): Draft {
+function stateOf(fields: readonly Field[], key: string): DraftValue {
   const at = fields.findIndex((field) => field.key === key);
   const state = fields[at];
   if (!state || !/^(?:Waiting|Running|Terminated)$/.test(state.value)) return undefined;

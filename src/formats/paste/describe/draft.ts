@@ -4,31 +4,31 @@ import type { Line } from '../../../model/records.ts';
 import { NONE, orNone } from '../partial.ts';
 import { linesOf, type Row } from '../rows.ts';
 import { flag, integer, isPlaceholder, timeOf } from '../tables/table.ts';
-import { type Field, flattened, lineOf } from './fields.ts';
+import { flattened, lineOf, type Field } from './fields.ts';
 
 class Cited {
-  readonly value: Draft;
+  readonly value: DraftValue;
   readonly rows: Row[];
 
-  constructor(value: Draft, rows: Row[]) {
+  constructor(value: DraftValue, rows: Row[]) {
     this.value = value;
     this.rows = rows;
   }
 }
 
-export type Draft = Json | undefined | Cited | Draft[] | DraftObject;
+export type DraftValue = Json | undefined | Cited | DraftValue[] | DraftObject;
 export interface DraftObject {
-  [key: string]: Draft;
+  [key: string]: DraftValue;
 }
 
-export function cited(value: Draft, ...fields: (Field | undefined)[]): Draft {
+export function cited(value: DraftValue, ...fields: (Field | undefined)[]): DraftValue {
   return citedAll(
     value,
     fields.flatMap((field) => field ?? []),
   );
 }
 
-export function citedAll(value: Draft, fields: readonly Field[]): Draft {
+export function citedAll(value: DraftValue, fields: readonly Field[]): DraftValue {
   return value === undefined || fields.length === 0
     ? undefined
     : new Cited(
@@ -38,19 +38,19 @@ export function citedAll(value: Draft, fields: readonly Field[]): Draft {
 }
 
 /** What `read` makes of a field's value, whether or not that is `<none>` or blank. */
-export function shownAs(field: Field | undefined, read: (value: string) => Draft): Draft {
+export function shownAs(field: Field | undefined, read: (value: string) => DraftValue): DraftValue {
   return field && cited(read(field.value), field);
 }
 
 /** What `read` makes of a field's value, unless there is none. */
-export function parsed(field: Field | undefined, read: (value: string) => Draft): Draft {
+export function parsed(field: Field | undefined, read: (value: string) => DraftValue): DraftValue {
   return field && !isPlaceholder(field.value) ? cited(read(field.value), field) : undefined;
 }
 
-export const textOf = (field: Field | undefined): Draft => parsed(field, (value) => value);
-export const numberOf = (field: Field | undefined): Draft => parsed(field, integer);
-export const flagOf = (field: Field | undefined): Draft => parsed(field, flag);
-export const dateOf = (field: Field | undefined): Draft => parsed(field, timeOf);
+export const textOf = (field: Field | undefined): DraftValue => parsed(field, (value) => value);
+export const numberOf = (field: Field | undefined): DraftValue => parsed(field, integer);
+export const flagOf = (field: Field | undefined): DraftValue => parsed(field, flag);
+export const dateOf = (field: Field | undefined): DraftValue => parsed(field, timeOf);
 
 /** A value that goes on in the lines below it, as labels and taints do: each line's text, with its field. */
 export function entriesOf(field: Field | undefined): [text: string, field: Field][] {
@@ -60,7 +60,7 @@ export function entriesOf(field: Field | undefined): [text: string, field: Field
 }
 
 /** The `name: quantity` lines below a field, as a map. */
-export function mapOf(field: Field | undefined): Draft {
+export function mapOf(field: Field | undefined): DraftValue {
   return cited(orNone(Object.fromEntries(field?.children.map((child) => [child.key, textOf(child)]) ?? [])), field);
 }
 
@@ -83,7 +83,7 @@ export interface Finished {
 export function finish(draft: DraftObject): Finished {
   const places = new Map<string, Row[]>();
   const used = new Set<Row>();
-  const settle = (part: Draft, path: Path): Json | undefined => {
+  const settle = (part: DraftValue, path: Path): Json | undefined => {
     if (part instanceof Cited) {
       places.set(path.join('\0'), part.rows);
       for (const row of part.rows) used.add(row);

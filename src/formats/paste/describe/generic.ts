@@ -1,6 +1,6 @@
 // The form in which `describe` prints custom resources: the object itself, with its keys spelled as words.
-import { cited, type Draft, type DraftObject } from './draft.ts';
-import { type Field, find, flattened, lineOf } from './fields.ts';
+import { cited, type DraftObject, type DraftValue } from './draft.ts';
+import { find, flattened, lineOf, type Field } from './fields.ts';
 
 // A list's items have no mark, so `Conditions` with one item looks like a map. These keys are known to be lists.
 const LISTS =
@@ -42,7 +42,7 @@ function apiName(key: string): string {
   return first.toLowerCase() + others.join('');
 }
 
-function valueOf({ key, value, children }: Field): Draft {
+function valueOf({ key, value, children }: Field): DraftValue {
   if (children.length === 0) return scalar(key, value);
   if (value !== '') return [value, ...flattened(children).map(lineOf)].join('\n');
   if (children.every((child) => child.key === '')) return children.map((child) => cited(child.value, child));
@@ -50,7 +50,7 @@ function valueOf({ key, value, children }: Field): Draft {
   return items.length > 1 || LISTS.test(key) ? items.map((item) => cited(mapFrom(item), item[0])) : mapFrom(children);
 }
 
-function scalar(key: string, value: string): Draft {
+function scalar(key: string, value: string): DraftValue {
   if (value === '' || value === '<nil>') return undefined;
   if (value === 'true' || value === 'false') return value === 'true';
   return /^-?\d{1,15}$/.test(value) && !/Version$|^Name$|^Message$/.test(key) ? Number(value) : value;

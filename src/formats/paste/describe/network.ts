@@ -11,8 +11,8 @@ import {
   parsed,
   shownAs,
   textOf,
-  type Draft,
   type DraftObject,
+  type DraftValue,
   type Related,
 } from './draft.ts';
 import { find, lineOf, runsOf, tableRows, type Field } from './fields.ts';
@@ -75,7 +75,8 @@ export function endpointsOfService(fields: readonly Field[]): Related[] {
 export function describedEndpoints(fields: readonly Field[]): DraftObject {
   const heading = find(fields, 'Subsets');
   const listed = heading?.children ?? [];
-  const addresses = (field: Field | undefined): Draft => parsed(field, (value) => items(value)?.map((ip) => ({ ip })));
+  const addresses = (field: Field | undefined): DraftValue =>
+    parsed(field, (value) => items(value)?.map((ip) => ({ ip })));
   const subsets = listed.flatMap((field, at) => {
     if (field.key !== 'Addresses') return [];
     const following = listed.slice(at + 1, at + 3);
@@ -85,7 +86,7 @@ export function describedEndpoints(fields: readonly Field[]): DraftObject {
   return { subsets: cited(subsets, heading) };
 }
 
-function endpointPort(field: Field): Draft {
+function endpointPort(field: Field): DraftValue {
   const [, name, port, protocol] = /^(\S+)\s+(\d+)\s+(\w+)$/.exec(lineOf(field)) ?? [];
   return port && cited({ name: name === '<unset>' ? undefined : name, port: Number(port), protocol }, field);
 }
@@ -112,7 +113,7 @@ export function describedSlice(fields: readonly Field[]): DraftObject {
 // `/old  cart:80 (10.9.1.7:8080)`
 const PATH_AND_BACKEND = /(?:^|\s)(?:(\/\S*)\s+)?([a-z][a-z\d-]*):([\w-]+) \(/;
 
-function backendIn(text: string): Draft {
+function backendIn(text: string): DraftValue {
   const [, , name, port = ''] = PATH_AND_BACKEND.exec(text) ?? [];
   return name && { service: { name, port: /^\d+$/.test(port) ? { number: Number(port) } : { name: port } } };
 }
@@ -188,7 +189,7 @@ export function describedRoute(fields: readonly Field[]): DraftObject {
 export function describedPolicy(fields: readonly Field[]): DraftObject {
   const spec = find(fields, 'Spec')?.children ?? fields;
   const types = find(spec, 'Policy Types');
-  const rules = (direction: string, peers: 'From' | 'To'): Draft =>
+  const rules = (direction: string, peers: 'From' | 'To'): DraftValue =>
     rulesIn(find(spec, `Allowing ${direction} traffic`), peers) ?? (types && ABSENT);
   return {
     spec: {
@@ -201,7 +202,7 @@ export function describedPolicy(fields: readonly Field[]): DraftObject {
 }
 
 // A line of dashes parts the rules.
-function rulesIn(heading: Field | undefined, peers: 'From' | 'To'): Draft {
+function rulesIn(heading: Field | undefined, peers: 'From' | 'To'): DraftValue {
   const rules: Field[][] = [[]];
   for (const field of heading?.children ?? []) {
     if (lineOf(field).startsWith('---')) rules.push([]);
@@ -210,7 +211,7 @@ function rulesIn(heading: Field | undefined, peers: 'From' | 'To'): Draft {
   const drafts = rules
     .filter((rule) => rule.length > 0)
     .map((rule) => {
-      const listed = (key: RegExp, read: (field: Field) => Draft): Draft => {
+      const listed = (key: RegExp, read: (field: Field) => DraftValue): DraftValue => {
         const own = rule.filter((field) => key.test(field.key) && !field.value.startsWith('<any>'));
         return own.length > 0 ? own.map((field) => cited(read(field), field)) : undefined;
       };
@@ -220,16 +221,16 @@ function rulesIn(heading: Field | undefined, peers: 'From' | 'To'): Draft {
 }
 
 // `5432/TCP`, `admin/TCP`, `<nil>/UDP`, or as a range `6000-6010/UDP`.
-function port({ key, value }: Field): Draft {
+function port({ key, value }: Field): DraftValue {
   const [shown = '', protocol] = value.split('/');
   if (!key.endsWith('Range')) return { port: shown === '<nil>' ? undefined : intOrString(shown), protocol };
   const [first, last] = shown.split('-');
   return { port: integer(first), endPort: integer(last), protocol };
 }
 
-function peer({ children }: Field): Draft {
+function peer({ children }: Field): DraftValue {
   const block = find(children, 'IPBlock')?.children;
-  const selector = (key: string): Draft => shownAs(find(children, key), (value) => labelSelector(value) ?? NONE);
+  const selector = (key: string): DraftValue => shownAs(find(children, key), (value) => labelSelector(value) ?? NONE);
   return {
     podSelector: selector('PodSelector'),
     namespaceSelector: selector('NamespaceSelector'),

@@ -4,15 +4,15 @@ import {
   cited,
   citedAll,
   dateOf,
-  type Draft,
-  type DraftObject,
   flagOf,
   mapOf,
   parsed,
-  type Related,
   textOf,
+  type DraftObject,
+  type DraftValue,
+  type Related,
 } from './draft.ts';
-import { type Field, find, flattened, lineOf } from './fields.ts';
+import { find, flattened, lineOf, type Field } from './fields.ts';
 
 const SYSTEM_INFO = {
   machineID: 'Machine ID',
@@ -62,9 +62,9 @@ function rowsIn(section: Field | undefined, row: RegExp): [cells: (string | unde
 }
 
 /** What the node's pods ask for. kubectl adds this up; the API has no such field. */
-function allocated(fields: readonly Field[]): Draft {
+function allocated(fields: readonly Field[]): DraftValue {
   const [totals, pods] = [find(fields, 'Allocated resources'), find(fields, 'Non-terminated Pods')];
-  const column = (index: number): Draft =>
+  const column = (index: number): DraftValue =>
     Object.fromEntries(rowsIn(totals, TOTAL_ROW).map(([cells, at]) => [cells[0]!, cited(cells[index], at)]));
   const listed = rowsIn(pods, POD_ROW).map(([[namespace, name, cpu, cpuLimit, memory, memoryLimit], at]) =>
     cited({ namespace, name, requests: { cpu, memory }, limits: { cpu: cpuLimit, memory: memoryLimit } }, at),

@@ -1,20 +1,20 @@
 import { ABSENT } from '../partial.ts';
 import { integer, labelSelector } from '../tables/table.ts';
 import { conditionsOf, labelsOf, listOf, phaseOf, taintOf } from './common.ts';
-import { type Container, containersIn, containerSpec, containerStatus } from './containers.ts';
+import { containersIn, containerSpec, containerStatus, type DescribedContainer } from './containers.ts';
 import {
   cited,
   citedAll,
   dateOf,
-  type Draft,
-  type DraftObject,
   flagOf,
   numberOf,
   parsed,
   shownAs,
   textOf,
+  type DraftObject,
+  type DraftValue,
 } from './draft.ts';
-import { type Field, find, flattened, runsOf } from './fields.ts';
+import { find, flattened, runsOf, type Field } from './fields.ts';
 
 export function describedPod(fields: readonly Field[]): DraftObject {
   const containers = containersIn(fields);
@@ -68,7 +68,7 @@ export function podSpec(fields: readonly Field[]): DraftObject {
   };
 }
 
-function spreadConstraint(text: string): Draft {
+function spreadConstraint(text: string): DraftValue {
   const [, topologyKey, whenUnsatisfiable, skew, selector] =
     /^(\S+):(\w+) when max skew (\d+) is exceeded(?: for selector (.+))?/.exec(text) ?? [];
   return (
@@ -76,7 +76,11 @@ function spreadConstraint(text: string): Draft {
   );
 }
 
-function each(containers: Container[], isInit: boolean, read: (container: Container) => Draft): Draft {
+function each(
+  containers: DescribedContainer[],
+  isInit: boolean,
+  read: (container: DescribedContainer) => DraftValue,
+): DraftValue {
   const drafts = containers.filter((container) => container.isInit === isInit).map(read);
   return drafts.some((draft) => draft !== undefined) ? drafts : undefined;
 }
@@ -123,7 +127,7 @@ const VOLUME_SOURCES = new Map<string, (fields: Field[]) => DraftObject>([
   ['DownwardAPI', () => ({ downwardAPI: {} })],
 ]);
 
-function projectedSources(fields: Field[]): Draft {
+function projectedSources(fields: Field[]): DraftValue {
   const opens = ({ key }: Field): boolean =>
     /^(?:SecretName|ConfigMapName|DownwardAPI|TokenExpirationSeconds)$/.test(key);
   return runsOf(fields, opens).map(([first, second]) => {
@@ -141,6 +145,6 @@ export function volumeSource(fields: Field[] = []): DraftObject | undefined {
   return VOLUME_SOURCES.get(type)?.(fields);
 }
 
-function volume(field: Field): Draft {
+function volume(field: Field): DraftValue {
   return citedAll({ name: field.key, ...volumeSource(field.children) }, flattened([field]));
 }

@@ -3,11 +3,11 @@ import { namespaceFor } from '../../../kube/kinds.ts';
 import type { Entity } from '../../../model/entity.ts';
 import { arrayAt, isObject, stringAt, valueAt, type Json } from '../../../model/json.ts';
 import type { Located } from '../../../model/records.ts';
+import { readPrompt } from '../command.ts';
 import { kindByShape } from '../fragments.ts';
 import { partialObject } from '../partial.ts';
-import { readPrompt } from '../command.ts';
 import { indentOf, isBlank, isElision, isFence, linesOf, type Row } from '../rows.ts';
-import type { Scope } from '../scope.ts';
+import type { PasteScope } from '../scope.ts';
 import type { Shown } from '../session.ts';
 import { isPlaceholder } from '../tables/table.ts';
 import {
@@ -67,7 +67,7 @@ const SAYS_NOTHING =
 export function readDescription(
   rows: readonly Row[],
   start: number,
-  { shown: command, described, hasOutput, header }: Scope,
+  { shown: command, described, hasOutput, header }: PasteScope,
 ): Description | undefined {
   const shown = command?.verb === 'describe' ? command : undefined;
   if (!startsDescription(rows, start, shown !== undefined)) return undefined;

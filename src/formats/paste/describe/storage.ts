@@ -2,8 +2,8 @@ import { ABSENT } from '../partial.ts';
 import { accessModes } from '../tables/storage.ts';
 import { items } from '../tables/table.ts';
 import { conditionsOf, labelsOf, listOf, phaseOf } from './common.ts';
-import { cited, type Draft, type DraftObject, flagOf, parsed, shownAs, textOf } from './draft.ts';
-import { type Field, find } from './fields.ts';
+import { cited, flagOf, parsed, shownAs, textOf, type DraftObject, type DraftValue } from './draft.ts';
+import { find, type Field } from './fields.ts';
 import { volumeSource } from './pod.ts';
 
 export function describedClaim(fields: readonly Field[]): DraftObject {
@@ -55,7 +55,7 @@ function requirement(text: string): DraftObject {
 
 export function describedClass(fields: readonly Field[]): DraftObject {
   const isDefault = parsed(find(fields, 'IsDefaultClass'), (value) => String(value === 'Yes'));
-  const topology = (text: string): Draft => ({ ...requirement(text), operator: undefined });
+  const topology = (text: string): DraftValue => ({ ...requirement(text), operator: undefined });
   return {
     // Its annotations are printed joined by commas, which their values may hold too.
     metadata: { annotations: { 'storageclass.kubernetes.io/is-default-class': isDefault } },

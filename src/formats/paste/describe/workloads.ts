@@ -4,23 +4,23 @@ import { annotationsOf, conditionsOf, labelsOf } from './common.ts';
 import {
   cited,
   dateOf,
-  type Draft,
-  type DraftObject,
   entriesOf,
   flagOf,
   numberOf,
   parsed,
-  type Related,
   shownAs,
   textOf,
+  type DraftObject,
+  type DraftValue,
+  type Related,
 } from './draft.ts';
-import { type Field, find, runsOf } from './fields.ts';
+import { find, runsOf, type Field } from './fields.ts';
 import { podSpec } from './pod.ts';
 
 const REVISION = 'deployment.kubernetes.io/revision';
 
 /** The number before `word` in `3 desired | 2 updated` or `1 Running / 0 Waiting`. */
-function countOf(field: Field | undefined, word: string): Draft {
+function countOf(field: Field | undefined, word: string): DraftValue {
   return parsed(field, (value) => integer(new RegExp(String.raw`\b(\d+) (?:${word})`).exec(value)?.[1]));
 }
 
@@ -135,7 +135,8 @@ function jobSpec(fields: readonly Field[]): DraftObject {
 }
 
 export function describedCronJob(fields: readonly Field[]): DraftObject {
-  const active = (value: string): Draft => items(value.replace('<none>', ''))?.map((name) => ({ kind: 'Job', name }));
+  const active = (value: string): DraftValue =>
+    items(value.replace('<none>', ''))?.map((name) => ({ kind: 'Job', name }));
   return {
     spec: {
       schedule: textOf(find(fields, 'Schedule')),

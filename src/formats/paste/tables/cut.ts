@@ -1,6 +1,6 @@
 // Cuts a row into cells: at the header's columns while alignment survives, else by what each cell may hold.
 import type { Header } from './header.ts';
-import { cellPattern, type Column, type Layout, LAYOUTS, rowSource, wholly } from './layouts.ts';
+import { cellPattern, LAYOUTS, rowSource, wholly, type HeaderColumn, type TableLayout } from './layouts.ts';
 import { isPlaceholder, type Table } from './table.ts';
 
 export interface Cut {
@@ -63,7 +63,7 @@ function cutAligned(text: string, { starts, columns, table }: Header): Record<st
     return endsInGap && (cell.trim() === '' || !cell.startsWith(' '));
   });
   const values = cells.map((cell) => cell.trim().replace(/^([*_`])(\w.*)\1$/, '$2'));
-  const isValid = ({ name }: Column, index: number): boolean =>
+  const isValid = ({ name }: HeaderColumn, index: number): boolean =>
     isPlaceholder(values[index]!) || wholly(cellPattern(table, name)).test(values[index]!);
   if (!isAligned || values[0] === '' || !isValid(columns[0]!, 0)) return undefined;
   // Some cells may be in a form that no pattern foresaw, but a line of other output would break most of them.
@@ -85,7 +85,7 @@ function cutEvenly(text: string, { columns, table }: Header): Record<string, str
   return values && isValid ? named(columns, values) : undefined;
 }
 
-function cutByPatterns(text: string, table: Table, columns: Column[]): Record<string, string> | undefined {
+function cutByPatterns(text: string, table: Table, columns: HeaderColumn[]): Record<string, string> | undefined {
   const match = text.length <= LONGEST_ROW && wholly(rowSource(table, columns)).exec(collapsed(text));
   return match ? named(columns, match.slice(1)) : undefined;
 }
@@ -94,15 +94,15 @@ function collapsed(text: string): string {
   return `${text.trim().replace(/\s+/g, ' ')} `;
 }
 
-function named(columns: readonly Column[], values: readonly (string | undefined)[]): Record<string, string> {
+function named(columns: readonly HeaderColumn[], values: readonly (string | undefined)[]): Record<string, string> {
   return Object.fromEntries(columns.flatMap(({ name }, index) => (values[index] ? [[name, values[index]]] : [])));
 }
 
-const NAMESPACE: Column = { name: 'NAMESPACE', isOptional: true };
-const LABELS: Column = { name: 'LABELS', isOptional: true };
+const NAMESPACE: HeaderColumn = { name: 'NAMESPACE', isOptional: true };
+const LABELS: HeaderColumn = { name: 'LABELS', isOptional: true };
 
 /** The layouts as their rows look with `-A` and `--show-labels`, or without. */
-export const HEADLESS: Layout[] = LAYOUTS.map(({ table, columns }) => ({
+export const HEADLESS: TableLayout[] = LAYOUTS.map(({ table, columns }) => ({
   table,
   columns: [NAMESPACE, ...columns, LABELS],
 }));

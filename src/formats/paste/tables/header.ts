@@ -1,11 +1,11 @@
 // Recognises a table's header, and the kind that it lists.
 import { maxBy } from '../../../model/collections.ts';
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
-import { LAYOUTS, type Column, type Layout } from './layouts.ts';
+import { LAYOUTS, type HeaderColumn, type TableLayout } from './layouts.ts';
 import { flag, intOrString, type Table } from './table.ts';
 
 export interface Header {
-  columns: Column[];
+  columns: HeaderColumn[];
   /** Where each column starts, if the header has kept its alignment. */
   starts?: number[];
   kind?: string;
@@ -53,14 +53,14 @@ export function readWrappedHeader(lines: readonly string[], asked: readonly stri
   const own = end < 0 ? lines : lines.slice(0, end);
   const header = own.length > 1 ? readHeader(own.join(' ').replace(/\s+/g, ' '), asked) : undefined;
   // A terminal breaks in mid-word, and leaves pieces that are no columns.
-  const isKnown = ({ name }: Column): boolean =>
+  const isKnown = ({ name }: HeaderColumn): boolean =>
     ADDED_BY_FLAGS.test(name) || LAYOUTS.some((layout) => find(layout, name));
   return header?.table && header.columns.every(isKnown) ? { ...header, lines: own.length } : undefined;
 }
 
-function layoutOf(shown: string[], asked: readonly string[]): Layout | undefined {
+function layoutOf(shown: string[], asked: readonly string[]): TableLayout | undefined {
   const fitting = LAYOUTS.filter((layout) => fits(layout, shown));
-  const best = (layouts: Layout[]): Layout | undefined => maxBy(layouts, (layout) => likeness(layout, shown));
+  const best = (layouts: TableLayout[]): TableLayout | undefined => maxBy(layouts, (layout) => likeness(layout, shown));
   const ofAsked = best(fitting.filter(({ table }) => asked.includes(table.kind)));
   const layout = ofAsked ?? best(fitting);
   if (!layout || ofAsked) return layout;
@@ -72,25 +72,25 @@ function layoutOf(shown: string[], asked: readonly string[]): Layout | undefined
 }
 
 // Most known columns first; then the layout that insists on more of them; then the one that has fewer others.
-function likeness(layout: Layout, shown: string[]): number {
+function likeness(layout: TableLayout, shown: string[]): number {
   const required = layout.columns.filter(({ isOptional }) => !isOptional).length;
   return knownColumns(layout, shown) * 10_000 + required * 100 - layout.columns.length;
 }
 
-function find(layout: Layout | undefined, shown: string): Column | undefined {
+function find(layout: TableLayout | undefined, shown: string): HeaderColumn | undefined {
   return layout?.columns.find(({ name }) => name === shown || name === RESPELLED.get(shown));
 }
 
-function fits(layout: Layout, shown: string[]): boolean {
+function fits(layout: TableLayout, shown: string[]): boolean {
   const present = new Set(shown.map((name) => find(layout, name)));
   return layout.columns.every((column) => column.isOptional || present.has(column));
 }
 
-function knownColumns(layout: Layout, shown: string[]): number {
+function knownColumns(layout: TableLayout, shown: string[]): number {
   return shown.filter((name) => find(layout, name)).length;
 }
 
-function columnsOf(shown: string[], layout: Layout | undefined): Column[] {
+function columnsOf(shown: string[], layout: TableLayout | undefined): HeaderColumn[] {
   return shown.map((name) => find(layout, name) ?? { name, isOptional: false });
 }
 

@@ -9,14 +9,14 @@ import { storageTables } from './storage.ts';
 import { AGE, type Table } from './table.ts';
 import { workloadTables } from './workloads.ts';
 
-export interface Column {
+export interface HeaderColumn {
   name: string;
   isOptional: boolean;
 }
 
-export interface Layout {
+export interface TableLayout {
   table: Table;
-  columns: Column[];
+  columns: HeaderColumn[];
 }
 
 const TABLES = [
@@ -34,7 +34,7 @@ const TABLES = [
   oldNodes,
 ];
 
-export const LAYOUTS: Layout[] = TABLES.flatMap((table) =>
+export const LAYOUTS: TableLayout[] = TABLES.flatMap((table) =>
   table.layouts.map((layout) => ({
     table,
     columns: layout.split(',').map((name) => ({ name: name.replace('?', ''), isOptional: name.endsWith('?') })),
@@ -57,7 +57,7 @@ export function cellPattern(table: Table | undefined, column: string): string {
 }
 
 /** Matches a row, with a single space after each cell. There is a group for each column. */
-export function rowSource(table: Table | undefined, columns: readonly Column[]): string {
+export function rowSource(table: Table | undefined, columns: readonly HeaderColumn[]): string {
   return columns.map(({ name, isOptional }) => `(?:(${cellPattern(table, name)}) )${isOptional ? '?' : ''}`).join('');
 }
 

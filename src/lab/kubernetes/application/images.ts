@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { words } from '../../parts/host.ts';
-import type { Cluster } from '../cluster/cluster.ts';
+import type { LabCluster } from '../cluster/cluster.ts';
 import { pushImage, REGISTRIES, type Image } from '../cluster/registry.ts';
 import type { Runtime, Shape } from './shape.ts';
 import { ARCHIVER_LOOP, clientLoop, JAVA_SERVICE, NODE_SERVICE, POSTGRES_ENTRY, PYTHON_SERVICE } from './sources.ts';
@@ -15,7 +15,7 @@ export function imageOf({ namespace }: Shape, name: string, tag: string = TAGS[0
   return `${registry}/${namespace}/${name}:${tag}`;
 }
 
-export async function pushImages(cluster: Cluster, shape: Shape): Promise<void> {
+export async function pushImages(cluster: LabCluster, shape: Shape): Promise<void> {
   await cluster.control.host.run(
     words`javac -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData ${cluster.write('java/Service.java', JAVA_SERVICE)}`,
   );

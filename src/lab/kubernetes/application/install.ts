@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Program } from '../../programs.ts';
 import { installIngress } from '../cluster/add-ons.ts';
-import { manifest, type Fields, type Manifest } from '../cluster/api.ts';
-import { CONTROL_PLANE_PROGRAMS, NODE_PROGRAMS, type Cluster } from '../cluster/cluster.ts';
+import { manifest, type LooseFields, type Manifest } from '../cluster/api.ts';
+import { CONTROL_PLANE_PROGRAMS, NODE_PROGRAMS, type LabCluster } from '../cluster/cluster.ts';
 import { AGENT, imageOf, pushImages } from './images.ts';
 import {
   agentContainer,
@@ -40,7 +40,7 @@ export function nodeNames({ workers, reserved }: Shape): string[] {
 }
 
 /** Everything starts at once, so each log opens with errors about what was not up yet. */
-export async function installApplication(cluster: Cluster, shape: Shape): Promise<void> {
+export async function installApplication(cluster: LabCluster, shape: Shape): Promise<void> {
   const { api } = cluster;
   const { namespace } = shape;
   await labelNodes(cluster, shape);
@@ -66,7 +66,7 @@ export async function installApplication(cluster: Cluster, shape: Shape): Promis
   for (const defect of shape.standing) await addStandingDefect(cluster, shape, defect);
 }
 
-async function labelNodes({ api }: Cluster, shape: Shape): Promise<void> {
+async function labelNodes({ api }: LabCluster, shape: Shape): Promise<void> {
   for (const [index, name] of nodeNames(shape).entries()) {
     const reservedBy = name === shape.reserved?.name && shape.reserved.by;
     const role = `node-role.kubernetes.io/${reservedBy === 'taint' ? 'control-plane' : 'worker'}`;
@@ -92,9 +92,9 @@ function migration(shape: Shape): Manifest {
 }
 
 /** Something untidy that hurts nobody. The two that are part of a pod are in its manifest. */
-async function addStandingDefect({ api }: Cluster, shape: Shape, defect: StandingDefect): Promise<void> {
+async function addStandingDefect({ api }: LabCluster, shape: Shape, defect: StandingDefect): Promise<void> {
   const { namespace, labelKey } = shape;
-  const create = (kind: string, name: string, spec: Fields): Promise<void> =>
+  const create = (kind: string, name: string, spec: LooseFields): Promise<void> =>
     api.create(manifest({ kind, name, namespace }, { spec }));
   const labels = { [labelKey]: 'legacy-admin' };
   if (defect === 'orphan-service')

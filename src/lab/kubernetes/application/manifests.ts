@@ -1,5 +1,5 @@
 import { INGRESS_DOMAIN } from '../cluster/addresses.ts';
-import { manifest, type Fields, type Manifest, type Ref } from '../cluster/api.ts';
+import { manifest, type LooseFields, type Manifest, type Ref } from '../cluster/api.ts';
 import { AGENT, imageOf } from './images.ts';
 import { calledBy, isService, isStore, withRole, type Shape, type Workload } from './shape.ts';
 import { gatewayConfig } from './sources.ts';
@@ -25,7 +25,8 @@ export function workloadRef({ namespace }: Shape, { name, role }: Workload): Ref
 
 export function applicationManifests(shape: Shape, password: string): Manifest[] {
   const { namespace, workloads } = shape;
-  const named = (kind: string, name: string, fields?: Fields): Manifest => manifest({ kind, name, namespace }, fields);
+  const named = (kind: string, name: string, fields?: LooseFields): Manifest =>
+    manifest({ kind, name, namespace }, fields);
   const [gateway, archiver] = [withRole(shape, 'gateway'), withRole(shape, 'archiver')];
   const backend = { service: { name: gateway.name, port: { number: gateway.servicePort } } };
   const rule = { host: publicHost(shape), http: { paths: [{ path: '/', pathType: 'Prefix', backend }] } };
@@ -53,7 +54,7 @@ export function applicationManifests(shape: Shape, password: string): Manifest[]
   ];
 }
 
-export function claimSpec(storage: string): Fields {
+export function claimSpec(storage: string): LooseFields {
   return { storageClassName: STORAGE_CLASS, accessModes: ['ReadWriteOnce'], resources: { requests: { storage } } };
 }
 
@@ -69,11 +70,11 @@ export function localVolume(name: string, storage: string, key: string, value: s
   return manifest({ kind: 'PersistentVolume', name }, { spec });
 }
 
-export function nodesWith(key: string, value: string): Fields {
+export function nodesWith(key: string, value: string): LooseFields {
   return { nodeSelectorTerms: [{ matchExpressions: [{ key, operator: 'In', values: [value] }] }] };
 }
 
-export function agentContainer(shape: Shape, name: string, port: number): Fields {
+export function agentContainer(shape: Shape, name: string, port: number): LooseFields {
   return {
     name,
     image: imageOf(shape, AGENT),
@@ -102,7 +103,7 @@ function urlOf(shape: Shape, client: Workload, target: Workload): string {
   return `http://${hostOf(shape, client, target)}:${target.servicePort}`;
 }
 
-function labelsOf({ labelKey, namespace }: Shape, name: string): Fields {
+function labelsOf({ labelKey, namespace }: Shape, name: string): LooseFields {
   return { [labelKey]: name, 'app.kubernetes.io/part-of': namespace };
 }
 
@@ -138,9 +139,9 @@ function controller(shape: Shape, workload: Workload): Manifest {
   return manifest(workloadRef(shape, workload), { spec }, labels);
 }
 
-function podSpec(shape: Shape, workload: Workload): Fields {
+function podSpec(shape: Shape, workload: Workload): LooseFields {
   const { name, role, port, traits } = workload;
-  const container: Fields = {
+  const container: LooseFields = {
     name,
     image: imageOf(shape, name),
     ports: port > 0 ? [{ name: portName(workload), containerPort: port }] : [],
@@ -148,7 +149,7 @@ function podSpec(shape: Shape, workload: Workload): Fields {
     resources: { requests: { cpu: '50m', memory: '64Mi' }, limits: { memory: '256Mi' } },
     ...probes(workload),
   };
-  const pod: Fields = { containers: [container], terminationGracePeriodSeconds: 5, enableServiceLinks: false };
+  const pod: LooseFields = { containers: [container], terminationGracePeriodSeconds: 5, enableServiceLinks: false };
   if (shape.monitored && isService(workload)) container.resources.limits.cpu = `${CPU_LIMIT_MILLICORES}m`;
   if (traits.includes('sidecar')) pod.containers.push(agentContainer(shape, 'metrics', 9102));
   if (traits.includes('pinned')) pod.nodeSelector = FAST_DISK;
@@ -168,10 +169,10 @@ function podSpec(shape: Shape, workload: Workload): Fields {
   return pod;
 }
 
-function probes(workload: Workload): Fields {
+function probes(workload: Workload): LooseFields {
   const port = portOf(workload);
   const timing = { periodSeconds: 5, timeoutSeconds: 5 };
-  const get = (path: string, more?: Fields): Fields => ({ httpGet: { path, port }, ...timing, ...more });
+  const get = (path: string, more?: LooseFields): LooseFields => ({ httpGet: { path, port }, ...timing, ...more });
   if (isStore(workload)) return { readinessProbe: { tcpSocket: { port }, ...timing } };
   if (workload.role === 'gateway') return { readinessProbe: get('/healthz') };
   if (!isService(workload)) return {};
@@ -184,10 +185,10 @@ function probes(workload: Workload): Fields {
     : { livenessProbe: get('/healthz', { initialDelaySeconds: 20 }), readinessProbe: get('/ready') };
 }
 
-function environment(shape: Shape, workload: Workload): Fields[] {
+function environment(shape: Shape, workload: Workload): LooseFields[] {
   const { role, runtime, port, traits } = workload;
-  const secret = (key: string): Fields => ({ secretKeyRef: { name: CREDENTIALS, key } });
-  const values: Record<string, string | number | Fields> = {};
+  const secret = (key: string): LooseFields => ({ secretKeyRef: { name: CREDENTIALS, key } });
+  const values: Record<string, string | number | LooseFields> = {};
   if (role === 'client') values.TARGET_URL = `http://${publicHost(shape)}/api/items`;
   if (role === 'database') Object.assign(values, { PGDATA: '/data/pgdata', DB_PASSWORD: secret('password') });
   if (isService(workload)) {

@@ -1,6 +1,6 @@
 import type { Random } from '../../parts/random.ts';
 
-export type Role = 'client' | 'gateway' | 'front' | 'backend' | 'database' | 'cache' | 'archiver';
+type Role = 'client' | 'gateway' | 'front' | 'backend' | 'database' | 'cache' | 'archiver';
 export type Runtime = 'node' | 'python' | 'java' | 'nginx' | 'postgres' | 'redis' | 'curl' | 'wget' | 'shell';
 
 export interface Workload {

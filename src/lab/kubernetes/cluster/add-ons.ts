@@ -1,6 +1,6 @@
 import { CONTROL_ADDRESS, DNS_SERVICE_ADDRESS, INGRESS_SERVICE_ADDRESS, POD_RANGE } from './addresses.ts';
-import { manifest, type Fields, type Manifest } from './api.ts';
-import type { Cluster } from './cluster.ts';
+import { manifest, type LooseFields, type Manifest } from './api.ts';
+import type { LabCluster } from './cluster.ts';
 import { pushImage, REGISTRIES } from './registry.ts';
 
 const namespace = 'kube-system';
@@ -28,7 +28,7 @@ const PROXY_CONFIG = {
   oomScoreAdj: 0,
 };
 
-export async function installNetworking(cluster: Cluster): Promise<void> {
+export async function installNetworking(cluster: LabCluster): Promise<void> {
   await install(cluster, 'DaemonSet', 'kube-proxy', {
     config: JSON.stringify(PROXY_CONFIG, null, 2),
     reads: ['nodes', 'servicecidrs'],
@@ -57,7 +57,7 @@ export async function installNetworking(cluster: Cluster): Promise<void> {
   await cluster.api.create(service('kube-dns', DNS_SERVICE_ADDRESS, ports));
 }
 
-export async function installIngress(cluster: Cluster): Promise<void> {
+export async function installIngress(cluster: LabCluster): Promise<void> {
   await install(cluster, 'Deployment', 'traefik', {
     reads: ['ingresses', 'ingressclasses', 'secrets', 'configmaps', 'nodes', 'namespaces'],
     container: {
@@ -81,12 +81,12 @@ interface AddOn {
   config?: string;
   /** What it watches besides Services and their endpoints. */
   reads: string[];
-  pod?: Fields;
-  container: Fields;
+  pod?: LooseFields;
+  container: LooseFields;
 }
 
 async function install(
-  cluster: Cluster,
+  cluster: LabCluster,
   kind: string,
   name: string,
   { label = name, config, reads, pod, container }: AddOn,
@@ -122,7 +122,7 @@ async function install(
   );
 }
 
-function service(name: string, clusterIP: string, ports: Fields[]): Manifest {
+function service(name: string, clusterIP: string, ports: LooseFields[]): Manifest {
   const selector = { 'k8s-app': name };
   return manifest({ kind: 'Service', name, namespace }, { spec: { clusterIP, selector, ports } }, selector);
 }

@@ -4,7 +4,7 @@ import { shorten } from '../../../model/words.ts';
 
 // The lab edits objects of many kinds field by field, and the API server checks each edit.
 // oxlint-disable-next-line typescript/no-explicit-any
-export type Fields = Record<string, any>;
+export type LooseFields = Record<string, any>;
 
 export interface Ref {
   kind: string;
@@ -12,9 +12,9 @@ export interface Ref {
   namespace?: string;
 }
 
-export interface Manifest extends Fields {
+export interface Manifest extends LooseFields {
   kind: string;
-  metadata: Fields & { name: string; namespace?: string };
+  metadata: LooseFields & { name: string; namespace?: string };
 }
 
 const GROUPS: Record<string, string[]> = {
@@ -29,7 +29,7 @@ const GROUPS: Record<string, string[]> = {
 const CONFLICT = 409;
 const NOT_FOUND = 404;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
@@ -38,7 +38,7 @@ export class ApiError extends Error {
   }
 }
 
-export function manifest({ kind, name, namespace }: Ref, fields: Fields = {}, labels?: Fields): Manifest {
+export function manifest({ kind, name, namespace }: Ref, fields: LooseFields = {}, labels?: LooseFields): Manifest {
   return { apiVersion: versionOf(kind), kind, metadata: { name, namespace, labels }, ...fields };
 }
 
@@ -47,7 +47,7 @@ export function refOf({ kind, metadata: { name, namespace } }: Manifest): Ref {
 }
 
 /** The administrator's access to the API, through `kubectl proxy`. A kubectl for each poll would cost far more. */
-export class Api {
+export class AdminApi {
   private readonly socketPath: string;
 
   constructor(socketPath: string) {

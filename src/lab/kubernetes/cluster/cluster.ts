@@ -3,15 +3,12 @@ import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { words } from '../../parts/host.ts';
-import { waitFor, type Check } from '../../parts/wait.ts';
+import { waitFor, type WaitCheck } from '../../parts/wait.ts';
 import { locate, searchPath, type Program } from '../../programs.ts';
-import { installNetworking, PROXY_LABEL } from './add-ons.ts';
-import { API_SERVICE_ADDRESS, CONTROL_ADDRESS, nodeAddress, SERVICE_RANGE } from './addresses.ts';
-import { Api, type Fields, type Manifest } from './api.ts';
+import { API_SERVICE_ADDRESS, CONTROL_ADDRESS, SERVICE_RANGE } from './addresses.ts';
+import { AdminApi, type LooseFields, type Manifest } from './api.ts';
 import { Authority } from './authority.ts';
 import { Machine, SHARED } from './machine.ts';
-import { startNode } from './node.ts';
-import { startSiteServices } from './registry.ts';
 
 export const CONTROL_PLANE_PROGRAMS: Program[] = [
   'bash',
@@ -62,32 +59,20 @@ export interface ClusterOptions {
   folders?: string[];
 }
 
-/** Starts a cluster and waits until it is ready. The caller must `stop` it. */
-export async function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
-  const cluster = new Cluster(options);
-  try {
-    await Promise.race([cluster.start(), cluster.broken]);
-    return cluster;
-  } catch (error) {
-    await cluster.stop();
-    throw error;
-  }
-}
-
 /** Real Kubernetes on machines made of namespaces. It ends, and leaves nothing, when this process does. */
-export class Cluster {
+export class LabCluster {
   readonly folder = resolve(tmpdir(), `faultline-k8s-${randomBytes(4).toString('hex')}`);
   /** The administrator's. Its server can be reached only by a command that begins with `onNetwork`. */
   readonly kubeconfig = join(this.folder, 'admin.conf');
   /** One JSON event to a line, for each request of a user outside the `system:` names. */
   readonly auditLog = join(this.folder, 'log/audit.log');
-  readonly api = new Api(join(this.folder, 'api.sock'));
+  readonly api = new AdminApi(join(this.folder, 'api.sock'));
   readonly control: Machine;
   readonly nodes: Machine[] = [];
   readonly authority: Authority;
   /** Rejects when a daemon or a machine ends by itself, or the cluster is stopped. */
   readonly broken: Promise<never>;
-  private readonly options: ClusterOptions;
+  readonly options: ClusterOptions;
   private readonly folders: string[];
   private isStopped = false;
   private onDeath!: (error: Error) => void;
@@ -149,41 +134,8 @@ export class Cluster {
     if (existsSync(logs)) cpSync(logs, folder, { recursive: true });
   }
 
-  async start(): Promise<void> {
-    const { control, api } = this;
-    await control.boot(CONTROL_ADDRESS);
-    await control.shell(`ip link add br0 address 02:00:00:00:00:01 up type bridge; ip address add ${CONTROL_ADDRESS}/24 dev br0
-      openssl ecparam -name prime256v1 -genkey -noout -out accounts.key`);
-    await this.authority.selfSign('ca', '/CN=kubernetes');
-    this.nodes.push(...(this.options.nodes ?? []).map((name, index) => this.machine(name, nodeAddress(index))));
-    await Promise.all([
-      this.startControlPlane(),
-      this.nodes.length > 0 && startSiteServices(this),
-      ...this.nodes.map((node) => node.boot(CONTROL_ADDRESS)),
-    ]);
-    await Promise.all(this.nodes.map((node, index) => startNode(this, node, index, this.options.housekeepingSeconds)));
-    await this.waitFor(
-      'the controllers',
-      () => api.get({ kind: 'ServiceAccount', name: 'default', namespace: 'default' }),
-      LONG_WAIT_SECONDS,
-    );
-    if (this.nodes.length === 0) return;
-
-    for (const { name } of this.nodes) {
-      await this.waitFor(`${name} to register`, () =>
-        api.edit({ kind: 'Node', name }, (node) => (node.metadata.labels[PROXY_LABEL] = 'true')),
-      );
-    }
-    await installNetworking(this);
-    await this.waitFor(
-      'kube-proxy and CoreDNS',
-      async () => (await api.list('Pod', 'kube-system')).filter(isReady).length > this.nodes.length,
-      LONG_WAIT_SECONDS,
-    );
-  }
-
   /** Gives up when the cluster stops, so that no wait outlives it. */
-  async waitFor<T>(what: string, check: Check<T>, limitSeconds?: number): Promise<T> {
+  async waitFor<T>(what: string, check: WaitCheck<T>, limitSeconds?: number): Promise<T> {
     const answer = await waitFor<T | true>(what, () => this.isStopped || check(), limitSeconds);
     this.requireRunning();
     return answer as T;
@@ -200,7 +152,7 @@ export class Cluster {
     if (this.isStopped) throw new Error('the cluster has stopped');
   }
 
-  private async startControlPlane(): Promise<void> {
+  async startControlPlane(): Promise<void> {
     const { control, authority } = this;
     const etcd = 'http://127.0.0.1:2379';
     control.start(
@@ -248,7 +200,7 @@ export class Cluster {
     return [`--audit-policy-file=${this.write('audit.json', policy)}`, '--audit-log-path=log/audit.log'];
   }
 
-  private machine(name: string, address: string, ownsFolder = false): Machine {
+  machine(name: string, address: string, ownsFolder = false): Machine {
     this.requireRunning();
     const { folder, onDeath } = this;
     const site = {
@@ -264,5 +216,5 @@ export class Cluster {
 
 /** For a pod or a node. */
 export function isReady({ status }: Manifest): boolean {
-  return ((status?.conditions ?? []) as Fields[]).some((each) => each.type === 'Ready' && each.status === 'True');
+  return ((status?.conditions ?? []) as LooseFields[]).some((each) => each.type === 'Ready' && each.status === 'True');
 }

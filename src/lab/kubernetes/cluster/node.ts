@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { words } from '../../parts/host.ts';
 import { DNS_SERVICE_ADDRESS, nodeAddress, podSubnet, SERVICE_RANGE } from './addresses.ts';
-import type { Cluster } from './cluster.ts';
+import type { LabCluster } from './cluster.ts';
 import { SHARED, type Machine } from './machine.ts';
 import { BORROWED_FOLDER, PAUSE_IMAGE, REGISTRIES } from './registry.ts';
 
@@ -21,7 +21,7 @@ const CAPABILITIES = 'CHOWN DAC_OVERRIDE FOWNER FSETID KILL NET_BIND_SERVICE SET
 
 /** Plugs a machine into the control host's bridge, and starts containerd and the kubelet on it. */
 export async function startNode(
-  cluster: Cluster,
+  cluster: LabCluster,
   node: Machine,
   index: number,
   housekeepingSeconds = 60,
@@ -84,7 +84,7 @@ export async function startNode(
   );
 }
 
-function runtimeConfig(cluster: Cluster): string {
+function runtimeConfig(cluster: LabCluster): string {
   const trust = Object.values(REGISTRIES).map((name) => `registry.configs."${name}".tls.ca_file = "${SHARED}/ca.crt"`);
   return `version = 2
 disabled_plugins = ["io.containerd.internal.v1.opt"]
@@ -101,7 +101,7 @@ ${trust.join('\n')}
 }
 
 /** What every container starts from. Lending it the machine's programs saves copying a gigabyte into images. */
-function containerTemplate(cluster: Cluster): object {
+function containerTemplate(cluster: LabCluster): object {
   const lend = (source: string, destination = source): object => ({
     destination,
     source,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { words } from '../../parts/host.ts';
 import { ARCHITECTURE, JAVA_HOME } from '../../programs.ts';
 import { CONTROL_ADDRESS, INGRESS_DOMAIN, INGRESS_SERVICE_ADDRESS, UNUSED_ADDRESS } from './addresses.ts';
-import type { Cluster } from './cluster.ts';
+import type { LabCluster } from './cluster.ts';
 import { SHARED } from './machine.ts';
 
 /** All serve the same images. The names do not say what is wrong with them. */
@@ -42,7 +42,7 @@ function server(name: string, settings: string): string {
 }
 
 /** Starts what a site offers its cluster: DNS and image registries. */
-export async function startSiteServices(cluster: Cluster): Promise<void> {
+export async function startSiteServices(cluster: LabCluster): Promise<void> {
   const { control, authority } = cluster;
   const { open, throttled, untrusted, unreachable } = REGISTRIES;
   const trusted = [open, REGISTRIES.private, throttled];
@@ -84,7 +84,7 @@ export interface Image {
 
 /** An image holds busybox and its own files. Its runtime comes from the machine's /usr, which the nodes lend it. */
 export async function pushImage(
-  cluster: Cluster,
+  cluster: LabCluster,
   { name, tags, command, files = {}, architecture = ARCHITECTURE }: Image,
 ): Promise<void> {
   const root = `build/${name}/${tags[0]}`;

@@ -1,18 +1,18 @@
 import { callersOf, type Workload } from '../application/shape.ts';
-import type { Fields, Ref } from '../cluster/api.ts';
+import type { LooseFields, Ref } from '../cluster/api.ts';
 import { fault, podFault, type Fault } from './fault.ts';
-import type { Stage } from './stage.ts';
+import type { FaultStage } from './stage.ts';
 
 const OVER_QUOTA = /exceeded quota/;
 
 /** A quota on `resource`: `limit`, or else exactly what is in use. */
-async function addQuota(stage: Stage, resource: string, limit?: string): Promise<Ref> {
+async function addQuota(stage: FaultStage, resource: string, limit?: string): Promise<Ref> {
   const { api } = stage.cluster;
   const ref = stage.ref('ResourceQuota', stage.random.pick(['compute', 'namespace-quota', 'tenant-budget']));
-  const counted = (hard: string): Promise<Fields> =>
+  const counted = (hard: string): Promise<LooseFields> =>
     stage.cluster.waitFor('the quota to be counted', async () => {
       const { status } = await api.get(ref);
-      return status.hard?.[resource] === hard && (status.used as Fields);
+      return status.hard?.[resource] === hard && (status.used as LooseFields);
     });
   await stage.create(ref, { spec: { hard: { [resource]: '1P' } } });
   const hard = limit ?? ((await counted('1P'))[resource] as string);

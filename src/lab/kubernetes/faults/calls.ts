@@ -1,23 +1,24 @@
 import { addressVariable, CREDENTIALS } from '../application/manifests.ts';
-import { calledBy, callersOf, isService, isStore, type Shape, type Workload, withRole } from '../application/shape.ts';
+import { calledBy, callersOf, isService, isStore, withRole, type Shape, type Workload } from '../application/shape.ts';
 import { CONTROL_ADDRESS } from '../cluster/addresses.ts';
-import type { Fields } from '../cluster/api.ts';
-import { fault, podFault, variableOf, type Fault, type Harm } from './fault.ts';
-import type { Stage } from './stage.ts';
+import type { LooseFields } from '../cluster/api.ts';
+import { fault, podFault, variableOf, type Fault } from './fault.ts';
+import type { FaultStage } from './stage.ts';
+import type { HarmCheck } from './watch.ts';
 
 const isCalled = (workload: Workload): boolean => isService(workload) || isStore(workload);
 const CALLER = { suits: (workload: Workload) => isService(workload) && workload.calls.length > 0 };
 const usesDatabase = (workload: Workload, shape: Shape): boolean =>
   workload.calls.includes(withRole(shape, 'database').name);
 
-function callersFail({ shape, watch }: Stage, target: Workload, why?: RegExp): Harm {
+function callersFail({ shape, watch }: FaultStage, target: Workload, why?: RegExp): HarmCheck {
   return watch.logging(callersOf(shape, target)[0] as Workload, why);
 }
 
 function serviceFault(
   type: string,
   summary: string,
-  ways: Record<string, (spec: Fields, stage: Stage, victim: Workload) => unknown>,
+  ways: Record<string, (spec: LooseFields, stage: FaultStage, victim: Workload) => unknown>,
 ): Fault {
   const inject: Fault['inject'] = async (stage, victim) => {
     const [description, change] = stage.choose(ways);
@@ -31,7 +32,7 @@ function serviceFault(
 function addressFault(
   type: string,
   summary: string,
-  change: (container: Fields, variable: string, target: Workload) => unknown,
+  change: (container: LooseFields, variable: string, target: Workload) => unknown,
 ): Fault {
   const inject: Fault['inject'] = async (stage, victim) => {
     const target = stage.random.pick(calledBy(stage.shape, victim));
@@ -95,7 +96,7 @@ export const CALL_FAULTS: Fault[] = [
     'route-backend',
     'an Ingress sends requests to a Service or port that does not exist',
     async (stage, victim) => {
-      const [description, change] = stage.choose<(service: Fields) => unknown>({
+      const [description, change] = stage.choose<(service: LooseFields) => unknown>({
         'its Ingress names another Service': (service) => (service.name += '-svc'),
         'its Ingress names another port': (service) => (service.port.number = 8443),
       });

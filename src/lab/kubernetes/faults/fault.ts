@@ -1,14 +1,12 @@
 import { isService, type Shape, type Workload } from '../application/shape.ts';
-import type { Fields, Ref } from '../cluster/api.ts';
-import type { Stage } from './stage.ts';
-
-/** Whether the fault is to be seen in the cluster now. */
-export type Harm = () => Promise<boolean>;
+import type { LooseFields, Ref } from '../cluster/api.ts';
+import type { FaultStage } from './stage.ts';
+import type { HarmCheck } from './watch.ts';
 
 export interface Injected {
   /** What was done, for a person who reads a miss. */
   description: string;
-  harm: Harm;
+  harm: HarmCheck;
   /** The thing to change, if that is not the victim. Null where no object stands for it. */
   object?: Ref | null;
 }
@@ -23,7 +21,7 @@ export interface Fault {
   alone?: true;
   /** Only metrics show it, so its step has load and a Prometheus. */
   monitored?: true;
-  inject(stage: Stage, victim: Workload): Promise<Injected>;
+  inject(stage: FaultStage, victim: Workload): Promise<Injected>;
 }
 
 export function fault(
@@ -37,7 +35,7 @@ export function fault(
 
 export const scenarioName = ({ type, name = type }: Fault): string => `k8s-${name}`;
 
-export type PodChange = (pod: Fields, container: Fields, stage: Stage, victim: Workload) => unknown;
+export type PodChange = (pod: LooseFields, container: LooseFields, stage: FaultStage, victim: Workload) => unknown;
 
 /** A fault that is one edit of the victim's pod template, drawn from `ways`. `why` is what the cluster then says. */
 export function podFault(
@@ -56,6 +54,6 @@ export function podFault(
   return fault(type, summary, inject, more);
 }
 
-export function variableOf(container: Fields, name: string): Fields {
-  return (container.env as Fields[]).find((each) => each.name === name) as Fields;
+export function variableOf(container: LooseFields, name: string): LooseFields {
+  return (container.env as LooseFields[]).find((each) => each.name === name) as LooseFields;
 }

@@ -4,14 +4,14 @@ import { PROXY_LABEL } from '../cluster/add-ons.ts';
 import type { Machine } from '../cluster/machine.ts';
 import { CNI_CONFIG } from '../cluster/node.ts';
 import { fault, type Fault } from './fault.ts';
-import type { Stage } from './stage.ts';
+import type { FaultStage } from './stage.ts';
 
 /** Breaks the node that the victim runs on. */
 function nodeFault(
   type: string,
   summary: string,
   why: RegExp,
-  inject: (stage: Stage, node: Machine) => Promise<void>,
+  inject: (stage: FaultStage, node: Machine) => Promise<void>,
 ): Fault {
   return fault(
     type,

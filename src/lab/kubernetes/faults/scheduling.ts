@@ -1,7 +1,7 @@
 import { AGENT_HOST_PORT, HOSTNAME, nodesWith, workloadRef, ZONE } from '../application/manifests.ts';
-import type { Fields } from '../cluster/api.ts';
+import type { LooseFields } from '../cluster/api.ts';
 import { fault, podFault, type Fault, type PodChange } from './fault.ts';
-import type { Stage } from './stage.ts';
+import type { FaultStage } from './stage.ts';
 
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 
@@ -9,12 +9,12 @@ function request(resource: string, amount: string): PodChange {
   return (_, { resources }) => (resources.requests[resource] = resources.limits[resource] = amount);
 }
 
-function podsNamed({ shape }: Stage, name: string): Fields {
+function podsNamed({ shape }: FaultStage, name: string): LooseFields {
   return { labelSelector: { matchLabels: { [shape.labelKey]: name } }, topologyKey: HOSTNAME };
 }
 
 /** Closes each node that the victim may use, and restarts it. */
-function closedNodes(type: string, what: string, why: RegExp, close: (spec: Fields) => unknown): Fault {
+function closedNodes(type: string, what: string, why: RegExp, close: (spec: LooseFields) => unknown): Fault {
   const inject: Fault['inject'] = async (stage, victim) => {
     const nodes = stage.shape.workers.slice(0, victim.traits.includes('pinned') ? 1 : undefined);
     for (const name of nodes) await stage.edit({ kind: 'Node', name }, ({ spec }) => close(spec));

@@ -3,11 +3,11 @@ import { CPU_LIMIT_MILLICORES } from '../application/manifests.ts';
 import { isService, type Workload } from '../application/shape.ts';
 import { WORK_FILE } from '../application/sources.ts';
 import { podSubnet } from '../cluster/addresses.ts';
-import { refOf, type Fields } from '../cluster/api.ts';
+import { refOf, type LooseFields } from '../cluster/api.ts';
 import type { Machine } from '../cluster/machine.ts';
 import { USUAL_REQUESTS_A_SECOND } from '../metrics/load.ts';
 import { fault, type Fault, type Injected } from './fault.ts';
-import type { Stage } from './stage.ts';
+import type { FaultStage } from './stage.ts';
 
 // Not every kernel has netem. This holds each packet of netfilter's queue 0 for the milliseconds in its argument.
 const DELAY_RELAY = String.raw`
@@ -38,7 +38,7 @@ function slowFault(
   type: string,
   name: string,
   summary: string,
-  inject: (stage: Stage, victim: Workload) => Promise<Omit<Injected, 'harm'>>,
+  inject: (stage: FaultStage, victim: Workload) => Promise<Omit<Injected, 'harm'>>,
 ): Fault {
   const injectAndWatch: Fault['inject'] = async (stage, victim) => ({
     ...(await inject(stage, victim)),
@@ -48,7 +48,7 @@ function slowFault(
 }
 
 /** Resizes the running pods, as a vertical autoscaler does. */
-async function lowerCpuLimit(stage: Stage, victim: Workload): Promise<string> {
+async function lowerCpuLimit(stage: FaultStage, victim: Workload): Promise<string> {
   const { api } = stage.cluster;
   const usage = `container_cpu_usage_seconds_total{namespace="${stage.shape.namespace}",container="${victim.name}"}`;
   const now = Math.floor(Date.now() / 1000);
@@ -56,7 +56,7 @@ async function lowerCpuLimit(stage: Stage, victim: Workload): Promise<string> {
   if (!used) throw new Error(`Prometheus has no CPU usage of ${victim.name}`);
   const cpu = `${Math.max(LEAST_MILLICORES, Math.round(Number(used.values[0]?.[1]) * 1000 * 0.7))}m`;
   for (const pod of await stage.watch.pods(victim)) {
-    const resize = (resources: Fields): Promise<unknown> =>
+    const resize = (resources: LooseFields): Promise<unknown> =>
       api.edit(refOf(pod), ({ spec }) => (spec.containers[0].resources = resources), 'resize');
     const { requests, limits } = pod.spec.containers[0].resources;
     await resize({ requests: { ...requests, cpu }, limits: { ...limits, cpu } });
@@ -65,25 +65,25 @@ async function lowerCpuLimit(stage: Stage, victim: Workload): Promise<string> {
   return `its pods' CPU limit was lowered to ${cpu}`;
 }
 
-async function raiseCost(stage: Stage, victim: Workload): Promise<string> {
+async function raiseCost(stage: FaultStage, victim: Workload): Promise<string> {
   const milliseconds = Math.round((1.3 * CPU_LIMIT_MILLICORES * victim.replicas) / USUAL_REQUESTS_A_SECOND);
   await stage.exec(victim, `echo ${milliseconds} >${WORK_FILE}`, `rm -f ${WORK_FILE}`);
   return `each request began to cost ${milliseconds} ms of CPU`;
 }
 
 /** Applies an iptables action to what `source` sends, before connection tracking sees it. */
-async function intercept(stage: Stage, node: Machine, source: string, action: string): Promise<void> {
+async function intercept(stage: FaultStage, node: Machine, source: string, action: string): Promise<void> {
   const rule = `PREROUTING --table raw --source ${source} ${action}`;
   await node.shell(`iptables --append ${rule}`);
   stage.onUndo(() => node.shell(`iptables --delete ${rule}`));
 }
 
 /** Long enough to double a request's time, however slow this machine is. */
-function drawDelay({ random, load }: Stage, choices: number[]): number {
+function drawDelay({ random, load }: FaultStage, choices: number[]): number {
   return Math.max(random.pick(choices), Math.round(1000 * (load.usualSeconds ?? 0)));
 }
 
-async function delay(stage: Stage, node: Machine, sources: string[], milliseconds: number): Promise<void> {
+async function delay(stage: FaultStage, node: Machine, sources: string[], milliseconds: number): Promise<void> {
   node.start(PYTHON, [stage.cluster.write('delay.py', DELAY_RELAY), String(milliseconds)]);
   stage.onUndo(() => node.kill(PYTHON));
   for (const source of sources) await intercept(stage, node, source, '--jump NFQUEUE --queue-bypass');
@@ -94,7 +94,7 @@ function podNetworkFault(
   type: string,
   name: string,
   summary: string,
-  inject: (stage: Stage, node: Machine, subnet: string) => Promise<string>,
+  inject: (stage: FaultStage, node: Machine, subnet: string) => Promise<string>,
 ): Fault {
   return slowFault(type, name, summary, async (stage) => {
     const { cluster, shape, random, watch } = stage;

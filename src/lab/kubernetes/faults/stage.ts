@@ -2,29 +2,29 @@ import type { Random } from '../../parts/random.ts';
 import type { Program } from '../../programs.ts';
 import { workloadRef } from '../application/manifests.ts';
 import type { Shape, Workload } from '../application/shape.ts';
-import { manifest, refOf, type Fields, type Manifest, type Ref } from '../cluster/api.ts';
-import type { Cluster } from '../cluster/cluster.ts';
+import { manifest, refOf, type LooseFields, type Manifest, type Ref } from '../cluster/api.ts';
+import type { LabCluster } from '../cluster/cluster.ts';
 import type { Machine } from '../cluster/machine.ts';
 import { Load } from '../metrics/load.ts';
-import { Prometheus } from '../metrics/prometheus.ts';
+import { ClusterPrometheus } from '../metrics/prometheus.ts';
 import { Watch } from './watch.ts';
 
 /** What a fault may do to the cluster. Each change is remembered, so that `undo` can take it back. */
-export class Stage {
-  readonly cluster: Cluster;
+export class FaultStage {
+  readonly cluster: LabCluster;
   readonly shape: Shape;
   readonly random: Random;
   readonly watch: Watch;
   /** These two run only in a monitored step. */
   readonly load: Load;
-  readonly prometheus: Prometheus;
+  readonly prometheus: ClusterPrometheus;
   private readonly undos: (() => unknown)[] = [];
 
-  constructor(cluster: Cluster, shape: Shape, random: Random) {
+  constructor(cluster: LabCluster, shape: Shape, random: Random) {
     [this.cluster, this.shape, this.random] = [cluster, shape, random];
     this.watch = new Watch(cluster.api, shape);
     this.load = new Load(cluster, shape);
-    this.prometheus = new Prometheus(cluster);
+    this.prometheus = new ClusterPrometheus(cluster);
   }
 
   /** An object in the application's namespace. */
@@ -45,7 +45,7 @@ export class Stage {
     for (const undo of this.undos.splice(0).reverse()) await undo();
   }
 
-  async create(ref: Ref, fields: Fields): Promise<Ref> {
+  async create(ref: Ref, fields: LooseFields): Promise<Ref> {
     await this.cluster.api.create({ ...fields, ...manifest(ref, {}, fields.metadata?.labels) });
     this.onUndo(() => this.cluster.api.delete(ref));
     return ref;
@@ -72,7 +72,7 @@ export class Stage {
   }
 
   /** Changes a workload's pod template, which rolls it out. `container` is the pod's first. */
-  async editPod(workload: Workload, change: (pod: Fields, container: Fields) => unknown): Promise<void> {
+  async editPod(workload: Workload, change: (pod: LooseFields, container: LooseFields) => unknown): Promise<void> {
     await this.edit(workloadRef(this.shape, workload), ({ spec }) =>
       change(spec.template.spec, spec.template.spec.containers[0]),
     );

@@ -1,6 +1,6 @@
 import { claimSpec, HOSTNAME, localVolume, nodesWith, ZONE } from '../application/manifests.ts';
 import type { Workload } from '../application/shape.ts';
-import { refOf, type Fields, type Manifest } from '../cluster/api.ts';
+import { refOf, type LooseFields, type Manifest } from '../cluster/api.ts';
 import { fault, podFault, type Fault } from './fault.ts';
 
 const ARCHIVER = { suits: ({ role }: Workload) => role === 'archiver' };
@@ -9,7 +9,7 @@ const ARCHIVER = { suits: ({ role }: Workload) => role === 'archiver' };
 function claimFault(
   type: string,
   summary: string,
-  spoil: (claim: Fields, volume: Manifest) => unknown,
+  spoil: (claim: LooseFields, volume: Manifest) => unknown,
   why = /unbound immediate/,
 ): Fault {
   const inject: Fault['inject'] = async (stage, victim) => {

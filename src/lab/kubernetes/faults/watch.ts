@@ -1,30 +1,32 @@
 import { workloadRef } from '../application/manifests.ts';
 import { isService, type Shape, type Workload } from '../application/shape.ts';
-import type { Api, Fields, Manifest } from '../cluster/api.ts';
+import type { AdminApi, LooseFields, Manifest } from '../cluster/api.ts';
 import { isReady } from '../cluster/cluster.ts';
-import type { Harm } from './fault.ts';
+
+/** Whether the fault is to be seen in the cluster now. */
+export type HarmCheck = () => Promise<boolean>;
 
 /** How each program of the application begins its report of a failed call. */
 const FAILED_CALL = /(?:GET \S+|query|cache command) failed|\[error\]/;
 
 /** Tells harm and health from what the cluster shows. It owes nothing to the analyser. */
 export class Watch {
-  private readonly api: Api;
+  private readonly api: AdminApi;
   private readonly shape: Shape;
   /** Events and log lines from before this belong to earlier faults. The API gives times in whole seconds. */
   private readonly since = new Date().toISOString().replace(/\.\d+/, '');
 
-  constructor(api: Api, shape: Shape) {
+  constructor(api: AdminApi, shape: Shape) {
     [this.api, this.shape] = [api, shape];
   }
 
   /** The workload is short of pods, and an event or a status says why. */
-  blocked(workload: Workload, why: RegExp): Harm {
+  blocked(workload: Workload, why: RegExp): HarmCheck {
     return async () => !(await this.hasSettled(workload)) && why.test(await this.statements(workload));
   }
 
   /** A container has restarted twice, and an event, a status or its log says why. */
-  restarting(workload: Workload, why: RegExp): Harm {
+  restarting(workload: Workload, why: RegExp): HarmCheck {
     return async () => {
       if (!(await this.hasRestarted(workload))) return false;
       return (
@@ -34,7 +36,7 @@ export class Watch {
   }
 
   /** The workload has logged this several times and goes on doing so, or keeps ending with it. */
-  logging(workload: Workload, text = FAILED_CALL): Harm {
+  logging(workload: Workload, text = FAILED_CALL): HarmCheck {
     return async () => {
       const lines = (await this.logs(workload, { sinceTime: this.since })).split('\n');
       const count = lines.filter((line) => text.test(line)).length;
@@ -43,7 +45,7 @@ export class Watch {
     };
   }
 
-  notReady(name: string, why: RegExp): Harm {
+  notReady(name: string, why: RegExp): HarmCheck {
     return async () => {
       const node = await this.api.get({ kind: 'Node', name });
       return !isReady(node) && why.test(JSON.stringify(node.status.conditions));
@@ -51,7 +53,7 @@ export class Watch {
   }
 
   /** The workload is short of pods, and a controller's lease has run out. */
-  leaderless(workload: Workload, lease: string): Harm {
+  leaderless(workload: Workload, lease: string): HarmCheck {
     return async () => {
       const { spec } = await this.api.get({ kind: 'Lease', name: lease, namespace: 'kube-system' });
       const hasExpired = Date.parse(spec.renewTime) + spec.leaseDurationSeconds * 1000 < Date.now();
@@ -96,7 +98,7 @@ export class Watch {
 
   private async hasRestarted(workload: Workload): Promise<boolean> {
     const pods = (await this.pods(workload)).filter(({ metadata }) => metadata.creationTimestamp >= this.since);
-    return pods.some(({ status }) => status.containerStatuses?.some((each: Fields) => each.restartCount >= 2));
+    return pods.some(({ status }) => status.containerStatuses?.some((each: LooseFields) => each.restartCount >= 2));
   }
 
   private async statements(workload: Workload): Promise<string> {

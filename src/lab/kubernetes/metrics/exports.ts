@@ -1,11 +1,11 @@
 // The files in which people hand metrics over.
 import { groupBy } from '../../../model/collections.ts';
-import { SCRAPE_SECONDS, type Prometheus, type Series } from './prometheus.ts';
+import { SCRAPE_SECONDS, type ClusterPrometheus, type PrometheusSeries } from './prometheus.ts';
 
 const RATE_SECONDS = 3 * SCRAPE_SECONDS;
 
 /** Every sample that was scraped, whether the analyser reads its metric or not. */
-export async function openMetrics(prometheus: Prometheus): Promise<string> {
+export async function openMetrics(prometheus: ClusterPrometheus): Promise<string> {
   const all = await prometheus.samples('{__name__=~".+"}', Math.ceil(Date.now() / 1000 - prometheus.since));
   const families = groupBy(all, ({ metric }) => (metric.__name__ ?? '').replace(/_(?:total|bucket|sum|count)$/, ''));
   const lines = [...families].flatMap(([family, series]) => [
@@ -18,7 +18,7 @@ export async function openMetrics(prometheus: Prometheus): Promise<string> {
   return `${lines.join('\n')}\n# EOF\n`;
 }
 
-function typeOf(family: Series[]): string {
+function typeOf(family: PrometheusSeries[]): string {
   const has = (suffix: string): boolean => family.some(({ metric }) => metric.__name__?.endsWith(suffix));
   if (has('_bucket')) return 'histogram';
   return has('_total') ? 'counter' : 'unknown';
@@ -51,7 +51,7 @@ function panels(namespace: string): [legend: string, query: string][] {
 }
 
 /** A dashboard of the namespace, with its series joined by time. */
-export async function dashboardCsv(prometheus: Prometheus, namespace: string): Promise<string> {
+export async function dashboardCsv(prometheus: ClusterPrometheus, namespace: string): Promise<string> {
   const [start, end] = [prometheus.since + RATE_SECONDS, Math.floor(Date.now() / 1000)];
   const columns: { title: string; values: Map<number, string> }[] = [];
   for (const [legend, query] of panels(namespace)) {

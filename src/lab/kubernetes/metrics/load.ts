@@ -1,7 +1,7 @@
 import type { Random } from '../../parts/random.ts';
 import { pause, stopwatch } from '../../parts/wait.ts';
 import { withRole, type Shape } from '../application/shape.ts';
-import type { Cluster } from '../cluster/cluster.ts';
+import type { LabCluster } from '../cluster/cluster.ts';
 
 export const USUAL_REQUESTS_A_SECOND = 3;
 // Each may hold three of PostgreSQL's twenty connections. The bound also keeps a queue from growing into time-outs.
@@ -15,13 +15,13 @@ export class Load {
   requestsASecond = USUAL_REQUESTS_A_SECOND;
   /** The mean duration of a request in the baseline, once that has ended. */
   usualSeconds?: number;
-  private readonly cluster: Cluster;
+  private readonly cluster: LabCluster;
   private readonly path: string;
   private readonly clock = stopwatch();
   private readonly answers: { at: number; seconds: number }[] = [];
   private isRunning = false;
 
-  constructor(cluster: Cluster, shape: Shape) {
+  constructor(cluster: LabCluster, shape: Shape) {
     const { name, servicePort } = withRole(shape, 'gateway');
     this.cluster = cluster;
     this.path = `/api/v1/namespaces/${shape.namespace}/services/${name}:${servicePort}/proxy/api/items`;

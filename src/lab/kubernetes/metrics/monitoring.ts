@@ -1,7 +1,7 @@
 // What a monitored step does besides its fault.
 import { Random } from '../../parts/random.ts';
 import { isService } from '../application/shape.ts';
-import type { Stage } from '../faults/stage.ts';
+import type { FaultStage } from '../faults/stage.ts';
 import { USUAL_REQUESTS_A_SECOND } from './load.ts';
 
 /** cAdvisor then has a new sample every 2 to 4 s. */
@@ -12,7 +12,7 @@ const BASELINE_SECONDS = 45;
 const USUAL_CPU_SHARES = 1024;
 
 /** Starts the load and Prometheus, and lets them run with nothing wrong. */
-export async function recordBaseline(stage: Stage): Promise<void> {
+export async function recordBaseline(stage: FaultStage): Promise<void> {
   const { cluster, load, prometheus, shape } = stage;
   // The machine's other work would otherwise show as latency. These are the hosts' own cgroups.
   const weigh = (shares: number): Promise<unknown> =>
@@ -36,6 +36,6 @@ export async function recordBaseline(stage: Stage): Promise<void> {
 }
 
 /** What a control has in place of a fault. */
-export function changeLoad({ load, random }: Stage): void {
+export function changeLoad({ load, random }: FaultStage): void {
   load.requestsASecond = USUAL_REQUESTS_A_SECOND * random.pick([0.4, 2, 2.5]);
 }

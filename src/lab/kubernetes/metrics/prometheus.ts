@@ -1,6 +1,6 @@
 import { words } from '../../parts/host.ts';
-import type { Fields, Manifest } from '../cluster/api.ts';
-import type { Cluster } from '../cluster/cluster.ts';
+import type { LooseFields, Manifest } from '../cluster/api.ts';
+import type { LabCluster } from '../cluster/cluster.ts';
 import { SHARED } from '../cluster/machine.ts';
 
 /** On the control host. */
@@ -9,19 +9,19 @@ export const SCRAPE_SECONDS = 3;
 const DATA = '/var/lib/prometheus';
 const KEPT_OF_KUBELETS = 'container_(cpu_usage_seconds_total|cpu_cfs_.*|memory_working_set_bytes|network_.*)';
 
-export interface Series {
+export interface PrometheusSeries {
   metric: Record<string, string>;
   /** Each is a time in seconds, and a number as text. */
   values: [number, string][];
 }
 
 /** A Prometheus on the control host. Each start is with no data, so that none is of an earlier fault. */
-export class Prometheus {
+export class ClusterPrometheus {
   /** When every target had been scraped, in seconds. */
   since = 0;
-  private readonly cluster: Cluster;
+  private readonly cluster: LabCluster;
 
-  constructor(cluster: Cluster) {
+  constructor(cluster: LabCluster) {
     this.cluster = cluster;
   }
 
@@ -71,23 +71,23 @@ export class Prometheus {
   }
 
   /** The samples of the last `seconds`, as they were scraped. */
-  samples(selector: string, seconds: number): Promise<Series[]> {
+  samples(selector: string, seconds: number): Promise<PrometheusSeries[]> {
     return this.ask('query', { query: `${selector}[${seconds}s]` });
   }
 
   /** An expression's value at each scrape interval. */
-  range(query: string, start: number, end: number): Promise<Series[]> {
+  range(query: string, start: number, end: number): Promise<PrometheusSeries[]> {
     return this.ask('query_range', { query, start: String(start), end: String(end), step: String(SCRAPE_SECONDS) });
   }
 
-  private async ask(path: string, query: Record<string, string>): Promise<Series[]> {
+  private async ask(path: string, query: Record<string, string>): Promise<PrometheusSeries[]> {
     const url = `${PROMETHEUS_URL}/api/v1/${path}?${new URLSearchParams(query).toString()}`;
     const answer = await this.cluster.control.network.run(words`curl --silent --show-error --fail-with-body ${url}`);
-    return (JSON.parse(answer) as { data: { result: Series[] } }).data.result;
+    return (JSON.parse(answer) as { data: { result: PrometheusSeries[] } }).data.result;
   }
 }
 
-function targetOf({ metadata, spec, status }: Manifest): Fields {
+function targetOf({ metadata, spec, status }: Manifest): LooseFields {
   const [{ name: container, ports }] = spec.containers;
   const labels = { namespace: metadata.namespace, pod: metadata.name, container, node: spec.nodeName };
   return { targets: [`${status.podIP}:${ports[0].containerPort}`], labels };

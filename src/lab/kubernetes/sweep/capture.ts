@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { words } from '../../parts/host.ts';
 import type { Random } from '../../parts/random.ts';
-import type { Fields, Manifest } from '../cluster/api.ts';
-import type { Cluster } from '../cluster/cluster.ts';
+import type { LooseFields, Manifest } from '../cluster/api.ts';
+import type { LabCluster } from '../cluster/cluster.ts';
 import { dashboardCsv, openMetrics } from '../metrics/exports.ts';
-import { PROMETHEUS_URL, type Prometheus } from '../metrics/prometheus.ts';
+import { PROMETHEUS_URL, type ClusterPrometheus } from '../metrics/prometheus.ts';
 import { DASHBOARD_FILE, FORMS } from './truth.ts';
 
 const NOT_IN_DUMP =
@@ -26,11 +26,11 @@ const DESCRIBED = [
 
 /** Writes the cluster's present state into `folder`, in each form. */
 export async function capture(
-  cluster: Cluster,
+  cluster: LabCluster,
   namespace: string,
   random: Random,
   folder: string,
-  prometheus?: Prometheus,
+  prometheus?: ClusterPrometheus,
 ): Promise<void> {
   const asOneFile = random.below(2) === 0;
   await mkdir(folder, { recursive: true });
@@ -46,14 +46,14 @@ export async function capture(
   await writeFile(join(folder, DASHBOARD_FILE), await dashboardCsv(prometheus, namespace));
 }
 
-async function collect(cluster: Cluster, file: string, flags: string[]): Promise<void> {
+async function collect(cluster: LabCluster, file: string, flags: string[]): Promise<void> {
   const [nsenter, ...enter] = cluster.onNetwork;
   const self = [process.execPath, createRequire(import.meta.url).resolve('#dist/faultline.js')];
   const args = [...enter, ...self, 'collect', '--kubeconfig', cluster.kubeconfig, '--output', file, ...flags];
   await promisify(execFile)(nsenter, args, { env: { HOME: cluster.folder }, timeout: 300_000 });
 }
 
-async function dump({ control, folder: shared }: Cluster, asOneFile: boolean, folder: string): Promise<void> {
+async function dump({ control, folder: shared }: LabCluster, asOneFile: boolean, folder: string): Promise<void> {
   await control
     .shell(`mkdir dump
     kubectl cluster-info dump --all-namespaces ${asOneFile ? '>dump/cluster-info.txt' : '--output-directory=dump/cluster-info'}
@@ -67,7 +67,7 @@ async function dump({ control, folder: shared }: Cluster, asOneFile: boolean, fo
 }
 
 /** What an engineer's terminal would hold. The flags vary, as people's habits do. */
-async function transcript(cluster: Cluster, namespace: string, random: Random): Promise<string> {
+async function transcript(cluster: LabCluster, namespace: string, random: Random): Promise<string> {
   const { host } = cluster.control;
   const here = ['-n', namespace];
   const flags = (): string[] => random.pick([[], ['-o', 'wide'], ['--show-labels']]);
@@ -92,12 +92,12 @@ async function transcript(cluster: Cluster, namespace: string, random: Random): 
 }
 
 /** `kubectl logs` prints the API's answer as it is, so kubectl itself is run only for its wording of an error. */
-async function logsOf({ api, control }: Cluster, pod: Manifest, tailLines: string): Promise<string> {
+async function logsOf({ api, control }: LabCluster, pod: Manifest, tailLines: string): Promise<string> {
   const { metadata, spec, status } = pod;
   let text = '';
-  for (const { name: container } of spec.containers as Fields[]) {
+  for (const { name: container } of spec.containers as LooseFields[]) {
     const hasRestarted = status.containerStatuses?.some(
-      (each: Fields) => each.name === container && each.restartCount > 0,
+      (each: LooseFields) => each.name === container && each.restartCount > 0,
     );
     for (const previous of hasRestarted ? [false, true] : [false]) {
       const flags = [...(spec.containers.length > 1 ? ['-c', container] : []), ...(previous ? ['--previous'] : [])];

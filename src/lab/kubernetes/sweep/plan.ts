@@ -2,7 +2,7 @@ import { Random } from '../../parts/random.ts';
 import { drawShape, isService, type Shape, type Workload } from '../application/shape.ts';
 import type { Fault } from '../faults/fault.ts';
 
-export interface Step {
+export interface SweepStep {
   /** None in a control. */
   faults: { fault: Fault; victim: Workload }[];
   /** Gets a new, sound version first. */
@@ -13,20 +13,20 @@ export interface Step {
   seed: number;
 }
 
-export interface Plan {
+export interface SweepPlan {
   seed: number;
   shape: Shape;
-  steps: Step[];
+  steps: SweepStep[];
 }
 
 // Of every eight steps, in an order that is drawn. The first step of all has a single fault.
 const FAULTS_PER_STEP = [1, 1, 1, 1, 1, 1, 2, 0];
 
 /** No fault is drawn twice before each was drawn once. Without a `count`, the plan ends there. */
-export function drawPlan(seed: number, faults: Fault[], count?: number): Plan {
+export function drawPlan(seed: number, faults: Fault[], count?: number): SweepPlan {
   const random = new Random(seed);
   const shape = { ...drawShape(random), monitored: faults.some(({ monitored }) => monitored) };
-  const steps: Step[] = [];
+  const steps: SweepStep[] = [];
   let deck = random.shuffle(faults);
   let sizes = [1];
   let controls = 0;
@@ -49,13 +49,13 @@ export function drawPlan(seed: number, faults: Fault[], count?: number): Plan {
   return { seed, shape, steps };
 }
 
-function aim(random: Random, shape: Shape, fault: Fault): Step['faults'][number] {
+function aim(random: Random, shape: Shape, fault: Fault): SweepStep['faults'][number] {
   return { fault, victim: random.pick(shape.workloads.filter((workload) => fault.suits(workload, shape))) };
 }
 
 /** Two faults whose victims do not call each other, and are not on the path of every request, so neither hides the other. */
-function drawPair(random: Random, shape: Shape, deck: Fault[]): Step['faults'] | undefined {
-  const pair: Step['faults'] = [];
+function drawPair(random: Random, shape: Shape, deck: Fault[]): SweepStep['faults'] | undefined {
+  const pair: SweepStep['faults'] = [];
   const isApart = (workload: Workload): boolean =>
     (workload.role === 'backend' || workload.role === 'archiver') &&
     pair.every(

@@ -3,25 +3,26 @@ import { join } from 'node:path';
 import { messageOf } from '../../../model/errors.ts';
 import { Random } from '../../parts/random.ts';
 import { pause, stopwatch } from '../../parts/wait.ts';
-import type { Place } from '../../trial.ts';
+import type { TrialSite } from '../../trial.ts';
 import { imageOf, TAGS } from '../application/images.ts';
 import { installApplication, nodeNames } from '../application/install.ts';
 import { workloadRef } from '../application/manifests.ts';
 import type { Shape, Workload } from '../application/shape.ts';
-import { Cluster, LONG_WAIT_SECONDS } from '../cluster/cluster.ts';
+import { LabCluster, LONG_WAIT_SECONDS } from '../cluster/cluster.ts';
+import { bringUp } from '../cluster/start.ts';
 import { scenarioName, type Injected } from '../faults/fault.ts';
-import { Stage } from '../faults/stage.ts';
+import { FaultStage } from '../faults/stage.ts';
 import { Watch } from '../faults/watch.ts';
 import { changeLoad, HOUSEKEEPING_SECONDS, MONITORED_SECONDS, recordBaseline } from '../metrics/monitoring.ts';
 import { capture } from './capture.ts';
-import type { Plan, Step } from './plan.ts';
+import type { SweepPlan, SweepStep } from './plan.ts';
 import { writeTruth, type Truth } from './truth.ts';
 
 // A harm must last this long, to tell it from a rollout's first seconds. A control must be quiet for twice as long.
 export const LASTING_SECONDS = 15;
 const POLL_SECONDS = 3;
 
-export interface RecordOptions extends Place {
+export interface RecordOptions extends TrialSite {
   onFailure: (failure: string) => void;
 }
 
@@ -33,7 +34,7 @@ export interface Recording {
 }
 
 /** Carries out a plan in one cluster. If that breaks or does not recover, the steps that are left get a new one. */
-export async function record(plan: Plan, options: RecordOptions): Promise<Recording> {
+export async function record(plan: SweepPlan, options: RecordOptions): Promise<Recording> {
   const recording: Recording = { captures: [], failures: [] };
   const left = [...plan.steps.entries()];
   while (left.length > 0 && !options.signal.aborted) {
@@ -56,9 +57,9 @@ export async function record(plan: Plan, options: RecordOptions): Promise<Record
 
 /** The life of one cluster. */
 class Session {
-  readonly cluster: Cluster;
+  readonly cluster: LabCluster;
   private doing = '';
-  private readonly plan: Plan;
+  private readonly plan: SweepPlan;
   private readonly shape: Shape;
   private readonly options: RecordOptions;
   private readonly recording: Recording;
@@ -66,16 +67,16 @@ class Session {
   private unfinished?: string;
   private hasEnded = false;
 
-  constructor(plan: Plan, options: RecordOptions, recording: Recording) {
+  constructor(plan: SweepPlan, options: RecordOptions, recording: Recording) {
     [this.plan, this.shape, this.options, this.recording] = [plan, plan.shape, options, recording];
     const housekeepingSeconds = plan.shape.monitored ? HOUSEKEEPING_SECONDS : undefined;
-    this.cluster = new Cluster({ nodes: nodeNames(plan.shape), folders: options.folders, housekeepingSeconds });
+    this.cluster = new LabCluster({ nodes: nodeNames(plan.shape), folders: options.folders, housekeepingSeconds });
   }
 
   /** Takes each step off `left` as it begins. */
-  async run(left: [number, Step][]): Promise<void> {
+  async run(left: [number, SweepStep][]): Promise<void> {
     this.say('starting the cluster');
-    await this.cluster.start();
+    await bringUp(this.cluster);
     this.say('starting the application');
     await installApplication(this.cluster, this.shape);
     await this.awaitHealth();
@@ -85,7 +86,7 @@ class Session {
       const title = `step ${index + 1} of ${this.plan.steps.length}, ${names}`;
       this.say(title);
       if (step.rollout) await this.rollOut(step.rollout);
-      const stage = new Stage(this.cluster, this.shape, new Random(step.seed));
+      const stage = new FaultStage(this.cluster, this.shape, new Random(step.seed));
       await this.perform(step, stage, join(this.options.out, String(index + 1).padStart(3, '0'))).catch(
         async (error: unknown) => {
           await this.discard();
@@ -114,7 +115,7 @@ class Session {
     await this.discard();
   }
 
-  private async perform(step: Step, stage: Stage, folder: string): Promise<void> {
+  private async perform(step: SweepStep, stage: FaultStage, folder: string): Promise<void> {
     const { shape } = this;
     const faults: Truth['faults'] = [];
     const harms: Injected['harm'][] = [];

@@ -8,7 +8,7 @@ import { DASHBOARD_FILE, FORMS, readTruth, TRUTH_FILE, type Form, type Truth } f
 
 export type Miss = 'wrong' | 'called-healthy' | 'false-alarm' | 'several-causes' | 'confidently-wrong';
 
-export interface Result {
+export interface CaptureResult {
   input: string;
   form: Form;
   faults: Truth['faults'];
@@ -18,7 +18,7 @@ export interface Result {
   misses: Miss[];
 }
 
-export interface Tally {
+interface Tally {
   form: Form;
   /** Captures with one fault or two. */
   faulty: number;
@@ -34,7 +34,7 @@ export interface Tally {
 export interface Score {
   schemaVersion: 1;
   forms: Tally[];
-  results: Result[];
+  results: CaptureResult[];
   /** Why a capture, or a form of one, was left out. */
   problems: string[];
 }
@@ -61,7 +61,7 @@ export async function findCaptures(folders: string[]): Promise<string[]> {
 }
 
 export async function score(captures: string[], forms: Form[], onStep: (doing: string) => void): Promise<Score> {
-  const results: Result[] = [];
+  const results: CaptureResult[] = [];
   const problems: string[] = [];
   for (const folder of captures) {
     onStep(`analysing ${folder}`);
@@ -92,7 +92,7 @@ export async function score(captures: string[], forms: Form[], onStep: (doing: s
 export function judgeCapture(
   { verdict, findings }: Pick<Report, 'verdict' | 'findings'>,
   faults: Truth['faults'],
-): Omit<Result, 'input' | 'form'> {
+): Omit<CaptureResult, 'input' | 'form'> {
   const causes = findings.filter(({ role, status }) => role === 'cause' && status !== 'recovered');
   const [first] = causes;
   const isControl = faults.length === 0;
@@ -128,7 +128,7 @@ function names({ defect }: Finding, { type, object }: Truth['faults'][number]): 
   return !object || (['kind', 'name', 'namespace'] as const).every((key) => defect.object[key] === object[key]);
 }
 
-function tally(form: Form, results: Result[]): Tally {
+function tally(form: Form, results: CaptureResult[]): Tally {
   const missed = (miss: Miss): number => results.filter(({ misses }) => misses.includes(miss)).length;
   const having = (count: number): number => results.filter(({ faults }) => faults.length === count).length;
   const faulty = results.length - having(0);

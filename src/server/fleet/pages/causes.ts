@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { Outcome } from '../../../fleet/run.ts';
+import type { RunOutcome } from '../../../fleet/run.ts';
 import { shareOf } from '../../../fleet/statistics/fisher.ts';
 import type { Causes, FailureGroup } from '../../../fleet/triage/causes.ts';
 import type { Group } from '../../../fleet/triage/groups.ts';
@@ -32,12 +32,12 @@ export function causesPage(filter: string, causes: Causes | { emptyStore: string
   );
 }
 
-export function groupPage(filter: string, group: Group<Outcome> | string): Html {
+export function groupPage(filter: string, group: Group<RunOutcome> | string): Html {
   const back = html`<p><a href="/causes${queryOf(filter)}">All causes${filter && ` of ${filter}`}</a></p>`;
   if (typeof group === 'string') return layout('Causes', 'No such group', html`${failure(group)}${back}`);
   const { name, title, runs } = group;
   const byJob = [...groupBy(runs, ({ job }) => job)].sort(([, a], [, b]) => b.length - a.length);
-  const runLine = (run: Outcome): Html =>
+  const runLine = (run: RunOutcome): Html =>
     html`<li>
       ${reportLink(run, `#${run.buildId}`)} ${minuteOf(run.finished)}
       <span class="muted">${run.title === title ? '' : run.title}</span>

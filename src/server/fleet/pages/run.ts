@@ -1,13 +1,13 @@
 // A stored run's report, with the way back to the fleet and to Prow.
 import { html } from 'hono/html';
-import type { Run } from '../../../fleet/run.ts';
+import type { CiRun } from '../../../fleet/run.ts';
 import { minuteOf } from '../../../fleet/wording.ts';
 import { unescapeXml } from '../../../formats/junit.ts';
 import type { Evidence } from '../../../model/evidence.ts';
 import type { Report } from '../../../model/report.ts';
 import { failure, jobLink, layout, outsideLink, type Html } from './layout.ts';
 
-export async function runPage(run: Run, stored: Report, render: (report: Report) => string): Promise<string> {
+export async function runPage(run: CiRun, stored: Report, render: (report: Report) => string): Promise<string> {
   const prow = outsideLink(run.url, 'Prow');
   const links = await html`<nav aria-label="Fleet">
     <p>
@@ -28,7 +28,7 @@ export function missingRunPage(job: string, buildId: string): Html {
 }
 
 /** Reports that were stored by earlier versions can call a run that did not pass healthy. */
-function forReading(report: Report, { state }: Run): Report {
+function forReading(report: Report, { state }: CiRun): Report {
   const findings = report.findings.map((finding) => ({ ...finding, evidence: finding.evidence.map(decoded) }));
   const isHiding = state !== 'success' && (report.verdict === 'healthy' || report.verdict === 'recovered');
   return { ...report, findings, verdict: isHiding ? 'inconclusive' : report.verdict };

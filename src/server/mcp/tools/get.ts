@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { nameOf, namespaceOf } from '../../../browse/fields.ts';
 import type { Bundle } from '../../../browse/index.ts';
-import type { Resource } from '../../../browse/kinds/resource.ts';
+import type { ApiResource } from '../../../browse/kinds/resource.ts';
 import { printSelection, type PrintOptions } from '../../../browse/print/objects.ts';
-import { selectObjects, type Selection } from '../../../browse/select/objects.ts';
+import { selectObjects, type ObjectSelection } from '../../../browse/select/objects.ts';
 import { sortByField } from '../../../browse/select/sort.ts';
 import { groupBy } from '../../../model/collections.ts';
 import { entity as entityOf } from '../../../model/entity.ts';
@@ -16,7 +16,7 @@ import { entity, inputs, place, reading, word } from '../schemas.ts';
 import { defineTool } from '../tool.ts';
 
 interface Row {
-  resource: Resource;
+  resource: ApiResource;
   object: JsonObject;
 }
 
@@ -80,7 +80,7 @@ export const getTool = defineTool({
 
 async function printWhatFits(
   bundle: Bundle,
-  selection: Selection,
+  selection: ObjectSelection,
   rows: Row[],
   options: PrintOptions,
 ): Promise<{ text: string; count: number }> {
@@ -91,7 +91,7 @@ async function printWhatFits(
 }
 
 /** Credentials go first, since a template could print one without the key that marks it. */
-function print(bundle: Bundle, selection: Selection, rows: Row[], options: PrintOptions): Promise<string> {
+function print(bundle: Bundle, selection: ObjectSelection, rows: Row[], options: PrintOptions): Promise<string> {
   const groups = [...groupBy(rows, ({ resource }) => resource)].map(([resource, own]) => ({
     resource,
     objects: own.map(({ object }) => objectAt(withoutCredentials(object))),

@@ -1,5 +1,5 @@
 /** What a command has to say. Damage to the bundle is not in here; it goes to the bundle's `onProblem`. */
-export interface Answer {
+export interface Reply {
   text: string;
   /** Remarks beside the result, such as that nothing matched or that a kind was not gathered. */
   notes?: string[];
@@ -8,6 +8,6 @@ export interface Answer {
 }
 
 /** An answer that may be too long to hold, such as a log. */
-export interface LongAnswer extends Omit<Answer, 'text'> {
+export interface LongReply extends Omit<Reply, 'text'> {
   text: AsyncIterable<string>;
 }
