@@ -1,7 +1,9 @@
+import { alerts } from '../knowledge/shared/alerts.ts';
 import { pluralOf } from '../kube/kinds.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { distinct } from '../model/collections.ts';
+import { distinct, groupBy } from '../model/collections.ts';
 import { uniqueEntities, type Entity } from '../model/entity.ts';
+import { THE_CLUSTER } from '../model/needs.ts';
 import type { Obstacle, Severity, Unseen } from '../model/preflight.ts';
 import type { Resource } from '../model/resource.ts';
 import { plural } from '../model/words.ts';
@@ -33,18 +35,27 @@ export class CheckSheet {
 
   lacks(what: string, collect: string): void {
     this.unseen.push({ what, collect });
+  } /** A warning for each firing alert whose name fits. */
+  warnOfAlerts(names: RegExp, advice: Pick<Obstacle, 'explanation' | 'remedy'>): void {
+    const firing = alerts(this.cluster).filter(({ name, state }) => state === 'firing' && names.test(name));
+    for (const [name, [alert]] of groupBy(firing, (each) => each.name))
+      this.add('warning', THE_CLUSTER, { title: `Alert ${name} is firing`, evidence: [alert.cite()], ...advice });
   }
 
-  /** The stored objects of a kind. If the input may not have them all, that is noted as unseen. */
+  /** The stored objects of a kind, all of which the check needs. */
   all(kind: string): Resource[] {
+    this.needsAll(kind);
+    return this.cluster.all(kind).filter(({ manifest }) => !manifest);
+  }
+
+  /** Notes a kind as unseen unless the input has its whole list. */
+  needsAll(kind: string): void {
     const { cluster } = this;
+    if (hasWholeList(kind, cluster)) return;
     const resource = pluralOf(kind);
-    if (!hasWholeList(kind, cluster)) {
-      const shown = namespacesIn(cluster).filter((namespace) => cluster.hasList(resource, namespace)).length;
-      const others = `the ${resource} outside the ${plural(shown, 'namespace')} that it has`;
-      this.lacks(shown > 0 ? others : `the whole list of ${resource}`, COLLECT_ALL);
-    }
-    return cluster.all(kind).filter(({ manifest }) => !manifest);
+    const shown = namespacesIn(cluster).filter((namespace) => cluster.hasList(resource, namespace)).length;
+    const others = `the ${resource} outside the ${plural(shown, 'namespace')} that it has`;
+    this.lacks(shown > 0 ? others : `the whole list of ${resource}`, COLLECT_ALL);
   }
 }
 

@@ -166,6 +166,11 @@ test.each<Row>([
       ),
     [],
   ],
+  [
+    "an alarm among a member's errors",
+    (c) => c.file('etcd_info/endpoint_status.json', '[{"Status":{"dbSize":1,"errors":["memberID:1 alarm:NOSPACE "]}}]'),
+    ['blocker etcd'],
+  ],
   ['an alarm', (c) => c.file('etcd_info/alarm_list.json', '{"alarms":[{"memberID":1,"alarm":1}]}'), ['blocker etcd']],
   [
     'an unhealthy member',
@@ -336,7 +341,8 @@ describe('never passes on what it could not see', () => {
   test.each([
     [/machineconfigpools/, ['pools']],
     [/shop\/policy/, ['budgets']],
-    [/core\/namespaces/, ['budgets', 'drain']],
+    [/core\/namespaces/, ['budgets', 'drain', 'certificates']],
+    [/shop\/core\/secrets/, ['certificates']],
     [/shop\/core\/(?:pods|services)/, ['drain', 'webhooks']],
     [/mutatingwebhook/, ['webhooks']],
     [/apirequestcounts/, ['removed-apis']],
@@ -352,18 +358,42 @@ describe('never passes on what it could not see', () => {
   test('what `oc adm inspect` wrote, which has no ClusterVersion, is not taken for whole', async () => {
     const files = Object.entries(aReadyCluster().files()).filter(([path]) => !path.includes('clusterversions'));
     const { checks } = await check(someFiles(Object.fromEntries(files)));
-    expect(checks.filter(({ result }) => result === 'passed').map(({ id }) => id)).toEqual([
-      'etcd',
-      'certificates',
-      'input',
-    ]);
+    expect(checks.filter(({ result }) => result === 'passed').map(({ id }) => id)).toEqual(['etcd', 'input']);
+  });
+  test('a certificate whose dates cannot be read', async () => {
+    const secret = object('v1', 'Secret', 'shop/tls', { type: 'kubernetes.io/tls', data: { 'tls.crt': 'elided' } });
+    const { checks } = await check(aReadyCluster().object(secret));
+    expect(checks.find(({ id }) => id === 'certificates')).toMatchObject({
+      result: 'unknown',
+      unseen: [{ what: 'the time that is left to the certificates in shop/tls' }],
+    });
+  });
+
+  const STATUS = 'https://10.0.0.1:2379, aaaa1111bbbb2222, 3.5.12, 100 MB, true, false, 5, 90, 90, ';
+  test.each([
+    ['', 'unknown'],
+    ['etcdserver: alarm disarmed memberID:797545571571748836 alarm:NOSPACE', 'unknown'],
+    [STATUS, 'passed'],
+    [`${STATUS}memberID:797545571571748836 alarm:NOSPACE`, 'blocker'],
+    ['https://10.0.0.1:2379 is unhealthy: failed to commit proposal: Active Alarm(s): NOSPACE', 'blocker'],
+    ['memberID:797545571571748836 alarm:CORRUPT', 'blocker'],
+  ])("with etcd's pods, its size and %j, etcd is %s", async (pasted, result) => {
+    const files = Object.entries(aReadyCluster().files()).filter(([path]) => !path.includes('etcd_info'));
+    const loose = {
+      'metrics.txt': 'apiserver_storage_size_bytes{storage_cluster_id="etcd-0"} 1e+08\n',
+      'etcdctl.txt': `${pasted}\n`,
+    };
+    const { checks } = await check(someFiles({ ...Object.fromEntries(files), ...loose }));
+    const etcd = checks.find(({ id }) => id === 'etcd')!;
+    expect(etcd.result).toBe(result);
+    expect(etcd.unseen.map(({ what }) => what)).toEqual(result === 'unknown' ? ["etcd's alarms"] : []);
   });
 
   test('a file that is cut', async () => {
     const result = await check(aReadyCluster().file('namespaces/shop/core/secrets.yaml', 'items:\n- {"a": [\n'));
     expect([result.verdict, result.unknown, result.problems[0]?.file]).toEqual([
       'unknown',
-      ['input'],
+      ['certificates', 'input'],
       'namespaces/shop/core/secrets.yaml',
     ]);
   });
@@ -444,7 +474,7 @@ describe('plain Kubernetes', () => {
       );
     const { told, unknown } = await check(cluster);
     expect(told).toEqual(['warning removed-apis', 'blocker removed-apis', 'warning certificates']);
-    expect(unknown.filter((id) => /removed|cert/.test(id))).toEqual([]);
+    expect(unknown).not.toContain('removed-apis');
   });
 
   test.each([
@@ -468,9 +498,12 @@ test.each<[string, (cluster: TestCluster) => unknown]>([
   expect((await check(cluster)).checks.find(({ id }) => id === wanted)!.result).toBe('unknown');
 });
 
+const emptyList = (what: string) => `$ kubectl get ${what} -o yaml\napiVersion: v1\nitems: []\nkind: List\n`;
+
 test.each([
-  ['', 'unknown'],
-  ['$ kubectl get csr -o yaml\napiVersion: v1\nitems: []\nkind: List\n', 'passed'],
+  [emptyList('secrets -A'), 'unknown'],
+  [emptyList('csr'), 'unknown'],
+  [emptyList('csr') + emptyList('secrets -A'), 'passed'],
 ])("with %j beside kubeadm's dates, the certificates are %s", async (requests, result) => {
   const dates = 'apiserver                  Mar 09, 2026 10:00 UTC   300d            ca                      no';
   const { checks } = await check(aPaste(`$ kubeadm certs check-expiration\n${dates}\n${requests}`));

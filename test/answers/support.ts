@@ -126,6 +126,7 @@ export function aReadyCluster() {
     cluster.file(`namespaces/${namespace}/policy/poddisruptionbudgets.yaml`, empty);
   for (const namespace of ['openshift-kube-apiserver', 'openshift-ingress'])
     cluster.file(`namespaces/${namespace}/core/pods.yaml`, empty);
+  cluster.object(object('v1', 'Secret', 'shop/settings', { type: 'Opaque' }));
   const olm = object('config.openshift.io/v1', 'ClusterOperator', 'operator-lifecycle-manager', {
     status: { conditions: [condition('Available', 'True'), condition('Upgradeable', 'True')] },
   });

@@ -11,6 +11,7 @@ test.each([
     variant: 'cgroup',
   },
   { text: 'Error: unknown flag: --allow-privileged', variant: 'flag' },
+  { text: 'kubelet.service: Failed at step EXEC spawning /usr/bin/kubelet: Exec format error', variant: 'binary' },
 ])('names the variant $variant', async ({ text, variant }) => {
   const report = await aPaste(kubelet('10:00:00', text)).analyze();
   expect(report.only(ID)).toMatchObject({ role: 'cause', confidence: 'high', variant, entities: [{ name: 'w-1' }] });

@@ -24,6 +24,7 @@ const kubeletExit = defineSignal<Exit>({
     'kubernetes/kubernetes pkg/kubelet/cm/container_manager_linux.go',
     'kubernetes/kubernetes cmd/kubeadm/app/util/apiclient/wait.go',
     'systemd/systemd src/core/unit.c',
+    'systemd/systemd src/core/executor.c',
     "unconfirmed: k3s's failed to find memory cgroup",
     "unconfirmed: kubelet isn't running or healthy",
   ],
@@ -54,6 +55,7 @@ const kubeletExit = defineSignal<Exit>({
     'failed for kubelet',
   ],
   ...forms([
+    ['reason', /(?<![\w-])kubelet\.service: (?<detail>Failed at step EXEC spawning .{1,300})/],
     ['no-config', /failed to load kubelet config file.{0,400}?(?<detail>open \S+ no such file or directory)/i],
     [
       'reason',
@@ -86,6 +88,7 @@ const kubeletExit = defineSignal<Exit>({
       line: 'failed to load Kubelet config file /var/lib/kubelet/config.yaml, error: open /var/lib/kubelet/config.yaml: no such file or directory',
       form: 'no-config',
     },
+    { line: 'kubelet.service: Failed at step EXEC spawning /usr/bin/kubelet: Exec format error', form: 'reason' },
     { line: 'Error: unknown flag: --allow-privileged', form: 'flag' },
     { line: 'level=fatal msg="failed to find memory cgroup (v2)"', form: 'reason' },
     { line: '[ERROR Swap]: running with swap on is not supported. Please disable swap', form: 'reason' },
@@ -119,6 +122,11 @@ const MOST_LINES_OF_ONE_EXIT = 3;
 const CONFIDENCE = { reason: 'high', flag: 'high', 'no-config': 'medium', exit: 'low' } as const;
 
 const REMEDIES: [variant: string, sign: RegExp, fix: string][] = [
+  [
+    'binary',
+    /step EXEC spawning/,
+    "Install the program that the unit names, executable and built for the host's processor.",
+  ],
   ['swap', /swap on/i, 'Turn swap off, in /etc/fstab too, or set failSwapOn to false.'],
   [
     'memory-cgroup',

@@ -20,3 +20,15 @@ test.each([
 test('a failed exec in a live container is not reported', async () => {
   expect((await aPaste(`OCI runtime exec failed: exec failed: ${NOT_FOUND}`).analyze()).all(ID)).toEqual([]);
 });
+
+test.each([
+  'systemd[812]: backup.service: Failed at step EXEC spawning /usr/bin/backup: Exec format error',
+  'systemd[812]: backup.service: Failed to execute /usr/bin/backup: Exec format error',
+  'backup.sh[812]: /usr/bin/backup.sh: line 4: /usr/bin/tar: cannot execute binary file: Exec format error',
+])("a host's own program is no container: %s", async (line) => {
+  const report = await aPaste(`Mar 04 10:00:00 w-1 ${line}`).analyze();
+  expect(report.all(ID)).toEqual([]);
+  expect(report.findings.flatMap(({ next }) => next.map(({ command }) => command))).toContainEqual(
+    expect.stringContaining('journalctl'),
+  );
+});

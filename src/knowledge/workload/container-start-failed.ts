@@ -3,6 +3,7 @@ import { isFinished, type Container } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { stringAt } from '../../model/json.ts';
+import type { Observation } from '../../model/observation.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { sentences, shorten } from '../../model/words.ts';
 import { inNamespace, word } from '../shared/commands.ts';
@@ -49,6 +50,10 @@ const VARIANTS: [variant: string, sign: RegExp, meaning: string][] = [
 const NOT_ITS_START =
   /\bexec failed|probe (?:failed|errored)|ExecSync|[Hh]ook.{0,40}failed|sandbox|OOM-killed|deadline exceeded|is reserved|already in use|no space left|temporarily unavailable|too many open files|cannot allocate memory/i;
 
+// A host's own programs fail in the same words too.
+const OF_SYSTEMD = /Failed at step \w+ spawning|(?:\.service|systemd(?:\[\d+\])?): Failed to execute /;
+const RUNS_CONTAINERS = /kubelet|hyperkube|kubenswrapper|cri|containerd|docker|conmon|k[03]s|rke2|microshift|-node$/;
+
 const startError = defineSignal({
   id: 'workload/start-error',
   from: [
@@ -78,7 +83,9 @@ const startError = defineSignal({
     /(?:spec|daemon|desc =|Error):? [Nn]o command specified/,
   ],
   fields: (_, message) =>
-    NOT_ITS_START.test(message) ? undefined : { variant: VARIANTS.find(([, sign]) => sign.test(message))?.[0] },
+    NOT_ITS_START.test(message) || OF_SYSTEMD.test(message)
+      ? undefined
+      : { variant: VARIANTS.find(([, sign]) => sign.test(message))?.[0] },
   samples: [
     {
       line: 'OCI runtime create failed: runc create failed: unable to start container process: exec: "serve": executable file not found in $PATH',
@@ -112,6 +119,7 @@ export const containerStartFailed = defineDiagnosis({
   find(cluster) {
     const seen = cluster
       .observations(startError)
+      .filter((each) => !isOfHostProgram(each))
       .filter((each) => isDirect(each) || (!each.source.about && /^(?:exec |standard_init)/.test(each.first.message)));
     const named = new Set(seen.map(({ pod }) => pod?.name));
     const looping = cluster.derive(loopingContainers).filter(({ pod }) => named.has(pod.name));
@@ -126,6 +134,11 @@ const TITLES: Record<string, (who: string) => string> = {
   command: (who) => `The command of ${who} cannot be run`,
   'image-platform': (who) => `The image of ${who} is built for another processor`,
 };
+
+/** Such as a script's `cannot execute binary file` in the journal of a service that starts no containers. */
+function isOfHostProgram({ pod, source: { unit }, first }: Observation): boolean {
+  return !pod && unit !== undefined && first.matched.startsWith(': ') && !RUNS_CONTAINERS.test(unit);
+}
 
 function cannotStart(container: Container, named: ReadonlySet<string | undefined>): boolean {
   const { pod, ready, waitingReason = '' } = container;

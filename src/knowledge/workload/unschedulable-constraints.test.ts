@@ -242,3 +242,31 @@ test.each([
     .analyze();
   expect(report.only(ID).role).toBe(role);
 });
+
+test.each([
+  { when: 'the volume is in a zone with no node', zone: 'c', variant: 'volume-zone', role: 'cause' },
+  { when: 'nothing else is in the way', zone: undefined, variant: 'outdated', role: 'symptom' },
+])('a refusal over a claim that is bound now is not repeated, when $when', async ({ zone, variant, role }) => {
+  const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
+  const report = await aSiteRefusing('pod has unbound immediate PersistentVolumeClaims', { volumes })
+    .object(
+      anObject('v1', 'PersistentVolumeClaim', 'shop/data', { spec: { volumeName: 'pv1' }, status: { phase: 'Bound' } }),
+    )
+    .object(
+      anObject('v1', 'PersistentVolume', 'pv1', { spec: zone ? { nodeAffinity: { required: inZone(zone) } } : {} }),
+    )
+    .analyze();
+  const finding = report.only(ID);
+  expect(finding).toMatchObject({ variant, role });
+  expect(finding.defect?.type).toBe(zone && 'volume-topology');
+  expect(finding.title + finding.explanation).not.toMatch(/not bound|unbound/);
+  expect(report.all('storage/pvc-unbound')).toEqual([]);
+});
+
+test('a claim that is being deleted is still bound, and still in the way', async () => {
+  const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
+  const report = await aSiteRefusing('persistentvolumeclaim "data" is being deleted', { volumes })
+    .object(anObject('v1', 'PersistentVolumeClaim', 'shop/data', { status: { phase: 'Bound' } }))
+    .analyze();
+  expect(report.only(ID).variant).toBe('claim');
+});

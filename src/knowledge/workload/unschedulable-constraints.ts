@@ -26,9 +26,10 @@ const MEANINGS: Record<string, string> = {
   selector: 'no node that it may use matches its node selector or affinity',
   'control-plane-only': 'there are only control-plane nodes',
   'no-nodes': 'there are no nodes',
+  outdated: 'its claims are bound now, and the input does not show what else is in the way',
 };
 
-const ONLY_A_SYMPTOM = /^(?:node-state|no-nodes|other)$/;
+const ONLY_A_SYMPTOM = /^(?:node-state|no-nodes|other|outdated)$/;
 const HAS_OTHER_REASONS = /^(?:cordoned|control-plane-only)$/;
 
 export const unschedulableConstraints = defineDiagnosis({
@@ -87,16 +88,17 @@ function awaitsJoiningNode({ seen, start }: Unscheduled, cluster: Cluster): Draf
 }
 
 function describeRefusal(stall: Unscheduled, cluster: Cluster): Draft {
-  const { obstacle, reason, nodes } = stall;
+  const { obstacle, reason, nodes, isOutdated } = stall;
+  const said = isOutdated ? 'Its last message is from before the claims were bound.' : `It says: ${reason}.`;
   const { meaning = MEANINGS[obstacle] ?? shorten(reason, 120), history, ...draft } = schedulingDraft(stall, cluster);
   return {
     ...draft,
     title: `The scheduler finds no node for ${whoOf(stall)}: ${meaning}`,
-    explanation: sentences(`It says: ${reason}.${lasting(stall, cluster)}`, history),
+    explanation: sentences(`${said}${lasting(stall, cluster)}`, history),
     confidence: nodes.length > 0 && draft.defect ? 'high' : confidenceIn(obstacle, reason),
     variant: obstacle,
     harmless: awaitsJoiningNode(stall, cluster) ?? draft.harmless,
-    canBeRoot: obstacle !== 'claim',
+    canBeRoot: obstacle !== 'claim' && obstacle !== 'outdated',
     missing: obstacle === 'node-state' && cluster.all('Node').length === 0 ? ["the nodes' conditions"] : undefined,
     next: [
       { command: describe(cluster, 'pod', stall.pods[0]), why: 'shows its selector, tolerations and volumes' },

@@ -1,14 +1,13 @@
 import { EXPIRY_ALERT, SOON_DAYS } from '../../knowledge/certs/expiring-soon.ts';
 import { listedCertificates } from '../../knowledge/certs/kubeadm-table.ts';
 import { signingRequests } from '../../knowledge/machine/signing-requests.ts';
-import { alerts } from '../../knowledge/shared/alerts.ts';
 import { client, describe, overSsh } from '../../knowledge/shared/commands.ts';
 import { isPlatform } from '../../knowledge/shared/components.ts';
 import { validityOf } from '../../kube/certificate.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { groupBy } from '../../model/collections.ts';
 import { qualifiedName } from '../../model/entity.ts';
 import { THE_CLUSTER } from '../../model/needs.ts';
+import type { Resource } from '../../model/resource.ts';
 import { clockOf, days, formatDuration, minutes } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
 import { COLLECT_ALL, hasWholeList, type CheckSheet, type PreflightCheck } from '../check.ts';
@@ -35,15 +34,10 @@ export const certificates: PreflightCheck = {
         command: overSsh(cluster, undefined, 'kubeadm certs renew all'),
       });
     }
-    const firing = alerts(cluster).filter(({ name, state }) => state === 'firing' && EXPIRY_ALERT.test(name));
-    for (const [name, [alert]] of groupBy(firing, (each) => each.name)) {
-      sheet.add('warning', THE_CLUSTER, {
-        title: `Alert ${name} is firing`,
-        explanation: 'A certificate is about to expire.',
-        evidence: [alert.cite()],
-        remedy: 'Renew the certificate that the alert names.',
-      });
-    }
+    sheet.warnOfAlerts(EXPIRY_ALERT, {
+      explanation: 'A certificate is about to expire.',
+      remedy: 'Renew the certificate that the alert names.',
+    });
     const waiting = signingRequests(cluster)
       .filter(
         ({ state, resource }) => state === 'pending' && (cluster.age(resource.createdAt) ?? Infinity) > APPROVAL_MS,
@@ -75,16 +69,20 @@ export const certificates: PreflightCheck = {
 
 /** Returns the namespace of each certificate whose dates could be judged. */
 function checkSecrets(cluster: Cluster, sheet: CheckSheet): (string | undefined)[] {
-  const { now } = cluster;
-  if (now === undefined || clockOf(now) !== 'absolute') return [];
-  const dated = cluster.all('Secret').flatMap((secret) => {
-    // Static-pod operators keep a numbered copy for each old revision, which nothing renews.
-    const isOldCopy = isPlatform(secret.namespace) && /-\d+$/.test(secret.name);
-    const validity = isOldCopy ? undefined : validityOf(secret.value);
-    return validity ? [{ secret, ...validity }] : [];
+  sheet.needsAll('Secret');
+  const now = cluster.now !== undefined && clockOf(cluster.now) === 'absolute' ? cluster.now : undefined;
+  // Static-pod operators keep a numbered copy for each old revision, which nothing renews.
+  const secrets = cluster.all('Secret').filter(({ name, namespace }) => !(isPlatform(namespace) && /-\d+$/.test(name)));
+  const undated: Resource[] = [];
+  const dated = secrets.flatMap((secret) => {
+    const validity = validityOf(secret.value);
+    if (validity && now !== undefined) return [{ secret, ...validity, left: validity.to - now }];
+    if (validity || mayHoldCertificate(secret)) undated.push(secret);
+    return [];
   });
-  for (const { secret, from, to, path } of dated) {
-    const left = to - now;
+  if (undated.length > 0)
+    sheet.lacks(`the time that is left to the certificates in ${listOf(undated.map(qualifiedName))}`, COLLECT_ALL);
+  for (const { secret, from, to, path, left } of dated) {
     if (left > days(SOON_DAYS) || left > (to - from) * SHARE_LEFT_WHEN_OVERDUE) continue;
     const isVital = isPlatform(secret.namespace);
     sheet.add(left < 0 && isVital ? 'blocker' : 'warning', secret, {
@@ -96,4 +94,10 @@ function checkSecrets(cluster: Cluster, sheet: CheckSheet): (string | undefined)
     });
   }
   return dated.map(({ secret }) => secret.namespace);
+}
+
+/** An issuer may create the Secret with an empty certificate, and fill it later. */
+function mayHoldCertificate(secret: Resource): boolean {
+  const certificate = secret.at('data', 'tls.crt');
+  return certificate === undefined ? secret.string('type') === 'kubernetes.io/tls' : certificate !== '';
 }

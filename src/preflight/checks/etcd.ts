@@ -1,12 +1,11 @@
-import { raisedAlarms } from '../../knowledge/etcd/alarms.ts';
+import { citeAlarm, showsAlarms } from '../../knowledge/etcd/alarms.ts';
 import { memberPods, nameOf, reportedHealth } from '../../knowledge/etcd/members.ts';
-import { alerts } from '../../knowledge/shared/alerts.ts';
 import { DATABASE_SIZE } from '../../kube/api-server-metrics.ts';
 import { hasControlPlaneRole } from '../../kube/placement.ts';
 import { isFinished, isReady, isUnwell } from '../../kube/pod.ts';
 import { containersIn, Part, podSpecOf } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { groupBy, maxBy } from '../../model/collections.ts';
+import { maxBy } from '../../model/collections.ts';
 import { entity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import { THE_CLUSTER } from '../../model/needs.ts';
@@ -31,29 +30,37 @@ export const etcd: PreflightCheck = {
     if (node && !hasControlPlaneRole(node) && !pods.some((pod) => cluster.nodeOf(pod) === drain))
       return 'the node has no member';
     const members = checkHealth(pods, cluster, sheet);
-    for (const alarm of ['NOSPACE', 'CORRUPT'] as const) {
-      const [raised] = raisedAlarms(cluster, alarm);
-      if (!raised) continue;
-      sheet.add('blocker', THE_CLUSTER, {
-        title: `etcd has raised the alarm ${alarm}`,
-        explanation: 'It refuses writes.',
-        evidence: [raised.evidence],
-        remedy:
-          alarm === 'NOSPACE' ? 'Compact and defragment it, then disarm the alarm.' : 'Replace the damaged member.',
-      });
-    }
-    const firing = alerts(cluster).filter(({ name, state }) => state === 'firing' && name.startsWith('etcd'));
-    for (const [name, [alert]] of groupBy(firing, (each) => each.name)) {
-      sheet.add('warning', THE_CLUSTER, {
-        title: `Alert ${name} is firing`,
-        explanation: 'An update restarts every member and writes much.',
-        evidence: [alert.cite()],
-        remedy: 'Mend it first; `faultline analyze` looks for the cause.',
-      });
-    }
+    checkAlarms(cluster, sheet);
+    sheet.warnOfAlerts(/^etcd/, {
+      explanation: 'An update restarts every member and writes much.',
+      remedy: 'Mend it first; `faultline analyze` looks for the cause.',
+    });
     return [plural(members, 'member'), ...checkSize(pods, cluster, sheet)].join(', ');
   },
 };
+
+const ALARM_REMEDIES = {
+  NOSPACE: 'Compact and defragment it, then disarm the alarm.',
+  CORRUPT: 'Replace the damaged member.',
+};
+
+function checkAlarms(cluster: Cluster, sheet: CheckSheet): void {
+  const raised = (['NOSPACE', 'CORRUPT'] as const).flatMap((alarm) => {
+    const evidence = citeAlarm(cluster, alarm);
+    return evidence ? [{ alarm, evidence }] : [];
+  });
+  for (const { alarm, evidence } of raised) {
+    sheet.add('blocker', THE_CLUSTER, {
+      title: `etcd has raised the alarm ${alarm}`,
+      explanation: 'It refuses writes.',
+      evidence: [evidence],
+      remedy: ALARM_REMEDIES[alarm],
+    });
+  }
+  // `alarm list` prints nothing when there is none, which a paste could not show.
+  if (raised.length === 0 && !showsAlarms(cluster))
+    sheet.lacks("etcd's alarms", 'etcdctl endpoint status --cluster -w table');
+}
 
 /** Returns how many members were seen. */
 function checkHealth(pods: readonly Resource[], cluster: Cluster, sheet: CheckSheet): number {

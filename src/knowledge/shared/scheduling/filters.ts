@@ -21,6 +21,7 @@ import { EntityIndex, sameEntity } from '../../../model/entity.ts';
 import { arrayAt, stringAt, type Path } from '../../../model/json.ts';
 import type { Resource } from '../../../model/resource.ts';
 import { elapsed, minutes } from '../../../model/time.ts';
+import { isCordoned } from '../nodes/state.ts';
 
 /** One of the scheduler's reasons, and the number of nodes that it was given for. */
 export interface RefusalReason {
@@ -95,6 +96,10 @@ export class Demands {
       const bound = graph.from(to, 'binds').find((each) => each.to.kind === 'PersistentVolume');
       return claim ? [{ claim, volume: bound && this.cluster.get(bound.to) }] : [];
     });
+  } /** A test of whether all of its volumes can be used on a node. */
+  get reachesVolumes(): (node: Resource) => boolean {
+    const reaches = this.volumes.flatMap(({ volume }) => (volume ? [termsOfVolume(volume)] : []));
+    return (node) => reaches.every((terms) => terms.length === 0 || meetsTerms(terms, node));
   }
 
   /** Where its workload's other pods run, or else where the last one was put. */
@@ -186,6 +191,17 @@ export function judgeNodes(
   return verdict;
 }
 
+/** What the nodes and volumes alone show, for when the scheduler's last word no longer holds. */
+export function judgeByState(demands: Demands, cluster: Cluster): FilterVerdict {
+  const fleet = cluster.derive(fleetOf);
+  const undecided = { obstacle: 'outdated', nodes: [] };
+  if (fleet.nodes.length === 0 || !fleet.showsLabelsAndTaints || !demands.field('tolerations')) return undecided;
+  const isPlaceable = fleet.nodes
+    .filter((node) => !closureOf(node, demands.tolerations) && demands.selects(node))
+    .some(demands.reachesVolumes);
+  return isPlaceable ? undecided : runFilters(demands, fleet, { said: undecided.obstacle }, cluster);
+}
+
 /** `later` is the reason given for nodes that passed the filters on cordons, taints and labels. */
 function runFilters(
   demands: Demands,
@@ -207,8 +223,7 @@ function runFilters(
   if (selected.length === 0)
     return usable.length > 0 ? { obstacle: 'selector', nodes: usable } : { obstacle: said, nodes };
 
-  const reaches = demands.volumes.flatMap(({ volume }) => (volume ? [termsOfVolume(volume)] : []));
-  const meant = selected.filter((node) => reaches.every((terms) => terms.length === 0 || meetsTerms(terms, node)));
+  const meant = selected.filter(demands.reachesVolumes);
   if (meant.length === 0) return { obstacle: 'volume-zone', nodes: selected };
 
   const byClosure = groupBy(meant, (node) => closureOf(node, tolerations));
@@ -244,10 +259,6 @@ function wasTaintedSince(byClosure: Map<string | undefined, Resource[]>, demands
   return tainted.some(
     (node) => former.has(node.name) || (isNewlyTainted(node, demands, cluster) && cordoned.every(isOldCordon)),
   );
-}
-
-function isCordoned(node: Resource): boolean {
-  return node.at('spec', 'unschedulable') === true;
 }
 
 function closureOf(node: Resource, tolerations: readonly Part[]): string | undefined {

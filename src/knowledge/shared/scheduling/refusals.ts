@@ -5,7 +5,7 @@ import type { Observation } from '../../../model/observation.ts';
 import { defineSignal } from '../../../model/signal.ts';
 import { isOver, type Incident } from '../pods/incidents.ts';
 import { latestOf, reportsOf, SCHEDULING, stallsOf } from '../pods/stalls.ts';
-import { Demands, judgeNodes, type FilterVerdict, type RefusalReason } from './filters.ts';
+import { Demands, judgeByState, judgeNodes, type FilterVerdict, type RefusalReason } from './filters.ts';
 
 /** `obstacle` is the kind of reason that decides, and `reason` the scheduler's words for it. */
 export type SchedulerRefusal = {
@@ -179,13 +179,14 @@ export interface Unscheduled extends Incident<SchedulerRefusal>, FilterVerdict {
   /** The scheduler's latest word, which is what still holds. */
   latest: Observation<SchedulerRefusal>;
   /** Its words for the obstacle. */
-  reason: string;
+  reason: string /** Its last word was of claims that have been bound since, so the obstacle comes from the objects alone. */;
+  isOutdated: boolean;
   demands: Demands;
 }
 
 /** Use it through `cluster.derive`. */
 export function unscheduled(cluster: Cluster): Unscheduled[] {
-  return stallsOf(cluster, reportsOf(cluster, refusal), SCHEDULING).flatMap((stall) => {
+  return stallsOf(cluster, reportsOf(cluster, refusal), SCHEDULING).flatMap((stall): Unscheduled[] => {
     const latest = standingRefusal(stall, cluster);
     if (!latest) return [];
     const pod = stall.shown.find((each) => each.pod.name === latest.pod?.name)?.pod ?? stall.shown[0]?.pod;
@@ -195,25 +196,42 @@ export function unscheduled(cluster: Cluster): Unscheduled[] {
       cluster,
     );
     const { account, total = Infinity, ...said } = latest.last.fields;
+    if (!isOver(stall) && isOutdated(latest, stall, cluster))
+      return [{ ...stall, ...judgeByState(demands, cluster), latest, demands, reason: said.reason, isOutdated: true }];
     const reasons = account === undefined ? undefined : reasonsIn(account, total);
     // The nodes as they are now say nothing of a refusal that is over.
     const { obstacle, nodes } =
       reasons && !isOver(stall) ? judgeNodes(demands, reasons, total, cluster) : { ...said, nodes: [] };
     const reason = reasons ? wordsFor(obstacle, reasons) : said.reason;
-    return [{ ...stall, latest, demands, nodes, reason, obstacle: obstacle.replace('unnamed-', '') }];
+    return [
+      { ...stall, latest, demands, nodes, reason, obstacle: obstacle.replace('unnamed-', ''), isOutdated: false },
+    ];
   });
 }
 
 /** Of the pods that wait now, and not about claims that have been bound since. */
 function standingRefusal(
-  { seen, shown }: Incident<SchedulerRefusal>,
+  stall: Incident<SchedulerRefusal>,
   cluster: Cluster,
 ): Observation<SchedulerRefusal> | undefined {
+  const { seen, shown } = stall;
   const waiting = new Set(shown.map(({ pod }) => pod.name));
   const current = seen.filter(({ pod }) => !pod || waiting.has(pod.name));
-  const claims = shown.slice(0, 1).flatMap(({ pod }) => cluster.graph.from(pod, 'mounts'));
-  const areBound =
-    claims.length > 0 && claims.every(({ to }) => cluster.get(to)?.string('status', 'phase') === 'Bound');
+  const areBound = hasOnlyBoundClaims(stall, cluster);
   const standing = current.filter(({ fields }) => !areBound || fields.obstacle !== 'claim');
   return latestOf(standing) ?? latestOf(current) ?? latestOf(seen);
+}
+
+function hasOnlyBoundClaims({ shown }: Incident, cluster: Cluster): boolean {
+  const claims = shown.slice(0, 1).flatMap(({ pod }) => cluster.graph.from(pod, 'mounts'));
+  return claims.length > 0 && claims.every(({ to }) => cluster.get(to)?.string('status', 'phase') === 'Bound');
+}
+
+// A claim that "is being deleted" is still Bound, so that reason is not among these.
+const AWAITS_BINDING = /unbound|is not bound|persistent volumes to bind|" not found/;
+
+/** The scheduler's next reason may never show: its recorder counts a pod's later events as repeats of the first. */
+function isOutdated({ last }: Observation<SchedulerRefusal>, stall: Incident, cluster: Cluster): boolean {
+  const { obstacle, reason } = last.fields;
+  return obstacle === 'claim' && AWAITS_BINDING.test(reason) && hasOnlyBoundClaims(stall, cluster);
 }
