@@ -40,3 +40,10 @@ test('a shortened chain keeps the word that marks a credential', () => {
   const gist = gistOf(`cannot start: ${'a step failed: '.repeat(9)}bad password: ${'x'.repeat(40)}`, 60);
   expect(gist).toMatch(/^cannot start: … bad password: x/);
 });
+
+test.each([
+  ['{"method":"GET","status":503}', { status: 503, request: 'GET' }],
+  ['{"method":"GET","path":"/cart","status":"error","status_code":503}', { status: 503, request: 'GET /cart' }],
+])('%s has no made-up path or status', (line, access) => {
+  expect(readAccess(line)).toEqual(access);
+});

@@ -14,7 +14,9 @@ export interface Access {
   why?: string;
 }
 
-const REQUEST = String.raw`(?<method>GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|CONNECT) +"?(?<path>[^\s"?]{1,2000})[^\s"]{0,4000}`;
+const METHODS = 'GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|CONNECT';
+const METHOD = new RegExp(`^(?:${METHODS})$`);
+const REQUEST = String.raw`(?<method>${METHODS}) +"?(?<path>[^\s"?]{1,2000})[^\s"]{0,4000}`;
 const COMMON = new RegExp(String.raw`"${REQUEST}(?: HTTP/[\d.]+)?" (?<status>[1-5]\d\d|0)(?: (?<rest>.*)|$)`);
 const HAPROXY =
   /\] \S+ (?<backend>[^\s/]+)\/(?<server>\S+) (?:-?\d+\/){4}\+?\d+ (?<status>\d{3}|-1) \+?\d+ \S+ \S+ (?<state>[\w-]{2})[\w-]{2} /;
@@ -94,10 +96,15 @@ function readJson(text: string): Access | undefined {
   if (!isObject(record)) return undefined;
   const field = (...names: string[]): string | undefined => names.map((name) => stringAt(record, name)).find(Boolean);
   const method = field('method', 'request_method', 'RequestMethod');
-  const request = requestIn(field('request') ?? `${method} ${field('path', 'uri', 'request_uri', 'RequestPath')}`);
-  if (!request) return undefined;
+  const path = field('path', 'uri', 'request_uri', 'RequestPath');
+  const request = requestIn(field('request') ?? `${method} ${path ?? ''}`) ?? (method && METHOD.test(method) && method);
+  // An application may have a `status` of its own, such as `error`, beside the code.
+  const status = [record.status, record.status_code, record.response_code, record.DownstreamStatus]
+    .map(Number)
+    .find(Boolean);
+  if (!request || !status) return undefined;
   return {
-    status: Number(record.status ?? record.status_code ?? record.response_code ?? record.DownstreamStatus),
+    status,
     request,
     backend: field('proxy_upstream_name', 'upstream_cluster', 'ServiceName'),
     upstream: field('upstream_addr', 'upstream_host', 'ServiceAddr')?.split(', ').at(-1),
