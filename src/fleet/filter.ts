@@ -4,9 +4,8 @@ import { distinct } from '../model/collections.ts';
 import { UsageError } from '../model/errors.ts';
 import type { Time } from '../model/time.ts';
 import { listOf } from '../model/words.ts';
-import { runKey } from './run.ts';
+import { DIMENSIONS, runKey, type Dimension } from './run.ts';
 import type { JobTotals, Selection, Store } from './store/store.ts';
-import { DIMENSIONS, type Dimension } from './variants.ts';
 
 interface Scope {
   selection: Selection;

@@ -2,11 +2,8 @@
 import { formatTime, type Time } from '../model/time.ts';
 import { formatCount, plural } from '../model/words.ts';
 import type { IngestTotals } from './ingest/ingest.ts';
-import { shareOf, type Rate } from './statistics/fisher.ts';
-import type { ChangePoint } from './statistics/history.ts';
-import type { Estimate } from './statistics/interval.ts';
-import type { Causes, FailureGroup } from './triage/causes.ts';
-import type { Concentration } from './triage/concentrations.ts';
+import { shareOf, type ChangePoint, type Estimate, type Rate } from './statistics.ts';
+import type { Causes, Concentration, FailureGroup } from './triage/causes.ts';
 
 export function percent(share: number): string {
   const isSmall = share > 0 && share < 0.001;

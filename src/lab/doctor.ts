@@ -3,9 +3,9 @@ import { delimiter } from 'node:path';
 import { distinct } from '../model/collections.ts';
 import { UsageError } from '../model/errors.ts';
 import { listOf, shorten } from '../model/words.ts';
-import { whyNoNodes } from './kubernetes/cluster/support.ts';
+import { whyNoNodes } from './kubernetes/cluster/machine.ts';
 import { installCommand, locate, SANDBOX_PROGRAMS, type Program } from './programs.ts';
-import { UNSHARE_FLAGS } from './sandbox/protocol.ts';
+import { UNSHARE_FLAGS } from './sandbox/launch.ts';
 import type { AnyScenario } from './scenario.ts';
 
 export interface Checkup {

@@ -1,19 +1,27 @@
+// Runs a scenario several times, and sums up what the runs measured.
 import { access, constants, mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { analyze } from '../engine/analyze.ts';
-import { distinct } from '../model/collections.ts';
+import { distinct, percentile } from '../model/collections.ts';
 import { messageOf, UsageError } from '../model/errors.ts';
-import { distributionOf, type Distribution } from './distribution.ts';
 import { requirePrograms } from './doctor.ts';
-import { judge, meets, type TrialDiagnosis } from './judge.ts';
+import {
+  checkDiagnosis,
+  meets,
+  settingsOf,
+  type AnyScenario,
+  type CompleteTrial,
+  type Injection,
+  type Measurements,
+  type Objective,
+  type Trial,
+  type TrialDiagnosis,
+  type TrialSite,
+} from './scenario.ts';
 import { runOnCluster } from './kubernetes/scenarios.ts';
 import { searchPath } from './programs.ts';
-import { launch } from './sandbox/launch.ts';
-import type { RunRequest } from './sandbox/protocol.ts';
-import type { AnyScenario, Injection, Measurements, Objective } from './scenario.ts';
-import { settingsOf } from './settings.ts';
-import type { CompleteTrial, Trial, TrialSite } from './trial.ts';
+import { launch, type RunRequest } from './sandbox/launch.ts';
 
 export interface ExperimentOptions {
   fixed: boolean;
@@ -110,7 +118,11 @@ async function runOnDaemons(request: RunRequest, place: TrialSite): Promise<Tria
   const ending = await launch(request, place);
   if (!place.signal.aborted) await writeFiles(join(place.out, 'bundle'), ending.files);
   if ('failure' in ending) return { bundle: 'bundle', failure: ending.failure };
-  return { bundle: 'bundle', outcome: ending.outcome, diagnose: (report) => judge(report, ending.outcome.injected) };
+  return {
+    bundle: 'bundle',
+    outcome: ending.outcome,
+    diagnose: (report) => checkDiagnosis(report, ending.outcome.injected),
+  };
 }
 
 async function assess(
@@ -158,4 +170,25 @@ async function writeFiles(folder: string, files: Record<string, string>): Promis
 
 function writeJson(path: string, value: unknown): Promise<void> {
   return writeFile(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+export interface Distribution {
+  /** Runs in which the thing measured never happened. The figures are those of the others. */
+  never: number;
+  min: number | null;
+  median: number | null;
+  p90: number | null;
+  max: number | null;
+}
+
+export function distributionOf(values: (number | null)[]): Distribution {
+  const known = values.filter((value) => value !== null);
+  const at = (percent: number): number | null => percentile(known, percent) ?? null;
+  return {
+    never: values.length - known.length,
+    min: at(0),
+    median: at(50),
+    p90: at(90),
+    max: at(100),
+  };
 }

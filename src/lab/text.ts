@@ -3,9 +3,8 @@ import { groupBy } from '../model/collections.ts';
 import { plural, printable } from '../model/words.ts';
 import type { Checkup } from './doctor.ts';
 import type { Experiment, ExperimentRun } from './experiment.ts';
-import type { TrialDiagnosis } from './judge.ts';
+import type { ClusterScenario, Scenario, TrialDiagnosis } from './scenario.ts';
 import { describeFault, type CaptureResult, type Score } from './kubernetes/sweep/score.ts';
-import type { ClusterScenario, Scenario } from './scenario.ts';
 
 const columns = (rows: string[][]): string[] => alignedLines(rows, 2);
 

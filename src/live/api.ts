@@ -125,7 +125,8 @@ export class Api {
       } catch (error) {
         if (!(error instanceof ApiFailure)) throw error;
         if (attempt < TRIES && (error.kind === 'throttled' || error.kind === 'dropped')) await sleep(wait);
-        // Any other group may be served by an aggregated API, whose silence is its own.
+        // A path under /apis/ may belong to an aggregated API, such as metrics-server's. Its failure does not count
+        // against the API server.
         else throw options.isForeign || path.startsWith('/apis/') ? error : this.counted(error);
       }
     }

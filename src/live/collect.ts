@@ -12,8 +12,7 @@ import { isWantedMetric } from '../preflight/metrics.ts';
 import { Api, ApiFailure, attempt, type TimeLimits } from './api.ts';
 import { connect, type ClusterChoice, type Connection } from './kubeconfig.ts';
 import { chooseNamespaces, ListReader } from './lists.ts';
-import { podsByInterest } from './log-order.ts';
-import { LogCollector } from './logs.ts';
+import { LogCollector, podsByInterest } from './logs.ts';
 import { connectToPrometheus, readPrometheus } from './prometheus.ts';
 import { discover, isOnlyForPreflight } from './resources.ts';
 import { CollectionWriter } from './store.ts';
@@ -113,7 +112,7 @@ async function readInto(
   return { ...found, logs: logs.stored };
 }
 
-/** Without them only `preflight` knows less, and it says so itself. */
+/** A failure here is not recorded as a gap: only `preflight` reads these metrics, and it says when they are missing. */
 async function readMetrics(api: Api, store: CollectionWriter): Promise<void> {
   const answer = await attempt(api.get('/metrics'));
   const lines = answer instanceof ApiFailure ? [] : answer.toString().split('\n').filter(isWantedMetric);

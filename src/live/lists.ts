@@ -19,7 +19,7 @@ const PAGE_OF_LARGE_OBJECTS = 100;
 const LONGEST_CONFIG_VALUE = 64 * 1024;
 const MOST_NAMESPACES_TRIED = 100;
 const PODS = { apiVersion: 'v1', plural: 'pods' };
-// A fault of DNS, the network or the router shows in a namespace, and has its cause in one of these.
+// Read even with --namespace: if DNS or the router fails, the harm is in the user's namespace and the cause in these.
 const PLATFORM = ['kube-system', 'kube-node-lease', 'openshift-dns', 'openshift-ingress', 'openshift-ovn-kubernetes'];
 
 /** The namespaces to read one by one; undefined where the whole cluster is wanted and may be read. */

@@ -1,6 +1,6 @@
-// Which resources are collected, and where a cluster serves them.
+// Which resources are collected, where a cluster serves them, and the rights that reading them needs.
 import { SUBSYSTEMS } from '../knowledge/index.ts';
-import { compareText, distinct } from '../model/collections.ts';
+import { compareText, distinct, groupBy } from '../model/collections.ts';
 import { arrayAt, stringAt, valueAt, type Json } from '../model/json.ts';
 import { PREFLIGHT_READS } from '../preflight/reads.ts';
 import { ApiFailure, attempt, inTurns, type Api } from './api.ts';
@@ -52,7 +52,7 @@ const WITH_MANAGERS = new Set(SUBSYSTEMS.flatMap(({ readsManagers = [] }) => rea
 
 const USUAL = new Set([...SUBSYSTEMS.flatMap(({ reads = [] }) => reads), ...WITH_MANAGERS, ...LOOKED_UP]);
 
-export const WANTED: readonly ResourceName[] = distinct([...USUAL, ...PREFLIGHT_READS])
+const WANTED: readonly ResourceName[] = distinct([...USUAL, ...PREFLIGHT_READS])
   .filter((id) => id !== SERVED_TWICE)
   .map((id) => ({ plural: id.split('.')[0]!, group: id.split('.').slice(1).join('.') }));
 
@@ -119,4 +119,34 @@ function listableIn(answer: Json, group: string, apiVersion: string): ServedReso
       kind: stringAt(each, 'kind') ?? '',
       namespaced: valueAt(each, 'namespaced') === true,
     }));
+}
+
+export function clusterRoles(): string {
+  const listed = WANTED.filter((resource) => idOf(resource) !== 'secrets');
+  const rules = [...groupBy(listed, ({ group }) => group)]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([group, all]) => rule(group, all.map(({ plural }) => plural).sort(), 'list'));
+  return [
+    role('faultline', 'All that a diagnosis needs. It reads ConfigMaps and logs, and changes nothing.', [
+      ...rules,
+      rule('', ['pods/log'], 'get'),
+      '  - nonResourceURLs: [/metrics]\n    verbs: [get]',
+    ]),
+    role('faultline-secrets', "Optional, for Secrets' names and keys. The right to list them shows their values too.", [
+      rule('', ['secrets'], 'list'),
+    ]),
+    role('faultline-journals', "Optional, for nodes' journals. This right also lets its holder run commands in pods.", [
+      rule('', ['nodes/proxy'], 'get'),
+    ]),
+  ].join('---\n');
+}
+
+function role(name: string, comment: string, rules: string[]): string {
+  const head = ['apiVersion: rbac.authorization.k8s.io/v1', 'kind: ClusterRole', 'metadata:', `  name: ${name}`];
+  return [`# ${comment}`, ...head, 'rules:', ...rules, ''].join('\n');
+}
+
+function rule(group: string, resources: string[], verb: string): string {
+  const items = resources.map((resource) => `      - ${resource === '*' ? '"*"' : resource}`);
+  return [`  - apiGroups: ["${group}"]`, `    verbs: [${verb}]`, '    resources:', ...items].join('\n');
 }

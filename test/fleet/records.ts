@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { BugRecord, RunRecord } from '../../src/fleet/run.ts';
+import { variantsOf, type BugRecord, type RunRecord } from '../../src/fleet/run.ts';
 import { parseQuery } from '../../src/fleet/search/query.ts';
 import { search } from '../../src/fleet/search/search.ts';
 import { openStore } from '../../src/fleet/store/open.ts';
 import type { Store } from '../../src/fleet/store/store.ts';
-import { variantsOf } from '../../src/fleet/variants.ts';
 import { tempFolder } from '../support/files.ts';
 
 export const NOON = Date.UTC(2025, 2, 10, 12);

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KUBERNETES_PROGRAMS } from '../../src/lab/kubernetes/application/install.ts';
-import { whyNoNodes } from '../../src/lab/kubernetes/cluster/support.ts';
+import { whyNoNodes } from '../../src/lab/kubernetes/cluster/machine.ts';
 import { locate, searchPath, SANDBOX_PROGRAMS } from '../../src/lab/programs.ts';
 import { DAEMON_SCENARIOS } from '../../src/lab/scenarios/index.ts';
 import { faultline } from '../support/cli.ts';

@@ -12,10 +12,9 @@ import { CausalGraph } from './graph.tsx';
 import { Header } from './header.tsx';
 import { useAnswer } from './logs/api.ts';
 import { Logs } from './logs/logs.tsx';
-import { objectAt, useVisit } from './navigation.ts';
+import { objectAt, Page, usePage, usePrinting, useVisit, useWindowEvent, type PageState } from './state.ts';
 import { Nodes } from './nodes.tsx';
 import { ObjectPanel, Objects } from './objects.tsx';
-import { Page, usePage, usePrinting, useWindowEvent, type PageState } from './state.ts';
 import { Timeline } from './timeline/timeline.tsx';
 import { Verdict } from './verdict.tsx';
 
@@ -34,7 +33,7 @@ export function App(data: PageData): JSX.Element {
   const [visit, go] = useVisit(search, ({ hash, left }) => {
     if (left) return setSearch(left.search);
     if (findingAt(hash)) pick(findingAt(hash));
-    // A search could hide what a link leads to. The logs and an object's panel only cover the report.
+    // A search could hide what a link leads to, so it is cleared. Not for the logs or a panel, which open over the report.
     if (!stepping.current && !/^#(?:logs|object)/.test(hash)) setSearch('');
   });
   const goKeepingSearch = (hash: string): void => {

@@ -4,8 +4,17 @@ import { entityKey } from '../../src/model/entity.ts';
 import type { Finding, KnownBug } from '../../src/model/report.ts';
 import { plural } from '../../src/model/words.ts';
 import { bugPhrase, pathPhrases, whenPhrase } from '../../src/report/phrases.ts';
-import { MeasureChart } from './measure-chart.tsx';
-import { Citation, Command, CopyButton, DefectFacts, EntityName, More, RoleTag, Section } from './parts.tsx';
+import {
+  Citation,
+  Command,
+  CopyButton,
+  DefectFacts,
+  EntityName,
+  MeasureChart,
+  More,
+  RoleTag,
+  Section,
+} from './parts.tsx';
 import { useFirst, usePage } from './state.ts';
 import { measurementText, searchableText } from './words.ts';
 
@@ -62,7 +71,7 @@ export function SetAside(): JSX.Element | null {
 
 function FindingList({ findings, most }: { findings: Finding[]; most: number }): JSX.Element {
   const { picked, searching } = usePage();
-  // A link may lead to any of them, and the keyboard to the next.
+  // The picked finding is always shown, and so is the one after it, where the key `j` leads.
   const pickedAt = picked ? findings.indexOf(picked) : -1;
   const { shown, ...more } = useFirst(findings, searching ? Infinity : Math.max(most, pickedAt + 2));
   return (

@@ -2,16 +2,14 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { entity, entityKey, qualifiedName, sameEntity, type Entity } from '../../src/model/entity.ts';
-import type { EntityPath } from '../../src/model/path.ts';
+import type { EntityPath, HopState, PathHop } from '../../src/model/path.ts';
 import type { ObjectState } from '../../src/model/report.ts';
 import { plural } from '../../src/model/words.ts';
 import { whenPhrase } from '../../src/report/phrases.ts';
 import { whyCommand } from '../../src/report/why-command.ts';
 import { useAnswer, withParameters } from './logs/api.ts';
-import { objectLink } from './navigation.ts';
-import { Command, EntityName, Health, More, RoleTag, Section } from './parts.tsx';
-import { Path } from './path.tsx';
-import { useFirst, usePage } from './state.ts';
+import { objectLink, useFirst, usePage } from './state.ts';
+import { Citation, Command, EntityName, Health, More, RoleTag, Section } from './parts.tsx';
 import { entityText } from './words.ts';
 
 // Thousands of rows would stall each keystroke.
@@ -130,4 +128,68 @@ function PathOf({ about }: { about: Entity }): JSX.Element {
   if (served) return <p role={error ? 'alert' : 'status'}>{error ?? 'Following its path…'}</p>;
   const command = whyCommand(about, report.inputs);
   return <Command step={{ command, why: 'shows its path, which was left out to keep this file small' }} />;
+}
+
+// The hops from an object to all that it rests on, in the order in which a request meets them.
+
+const TONES: Record<HopState, string> = { sound: 'good', broken: 'bad', unknown: 'unknown' };
+const DEEPEST = 6;
+
+function Path({ path: { hops, unfollowed } }: { path: EntityPath }): JSX.Element {
+  const origin = hops.find((hop) => hop.origin);
+  return (
+    <>
+      {origin && (
+        <p class="path-answer">
+          It breaks at {origin.entity.kind} <EntityName entity={origin.entity} />: {origin.says}
+        </p>
+      )}
+      <ol class="hops">
+        {hops.map((hop, index) => (
+          <Hop
+            key={index}
+            hop={hop}
+            isNamed={hop.origin ?? !(index > 0 && sameEntity(hops[index - 1]!.entity, hop.entity))}
+          />
+        ))}
+        {unfollowed && <li class="hop unknown">{plural(unfollowed, 'more call')} not followed</li>}
+      </ol>
+    </>
+  );
+}
+
+function Hop({ hop, isNamed }: { hop: PathHop; isNamed: boolean }): JSX.Element {
+  const { step, entity, state, says, depth, origin, alike, evidence, collect } = hop;
+  const findings = usePage().report.findings.filter(({ key }) => hop.findings.includes(key));
+  return (
+    <li class={`hop ${TONES[state]} ${origin ? 'origin' : ''}`} style={{ '--depth': Math.min(depth, DEEPEST) }}>
+      <p class="hop-head">
+        <span class={`tag ${origin ? 'solid' : ''}`}>{state}</span>
+        <span class="kind">{step}</span>
+        <span class="says">
+          {isNamed && (
+            <>
+              {entity.kind} <EntityName entity={entity} />
+              {alike && ` (and ${alike} more)`}:{' '}
+            </>
+          )}
+          {says}{' '}
+          {findings.map(({ key, title }) => (
+            <a key={key} class="key" href={`#${key}`} title={title}>
+              {key}
+            </a>
+          ))}
+        </span>
+      </p>
+      {collect && <Command step={{ command: collect, why: 'would settle it' }} />}
+      {evidence.length > 0 && (
+        <details open={origin}>
+          <summary>evidence</summary>
+          {evidence.map((each, index) => (
+            <Citation key={index} evidence={each} alone />
+          ))}
+        </details>
+      )}
+    </li>
+  );
 }

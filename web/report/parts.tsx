@@ -3,13 +3,14 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { entityKey, qualifiedName, type Entity } from '../../src/model/entity.ts';
 import type { Evidence } from '../../src/model/evidence.ts';
+import { formatMeasured, type Chart } from '../../src/model/metrics.ts';
 import type { Defect, Finding, NextStep } from '../../src/model/report.ts';
 import { formatCount } from '../../src/model/words.ts';
 import { ROLE_NAMES } from '../../src/report/html-data.ts';
 import { defectFacts, locationOf } from '../../src/report/phrases.ts';
+import { captionOf } from '../../src/report/sparkline.ts';
 import { fileLink } from './logs/api.ts';
-import { objectLink } from './navigation.ts';
-import { usePage } from './state.ts';
+import { objectLink, usePage } from './state.ts';
 
 interface SectionProps {
   id: string;
@@ -152,5 +153,39 @@ export function Citation({ evidence, alone }: { evidence: Evidence; alone?: bool
       </div>
       {around(after, line + 1)}
     </figure>
+  );
+}
+
+interface View {
+  from: number;
+  to: number;
+}
+
+const peakOf = ({ points }: Chart): number => Math.max(...points.map(([, value]) => value));
+
+export function MeasureChart({ chart }: { chart: Chart }): JSX.Element {
+  const [first = '', last = ''] = [chart.points[0]?.[0], chart.points.at(-1)?.[0]];
+  return (
+    <figure class="measure">
+      <figcaption>{captionOf(chart)}</figcaption>
+      <MeasureLine chart={chart} view={{ from: Date.parse(first), to: Date.parse(last) }} />
+      <div class="measure-axis">
+        <span>{first.slice(11, 19)}</span>
+        <span>0 to {formatMeasured(peakOf(chart), chart.unit)}</span>
+        <span>{last.slice(11, 19)}</span>
+      </div>
+    </figure>
+  );
+}
+
+export function MeasureLine({ chart, view }: { chart: Chart; view: View }): JSX.Element {
+  const x = (time: string): number => (Date.parse(time) - view.from) / (view.to - view.from);
+  const top = peakOf(chart) * 1.1 || 1;
+  const { changedAt } = chart;
+  return (
+    <svg class="measure-line" viewBox="0 0 1 1" preserveAspectRatio="none" role="img" aria-label={captionOf(chart)}>
+      {changedAt && <line x1={x(changedAt)} x2={x(changedAt)} y1={0} y2={1} />}
+      <polyline points={chart.points.map(([time, value]) => `${x(time)},${1 - value / top}`).join(' ')} />
+    </svg>
   );
 }

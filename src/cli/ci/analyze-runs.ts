@@ -2,8 +2,7 @@
 import { isRemote } from '../../bundle/remote/index.ts';
 import { analyzeEntries } from '../../engine/analyze.ts';
 import type { Filter } from '../../engine/filter.ts';
-import { severalRunsIn } from '../../fleet/ingest/discover.ts';
-import { holdsSeveralRuns } from '../../fleet/payload/archive.ts';
+import { holdsSeveralRuns, severalRunsIn } from '../../fleet/ingest/discover.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Problem } from '../../model/evidence.ts';
 import type { Limits } from '../../model/limits.ts';

@@ -1,6 +1,5 @@
 import { openStore } from '../../fleet/store/open.ts';
-import type { Store } from '../../fleet/store/store.ts';
-import { withTimeLimit } from '../../fleet/time-limit.ts';
+import { withTimeLimit, type Store } from '../../fleet/store/store.ts';
 import type { TextLine } from '../../fleet/wording.ts';
 import { toIso } from '../../model/time.ts';
 import { printable } from '../../model/words.ts';

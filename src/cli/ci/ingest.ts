@@ -1,4 +1,4 @@
-import { readBugs } from '../../fleet/bugs/read.ts';
+import { readBugs } from '../../fleet/bugs.ts';
 import { findRuns, ingest, reanalyzeStored, type IngestOptions } from '../../fleet/ingest/ingest.ts';
 import { describeTotals } from '../../fleet/wording.ts';
 import { compareText } from '../../model/collections.ts';

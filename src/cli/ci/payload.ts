@@ -1,4 +1,4 @@
-import { storedPayload } from '../../fleet/payload/stored.ts';
+import { storedPayload } from '../../fleet/payload/overview.ts';
 import { loadChangelog } from '../../fleet/payload/suspects.ts';
 import { renderRuns } from '../../report/runs.ts';
 import { print, printJson, terminalWidth, usesColour } from '../output.ts';

@@ -1,6 +1,6 @@
 import { subjectOf } from '../../fleet/ingest/subject.ts';
 import { similarLines } from '../../fleet/text/similar.ts';
-import { withTimeLimit } from '../../fleet/time-limit.ts';
+import { withTimeLimit } from '../../fleet/store/store.ts';
 import { findSimilar } from '../../fleet/triage/similar.ts';
 import { show, withStore, type QueryFlags } from './common.ts';
 

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { DEFAULT_FALSE_DISCOVERY_RATE } from '../../fleet/statistics/discoveries.ts';
+import { DEFAULT_FALSE_DISCOVERY_RATE } from '../../fleet/statistics.ts';
 import { minutes } from '../../model/time.ts';
 import type { CausesFlags } from '../ci/causes.ts';
 import type { CompareFlags } from '../ci/compare.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { withScratchFolder } from '../../bundle/scratch.ts';
 import { writeArchive, writeRedactedArchive } from '../../live/archive.ts';
-import { clusterRoles } from '../../live/role.ts';
+import { clusterRoles } from '../../live/resources.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Problem } from '../../model/evidence.ts';
 import { plural, printable, shellWord } from '../../model/words.ts';

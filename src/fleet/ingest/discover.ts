@@ -1,6 +1,8 @@
+// Finds the CI runs in a folder, in an archive or at a URL.
 import { readdirSync, realpathSync, statSync, type Dirent } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { causeOf } from '../../bundle/disk.ts';
+import { readEntries } from '../../bundle/read.ts';
 import { isRemote, listRuns } from '../../bundle/remote/index.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Problem } from '../../model/evidence.ts';
@@ -129,4 +131,25 @@ function isNewFolder(link: string, linked: Set<string>): boolean {
   } catch {
     return false;
   }
+}
+
+const ARCHIVE = /\.(?:tar(?:\.(?:gz|xz|zst))?|tgz|zip)$/;
+const IN_A_RUN = /^(?:.*?\/)??\d+(?=\/(?:artifacts\/|[\w.-]+$))/;
+const OF_THE_RUN = /^\/(?:prowjob\.json|finished\.json|build-log\.txt)/;
+/** Every archive that `analyze` is given is probed, so the probe stops after this many members outside any run. */
+const MOST_PROBED_MEMBERS = 20;
+
+/** Whether `input` is an archive of several runs, which `analyze` then treats like their folder. */
+export async function holdsSeveralRuns(input: string): Promise<boolean> {
+  if (!ARCHIVE.test(input) || !statSync(input, { throwIfNoEntry: false })?.isFile()) return false;
+  const runs = new Set<string>();
+  let patience = MOST_PROBED_MEMBERS;
+  // The analysis that follows reports any damage.
+  for await (const { path } of readEntries(input, { onProblem: () => {} })) {
+    const [run] = IN_A_RUN.exec(path) ?? [];
+    if (run && OF_THE_RUN.test(path.slice(run.length)) && runs.add(run).size > 1) return true;
+    if (run) patience = MOST_PROBED_MEMBERS;
+    else if (--patience === 0) return false;
+  }
+  return false;
 }

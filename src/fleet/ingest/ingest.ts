@@ -9,8 +9,7 @@ import { reasonTrait } from '../triage/reasons.ts';
 import { childLocation, withChildReasons } from './children.ts';
 import { discoverRuns, parentsLast, type RunSource } from './discover.ts';
 import { UnfinishedRun } from './metadata.ts';
-import { readRun } from './read-run.ts';
-import { reanalyzed } from './reanalyze.ts';
+import { readRun, reanalyzed } from './record.ts';
 
 export interface IngestTotals {
   found: number;
@@ -34,7 +33,8 @@ export interface IngestOptions {
   onProgress?(done: number, totals: IngestTotals): void;
 }
 
-// A batch is what a search must decompress to look at one run, and the most that a killed ingest has to read again.
+// Batches are small, since a search decompresses a whole batch to look at one run, and an ingest that is killed loses
+// the batch that it was filling.
 const BATCH_BYTES = 4 * 2 ** 20;
 const BATCH_RUNS = 200;
 const BATCH_MS = seconds(15);
@@ -105,7 +105,7 @@ class Ingestion {
     const work = async (): Promise<void> => {
       for await (const source of pending) await this.take(source, () => readRun(source, keepDamaged));
     };
-    // Reading from a disk is all computing, which one at a time does as quickly.
+    // Local runs wait for no download, so reading several at once would be no faster.
     const workers = sources.some(({ location }) => isRemote(location)) ? concurrency : 1;
     const results = await Promise.allSettled(Array.from({ length: workers }, work));
     for (const result of results) if (result.status === 'rejected') throw result.reason;

@@ -7,8 +7,7 @@ import { sumBy } from '../../model/collections.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
 import { numberAt, stringAt, valueAt, type Json } from '../../model/json.ts';
 import { clockOf, latest, seconds, type Time } from '../../model/time.ts';
-import type { RunRecord, RunState } from '../run.ts';
-import { variantsOf } from '../variants.ts';
+import { variantsOf, type RunRecord, type RunState } from '../run.ts';
 import type { Artifacts } from './artifacts.ts';
 import type { RunSource } from './discover.ts';
 
@@ -35,7 +34,8 @@ export function metadataOf(source: RunSource, artifacts: Artifacts): Metadata {
   const prowJob = parsed(documents, 'prowjob.json');
   const started = parsed(documents, 'started.json');
   const endings = [endingInProwJob(prowJob), endingInFinished(parsed(documents, 'finished.json'))];
-  // Where Prow's own records are there at all, the uploads are not over until they say so.
+  // The log decides only where Prow's own files are all missing. With started.json and no finished.json, the run's
+  // artifacts are still being uploaded.
   if (documents.size === 0) endings.push(endingInLog(buildLog), endingInReports(artifacts, source.buildId));
   const state = endings.find((ending) => ending.state)?.state;
   const finished = endings.find((ending) => ending.state && ending.finished)?.finished;

@@ -4,8 +4,7 @@ import { lineTemplate } from '../../formats/template.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Report, Role } from '../../model/report.ts';
 import type { Signature } from '../run.ts';
-import { reasonTraits } from '../triage/reasons.ts';
-import { TEST_TRAIT } from '../triage/traits.ts';
+import { reasonTraits, TEST_TRAIT } from '../triage/reasons.ts';
 import type { Artifacts, StoredTestResult } from './artifacts.ts';
 
 const TROUBLE =
@@ -64,7 +63,7 @@ function evidenceOf({ findings }: Report, role: Role): string[] {
   return cited.filter(({ file }) => !/\.(?:xml|json)$/.test(file)).flatMap(({ text }) => templateOf(text) ?? []);
 }
 
-/** A failure opens with its reason, whatever words that uses. */
+/** A failure's first lines are its reason, even with no error word in them, as in `want 3 replicas, have 2`. */
 function openingOf({ failure }: StoredTestResult): string[] {
   const lines = failure.filter((line) => line.trim()).slice(0, OF_A_TEST.opening);
   return lines.flatMap((line) => templateOf(line) ?? []);

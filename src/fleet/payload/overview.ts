@@ -1,7 +1,10 @@
 // The failed runs of a payload or a folder by reason, each with its history over the payloads before.
 import type { PayloadChange } from '../../formats/ci/changelog.ts';
 import { compareText, distinct, groupBy, maxBy } from '../../model/collections.ts';
-import type { FailedRun, Finding, RunsOverview, SharedReason } from '../../model/report.ts';
+import type { FailedRun, Finding, Report, RunsOverview, SharedReason } from '../../model/report.ts';
+import { noSuchPayload } from '../filter.ts';
+import { runKey } from '../run.ts';
+import type { Store } from '../store/store.ts';
 import { groupByReason, type RunReason } from '../triage/reasons.ts';
 import { rankSuspects } from './suspects.ts';
 
@@ -15,11 +18,11 @@ const DATED = /-\d{4}-\d\d-\d\d-\d{6}$/;
 const NO_REASON = 'No reason is known';
 
 /** `4.22.0-0.nightly`, whose payloads sort by their tags. */
-export function streamOf(payload: string): string {
+function streamOf(payload: string): string {
   return payload.replace(DATED, '');
 }
 
-/** With `payload`, the other runs serve only as its history. */
+/** With `payload`, only that payload's runs are listed. The others tell since when each reason has been failing. */
 export function overviewOf(
   all: readonly PayloadRun[],
   payload?: string,
@@ -94,4 +97,25 @@ function streakOf(
     isNew: tried.length > 1 ? streak === 1 && isLatest : undefined,
     seenBefore: tried.slice(streak).find((tag) => had.has(tag)),
   };
+}
+
+export async function storedPayload(
+  store: Store,
+  tag: string,
+  changes?: readonly PayloadChange[],
+): Promise<RunsOverview> {
+  const tagged = await store.payloads();
+  if (!tagged.some(({ payload }) => payload === tag)) throw noSuchPayload(tag, tagged);
+  const stream = tagged.filter(({ payload }) => streamOf(payload) === streamOf(tag) && payload <= tag);
+  const payloads = new Map(stream.map((run) => [runKey(run), run.payload]));
+  const holders = await store.holders('traits', { runs: [...payloads.keys()], only: 'unexplained' });
+  const traits = new Map(holders.map((run) => [runKey(run), run.values]));
+  const runs: PayloadRun[] = [];
+  for (const run of (await store.find(stream)).sort((a, b) => a.finished - b.finished)) {
+    const payload = payloads.get(runKey(run));
+    const report = payload === tag && run.state !== 'success' ? await store.report(run) : undefined;
+    const lead = report ? (JSON.parse(report) as Partial<Report>).findings?.[0] : undefined;
+    runs.push({ ...run, payload, traits: traits.get(runKey(run)) ?? [], lead });
+  }
+  return overviewOf(runs, tag, changes);
 }

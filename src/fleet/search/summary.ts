@@ -1,6 +1,5 @@
 // search.ci's summary lines, to the digit, and what they leave out.
-import { fisherGreater, shareOf, type Rate } from '../statistics/fisher.ts';
-import { estimate, type Estimate } from '../statistics/interval.ts';
+import { estimate, fisherGreater, shareOf, type Estimate, type Rate } from '../statistics.ts';
 
 /** As search.ci counts: `matching` is runs of any result, so it can exceed `failed`. */
 export interface Counts {
@@ -67,6 +66,7 @@ function verdictOf(failed: Estimate, passing: Estimate, p: number): Prediction['
     const strong = shareOf(failed) >= STRONG_RATIO * shareOf(passing) && failed.hits > passing.hits;
     return strong ? 'predicts-failure' : 'leans-to-failure';
   }
-  // Not finding a link is not finding that there is none: the intervals must rule a strong one out.
+  // With 1 of 2 failed runs and 1 of 3 passing ones, no link shows, but there may be one. `does-not-predict` needs
+  // intervals narrow enough to rule a strong link out.
   return failed.high < STRONG_RATIO * passing.low ? 'does-not-predict' : 'too-few-runs';
 }

@@ -1,7 +1,6 @@
 // Both stores have the same columns, named as the fields of the records.
 import { compareText } from '../../model/collections.ts';
-import { runKey, type BugRecord, type RunId, type RunOutcome, type RunRecord } from '../run.ts';
-import type { Variants } from '../variants.ts';
+import { runKey, type BugRecord, type RunId, type RunOutcome, type RunRecord, type Variants } from '../run.ts';
 
 export type ColumnType = 'text' | 'time' | 'list';
 export type Columns = Record<string, ColumnType>;

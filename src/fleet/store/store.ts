@@ -1,9 +1,9 @@
 // What every store does. Stores filter, count and match text; all statistics are computed above them.
+import { setMaxListeners } from 'node:events';
 import type { Literals } from '../../formats/user-regex.ts';
 import { UsageError } from '../../model/errors.ts';
-import type { Time } from '../../model/time.ts';
-import type { Bug, BugRecord, CiRun, RunId, RunOutcome, RunRecord } from '../run.ts';
-import type { Variants } from '../variants.ts';
+import { formatDuration, type Time } from '../../model/time.ts';
+import type { Bug, BugRecord, CiRun, RunId, RunOutcome, RunRecord, Variants } from '../run.ts';
 
 export const STORE_FORMAT = 1;
 
@@ -116,4 +116,28 @@ export interface Store {
   bugs(): Promise<Bug[]>;
   grepRuns(texts: RunText[], query: LineQuery, selection: Selection, onHit: OnHit<CiRun>): Promise<void>;
   grepBugs(query: LineQuery, onHit: OnHit<Bug>): Promise<void>;
+}
+
+export class TimeLimitError extends UsageError {}
+
+/** Runs `work` on a view of the store whose queries are stopped after `ms`, or once `abandoned` aborts. */
+export async function withTimeLimit<T>(
+  store: Store,
+  ms: number,
+  work: (limited: Store) => Promise<T>,
+  abandoned?: AbortSignal,
+): Promise<T> {
+  const control = new AbortController();
+  // Each request to each shard listens to it.
+  setMaxListeners(0, control.signal);
+  const message = `the query took more than ${formatDuration(ms)} and was stopped; narrow it to fewer jobs or days.`;
+  const stop = (): void => control.abort(new TimeLimitError(message));
+  const timer = setTimeout(stop, Math.min(ms, 2 ** 31 - 1));
+  abandoned?.addEventListener('abort', stop);
+  try {
+    return await work(store.until(control.signal));
+  } finally {
+    clearTimeout(timer);
+    abandoned?.removeEventListener('abort', stop);
+  }
 }

@@ -1,5 +1,5 @@
 import { formatCount, plural } from '../../model/words.ts';
-import type { FixCheck } from '../statistics/history.ts';
+import type { FixCheck } from '../statistics.ts';
 import type { CompareOptions, Comparison, RateDifference } from '../triage/compare.ts';
 import { describeChange, describeRate, minuteOf, percent, type TextLine } from '../wording.ts';
 

@@ -1,7 +1,6 @@
 import { formatCount, plural, shorten } from '../../model/words.ts';
-import { clippedLines } from '../search/clip.ts';
+import { clippedLines, type Excerpt, type RunMatch, type SearchResult } from '../search/search.ts';
 import type { SearchQuery } from '../search/query.ts';
-import type { Excerpt, RunMatch, SearchResult } from '../search/search.ts';
 import { describeEstimate, minuteOf, type TextLine } from '../wording.ts';
 
 const SHOWN = { jobs: 10, runsOfJob: 2, runs: 20, bugs: 10 };

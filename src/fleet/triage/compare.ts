@@ -1,23 +1,25 @@
 // Two sets of runs, by test or by cause: what fails more or less often, since when, and whether it is fixed.
-import { compareText } from '../../model/collections.ts';
+import { compareText, groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { days, toIso, type Time } from '../../model/time.ts';
 import { plural } from '../../model/words.ts';
 import { narrow, newestOf } from '../filter.ts';
-import { runKey, type RunOutcome } from '../run.ts';
-import { DEFAULT_FALSE_DISCOVERY_RATE, withQValues } from '../statistics/discoveries.ts';
-import { fisherTwoSided, shareOf, type Rate } from '../statistics/fisher.ts';
+import { hasFailed, runKey, type RunOutcome } from '../run.ts';
 import {
   checkFix,
+  DEFAULT_FALSE_DISCOVERY_RATE,
   findChangePoint,
+  fisherTwoSided,
   FIX_RISK,
+  shareOf,
+  withQValues,
   type ChangePoint,
   type FixCheck,
   type HitSeries,
-} from '../statistics/history.ts';
+  type Rate,
+} from '../statistics.ts';
 import { oldestFirst } from '../store/columns.ts';
-import type { JobTotals, Selection, Store } from '../store/store.ts';
-import { causeSubjects, testSubjects, type SubjectResult } from './subjects.ts';
+import type { Holder, JobTotals, Selection, Store } from '../store/store.ts';
 
 export interface CompareOptions {
   by: 'test' | 'cause';
@@ -64,7 +66,7 @@ interface Side {
   outcomes: RunOutcome[];
 }
 
-/** Fewer failures can show nothing, and would only weaken the correction for the rest. */
+/** A test with fewer failures can show no change, and comparing it would raise the q-values of all the others. */
 const LEAST_FAILURES = 3;
 const MOST_HISTORIES = 50;
 
@@ -105,7 +107,7 @@ export async function compare(store: Store, options: CompareOptions): Promise<Co
     [base.selection, sample.selection],
   );
   for (const difference of traced) {
-    // Between variants or releases, time passes on each side separately.
+    // The sides make one history only if the sample follows the base. For aws against gcp, it is the sample's alone.
     const runs = isSequel(base, sample) ? [...base.outcomes, ...sample.outcomes] : sample.outcomes;
     const results = runs.toSorted(oldestFirst).map((run) => ({ run, result: resultOf(difference.name, run) }));
     addHistory(difference, results, FIX_RISK / tests.length, options.fixedAt);
@@ -198,4 +200,67 @@ async function defaultCut(store: Store, all: JobTotals[], where = ''): Promise<T
     selection.since ?? 0,
   );
   return Math.ceil(Math.max(newest - days(7), (oldest + newest) / 2) / 1000) * 1000;
+}
+
+// What `ci compare` compares: tests or causes. Each kind can count its failures and list them run by run.
+
+/** Of one subject, in one run. `elsewhere`: the run failed for another reason, which may have hidden this one. */
+export type SubjectResult = 'failed' | 'passed' | 'elsewhere' | 'absent';
+
+export interface Subjects {
+  /** The failure rate of each that has one, and that of any other. */
+  rates(selection: Selection, outcomes: RunOutcome[]): Promise<{ byName: Map<string, Rate>; otherwise: Rate }>;
+  results(names: string[], selections: Selection[]): Promise<(name: string, run: RunOutcome) => SubjectResult>;
+}
+
+const causeSubjects: Subjects = {
+  async rates(_, outcomes) {
+    const total = outcomes.length;
+    const explained = outcomes.filter((run) => hasFailed(run) && run.cause);
+    const groups = [...groupBy(explained, ({ cause }) => cause)];
+    return {
+      byName: new Map(groups.map(([name, runs]) => [name, { hits: runs.length, total }])),
+      otherwise: { hits: 0, total },
+    };
+  },
+  async results() {
+    return (name, run) => {
+      if (!hasFailed(run)) return 'passed';
+      return run.cause === name ? 'failed' : 'elsewhere';
+    };
+  },
+};
+
+/** A flake counts as a pass, as in Sippy, unless `flakesFail`. */
+function testSubjects(store: Store, flakesFail: boolean): Subjects {
+  const lists = [
+    ['passedTests', 'passed'],
+    ['flakedTests', flakesFail ? 'failed' : 'passed'],
+    ['failedTests', 'failed'],
+  ] as const;
+  return {
+    async rates(selection) {
+      const byName = new Map<string, Rate>();
+      for (const [list, result] of lists) {
+        for (const [name, runs] of await store.tally(list, selection)) {
+          const { hits, total } = byName.get(name) ?? { hits: 0, total: 0 };
+          byName.set(name, { hits: hits + (result === 'failed' ? runs : 0), total: total + runs });
+        }
+      }
+      return { byName, otherwise: { hits: 0, total: 0 } };
+    },
+    async results(names, selections) {
+      const byName = new Map(names.map((name) => [name, new Map<string, SubjectResult>()]));
+      const note = (run: Holder, result: SubjectResult): void => {
+        const key = runKey(run);
+        for (const name of run.values) byName.get(name)?.set(key, result);
+      };
+      for (const selection of names.length > 0 ? selections : []) {
+        for (const [list, result] of lists) {
+          for (const run of await store.holders(list, selection, names)) note(run, result);
+        }
+      }
+      return (name, run) => byName.get(name)?.get(runKey(run)) ?? 'absent';
+    },
+  };
 }

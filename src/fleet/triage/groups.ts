@@ -1,11 +1,9 @@
 // Which failed runs belong together: by their reason, and where the store has none, by what they print.
 import { createHash } from 'node:crypto';
-import { compareText, distinct, groupBy } from '../../model/collections.ts';
+import { append, compareText, distinct, groupBy, maxBy, type NonEmpty } from '../../model/collections.ts';
 import { runKey, type RunOutcome } from '../run.ts';
-import type { Selection, Store } from '../store/store.ts';
-import { clusterFailures } from './clusters.ts';
-import { groupByReason, REASON_TRAIT } from './reasons.ts';
-import { isNoise, isTestTrait } from './traits.ts';
+import type { Holder, Selection, Store, TraitCount } from '../store/store.ts';
+import { groupByReason, isNoise, isTestTrait, REASON_TRAIT, type FleetSize } from './reasons.ts';
 
 export interface Group<T> {
   id: string;
@@ -100,4 +98,58 @@ async function causesWith(
 
 function idOf(key: string): string {
   return createHash('sha256').update(key).digest('hex').slice(0, 12);
+}
+
+interface Cluster {
+  /** The trait that gathered these runs. */
+  template: string;
+  runs: Holder[];
+}
+
+/**
+ * Groups unexplained failures. The runs with the commonest trait are the first group, the commonest trait among the rest
+ * makes the second, and so on. Messages go before tests, since one test can fail for several reasons.
+ */
+function clusterFailures(runs: Holder[], counts: TraitCount[], fleet: FleetSize): Cluster[] {
+  const telling = new Set(counts.filter((count) => isTelling(count, fleet)).map(({ trait }) => trait));
+  const holders = new Map<string, NonEmpty<Holder>>();
+  for (const run of runs) {
+    for (const trait of run.values) if (telling.has(trait)) append(holders, trait, run);
+  }
+  // A run lists its most telling traits first, so that order settles ties.
+  const place = (trait: string, own: Holder[]): number =>
+    Math.min(...own.slice(0, 20).map(({ values }) => values.indexOf(trait)));
+  const candidates = [...holders]
+    .filter(([, own]) => own.length > 1)
+    .map(([template, own]) => ({ template, runs: own, place: place(template, own) }))
+    .sort((a, b) => a.place - b.place || compareText(a.template, b.template));
+  const taken = new Set<Holder>();
+  return [
+    ...takeGreedily(
+      candidates.filter(({ template }) => !isTestTrait(template)),
+      taken,
+    ),
+    ...takeGreedily(
+      candidates.filter(({ template }) => isTestTrait(template)),
+      taken,
+    ),
+  ];
+}
+
+/** A message that explained failures print too, such as `test suite failed`, does not tell why a run failed. */
+function isTelling(count: TraitCount, fleet: FleetSize): boolean {
+  return !isNoise(count, fleet) && count.unexplained >= 2 * (count.failed - count.unexplained);
+}
+
+function takeGreedily(candidates: Cluster[], taken: Set<Holder>): Cluster[] {
+  const clusters: Cluster[] = [];
+  for (let left = candidates; ;) {
+    left = left
+      .map(({ template, runs }) => ({ template, runs: runs.filter((run) => !taken.has(run)) }))
+      .filter(({ runs }) => runs.length > 1);
+    const largest = maxBy(left, ({ runs }) => runs.length);
+    if (!largest) return clusters;
+    clusters.push(largest);
+    for (const run of largest.runs) taken.add(run);
+  }
 }

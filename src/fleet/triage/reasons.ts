@@ -3,6 +3,8 @@ import { reasonTemplate } from '../../formats/ci/message.ts';
 import { append, distinct, groupBy, type NonEmpty } from '../../model/collections.ts';
 import type { Report } from '../../model/report.ts';
 import type { RunOutcome } from '../run.ts';
+import { fisherGreater, shareOf } from '../statistics.ts';
+import type { TraitCount } from '../store/store.ts';
 
 export type RunReason = Pick<RunOutcome, 'cause' | 'title'>;
 
@@ -41,7 +43,10 @@ export function reasonTraits(report: Report): string[] {
   return titles.slice(0, MOST_REASONS).map(reasonTrait);
 }
 
-/** Groups runs that have a cause or a title. One that is left alone joins a group whose reason it also has. */
+/**
+ * Groups runs by their cause and title. A run that would be alone joins a group whose reason is among its traits: one
+ * that failed tests A and B, and leads with B, joins the runs that lead with A.
+ */
 export function groupByReason<T extends RunReason>(
   runs: readonly T[],
   traitsOf: (run: T) => readonly string[],
@@ -68,4 +73,25 @@ export function groupByReason<T extends RunReason>(
     const titles = distinct(members.map(({ title }) => title));
     return { cause, template, title: titles.length === 1 ? titles[0]! : template, runs: members };
   });
+}
+
+// A trait is something that two failures can share: a failed test, or an error message with its variable parts masked.
+
+export const TEST_TRAIT = 'test: ';
+
+export function isTestTrait(trait: string): boolean {
+  return trait.startsWith(TEST_TRAIT);
+}
+
+export interface FleetSize {
+  failed: number;
+  passed: number;
+}
+
+/** A trait that was also seen to do no harm, as in a passing run, is noise, unless it is far commoner in failed runs. */
+export function isNoise({ failed, harmless }: TraitCount, fleet: FleetSize): boolean {
+  if (harmless === 0) return false;
+  const harmful = { hits: failed, total: Math.max(fleet.failed, failed) };
+  const survived = { hits: harmless, total: Math.max(fleet.passed, harmless) };
+  return shareOf(harmful) < 4 * shareOf(survived) || fisherGreater(harmful, survived) > 0.001;
 }

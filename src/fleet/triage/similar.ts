@@ -1,11 +1,10 @@
-// The runs and bugs nearest to a failure. Where both have a reason, that decides. Else a shared cause outweighs all other evidence together; a message weighs
-// by how rare it is among failures; noise weighs nothing.
+// The runs and bugs nearest to a failure. Where both have a reason, that decides. Otherwise a shared cause counts more
+// than all other evidence together, a shared message counts more the rarer it is among failures, and noise does not count.
 import { compareText, distinct, sumBy } from '../../model/collections.ts';
 import { resolveFilter } from '../filter.ts';
 import { runKey, type Bug, type CiRun, type RunOutcome } from '../run.ts';
 import type { Store, TraitCount } from '../store/store.ts';
-import { REASON_TRAIT, reasonTrait } from './reasons.ts';
-import { isNoise, isTestTrait, type FleetSize } from './traits.ts';
+import { isNoise, isTestTrait, REASON_TRAIT, reasonTrait, type FleetSize } from './reasons.ts';
 
 export interface SoughtFailure {
   cause: string;
@@ -41,7 +40,7 @@ export interface Similar {
 const CAUSE_SHARE = 0.6;
 const REASON_SHARE = 0.7;
 const TEST_WEIGHT = 0.5;
-/** Much of what no other failure has is this run's own detail, which a duplicate would not repeat. */
+/** A message that no other failure has counts little, since it is often a detail that a duplicate would not repeat. */
 const UNSHARED_WEIGHT = 0.1;
 /** A bug report may quote a message with more or less around it; shorter texts would be found in anything. */
 const LEAST_CONTAINED = 30;
@@ -141,7 +140,7 @@ function quotes(a: string, b: string): boolean {
   return a === b || (Math.min(a.length, b.length) >= LEAST_CONTAINED && (a.includes(b) || b.includes(a)));
 }
 
-/** What failures with several different causes print cannot make two of them duplicates. */
+/** The traits that runs with different causes have, such as `connection refused`. Sharing one makes no duplicate. */
 function genericTraits(others: { run: RunOutcome; shared: string[] }[]): Set<string> {
   const firstCause = new Map<string, string>();
   const generic = new Set<string>();

@@ -1,6 +1,5 @@
 import { basename, join } from 'node:path';
-import type { ClusterScenario } from '../scenario.ts';
-import type { Trial, TrialSite } from '../trial.ts';
+import type { ClusterScenario, Trial, TrialSite } from '../scenario.ts';
 import { KUBERNETES_PROGRAMS } from './application/install.ts';
 import { scenarioName } from './faults/fault.ts';
 import { FAULTS } from './faults/index.ts';

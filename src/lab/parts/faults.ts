@@ -1,5 +1,4 @@
-import type { LabDaemon } from './daemon.ts';
-import { words, type Host } from './host.ts';
+import { words, type Host, type LabDaemon } from './host.ts';
 import { linkOf, WORK, type Lab } from './lab.ts';
 import { waitFor } from './wait.ts';
 

@@ -1,3 +1,4 @@
+// What every scenario on daemons is given: a network of hosts, a scratch folder and a certificate.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Program } from '../programs.ts';
@@ -115,4 +116,21 @@ export class Lab {
 /** The bridge's end of a host's link. Linux allows 15 characters. */
 export function linkOf(host: Host): string {
   return `v-${host.name.slice(-13)}`;
+}
+
+export interface Certificate {
+  key: string;
+  /** Self-signed, so it is its own authority. */
+  certificate: string;
+  /** A folder that holds only the certificate. */
+  trustFolder: string;
+}
+
+export async function makeCertificate(lab: Lab, names: string[]): Promise<Certificate> {
+  const trustFolder = `${WORK}/trust`;
+  const [key, certificate] = [`${WORK}/key.pem`, `${trustFolder}/ca.crt`];
+  mkdirSync(trustFolder);
+  await lab.hub.run(words`openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=lab
+    -addext subjectAltName=${names.map((name) => `DNS:${name}`).join(',')} -keyout ${key} -out ${certificate}`);
+  return { key, certificate, trustFolder };
 }

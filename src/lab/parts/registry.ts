@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Program } from '../programs.ts';
 import type { Measurements, Objective } from '../scenario.ts';
-import { makeCertificate } from './certificate.ts';
+import { BUNDLE, makeCertificate, WORK, type Lab } from './lab.ts';
 import { words, type Host } from './host.ts';
-import { BUNDLE, WORK, type Lab } from './lab.ts';
 import { stopwatch, waitFor } from './wait.ts';
 
 export const PULL_PROGRAMS: Program[] = ['docker-registry', 'skopeo', 'nft', 'ping', 'openssl', 'tar'];

@@ -1,10 +1,32 @@
+// Starts faultline again inside new namespaces, and defines what the two processes say to each other.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter } from 'node:path';
 import { createInterface } from 'node:readline';
 import { formatDuration, minutes, seconds } from '../../model/time.ts';
-import { ownNamespaces, UNSHARE_FLAGS, type Ending, type RunRequest, type SandboxMessage } from './protocol.ts';
+import type { LabOptions } from '../parts/lab.ts';
+import type { ScenarioOutcome, Settings } from '../scenario.ts';
+
+export interface RunRequest extends LabOptions {
+  scenario: string;
+  settings: Settings;
+}
+
+/** The bundle travels as text, so that the run needs no writable folder on the host. */
+export type Ending = { files: Record<string, string> } & ({ outcome: ScenarioOutcome } | { failure: string });
+
+/** One to a line on standard output. */
+export type SandboxMessage = { step: string } | Ending;
+
+export const UNSHARE_FLAGS = '--map-root-user --net --mount --uts --ipc --pid --fork --kill-child --mount-proc'.split(
+  ' ',
+);
+
+export function ownNamespaces(): string[] {
+  return ['user', 'net', 'mnt', 'pid'].map((kind) => readlinkSync(`/proc/self/ns/${kind}`));
+}
 
 // Every wait inside has its own limit; this one is for a run that has stopped keeping them.
 const RUN_LIMIT_MS = minutes(30);
@@ -33,8 +55,8 @@ export async function launch(request: RunRequest, { folders, signal, onStep }: L
 
   let ending: Ending | undefined;
   let lastStep = 'entering the namespaces';
-  let complaint = '';
-  child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint += text));
+  let whyEnded = '';
+  child.stderr.setEncoding('utf8').on('data', (text: string) => (whyEnded += text));
   createInterface({ input: child.stdout }).on('line', (line) => {
     const message = parseMessage(line);
     if (message && 'step' in message) onStep((lastStep = message.step));
@@ -46,7 +68,7 @@ export async function launch(request: RunRequest, { folders, signal, onStep }: L
     setTimeout(() => child.kill('SIGKILL'), GRACE_MS).unref();
   };
   const limit = setTimeout(() => {
-    complaint = `no result within ${formatDuration(RUN_LIMIT_MS)}`;
+    whyEnded = `no result within ${formatDuration(RUN_LIMIT_MS)}`;
     stop();
   }, RUN_LIMIT_MS);
   signal.addEventListener('abort', stop);
@@ -56,7 +78,7 @@ export async function launch(request: RunRequest, { folders, signal, onStep }: L
     clearTimeout(limit);
     signal.removeEventListener('abort', stop);
   }
-  return ending ?? { files: {}, failure: `the run ended while ${lastStep}: ${complaint.trim() || 'it was killed'}` };
+  return ending ?? { files: {}, failure: `the run ended while ${lastStep}: ${whyEnded.trim() || 'it was killed'}` };
 }
 
 function parseMessage(line: string): SandboxMessage | undefined {

@@ -2,17 +2,9 @@ import { UsageError } from '../../model/errors.ts';
 import { nearest } from '../../model/words.ts';
 import { CLUSTER_SCENARIOS } from '../kubernetes/scenarios.ts';
 import type { AnyScenario, Scenario } from '../scenario.ts';
-import { etcdPartition } from './etcd-partition.ts';
-import { etcdQuorumLost } from './etcd-quorum-lost.ts';
-import { etcdQuota } from './etcd-quota.ts';
-import { etcdRollingRestart } from './etcd-rolling-restart.ts';
-import { etcdSlowDisk } from './etcd-slow-disk.ts';
-import { ovnPortBinding } from './ovn-port-binding.ts';
-import { ovnServiceFlows } from './ovn-service-flows.ts';
-import { ovsdbDnsLate } from './ovsdb-dns-late.ts';
-import { ovsdbNoQuorum } from './ovsdb-no-quorum.ts';
-import { pullBlackhole } from './pull-blackhole.ts';
-import { pullMtu } from './pull-mtu.ts';
+import { etcdPartition, etcdQuorumLost, etcdQuota, etcdRollingRestart, etcdSlowDisk } from './etcd.ts';
+import { ovnPortBinding, ovnServiceFlows, ovsdbDnsLate, ovsdbNoQuorum } from './ovn.ts';
+import { pullBlackhole, pullMtu } from './pull.ts';
 
 export const DAEMON_SCENARIOS: Scenario[] = [
   ovsdbDnsLate,

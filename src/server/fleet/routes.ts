@@ -1,8 +1,7 @@
 import { Hono, type Context } from 'hono';
 import { applyChartDefaults, parseQuery, pastedQuery } from '../../fleet/search/query.ts';
 import { search } from '../../fleet/search/search.ts';
-import { StoreError, type Store } from '../../fleet/store/store.ts';
-import { TimeLimitError, withTimeLimit } from '../../fleet/time-limit.ts';
+import { StoreError, TimeLimitError, withTimeLimit, type Store } from '../../fleet/store/store.ts';
 import { findCauses, runsOfGroup } from '../../fleet/triage/causes.ts';
 import { sumBy } from '../../model/collections.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';

@@ -1,10 +1,13 @@
+// A LogQL query's result.
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { writerOf, type QueryResult } from '../../../src/logs/logql/result.ts';
+import { writerOf, type QueryResult, type ResultSeries } from '../../../src/logs/logql/result.ts';
+import { distinct, maxBy } from '../../../src/model/collections.ts';
 import { formatCount, plural, printable } from '../../../src/model/words.ts';
-import { leftHere } from '../navigation.ts';
+import { leftHere, useFirst } from '../state.ts';
+import { More } from '../parts.tsx';
+import { padded, placeIn, ticksIn } from '../timeline/model.ts';
 import { fileLink, useAnswer, withParameters } from './api.ts';
-import { SeriesChart } from './series.tsx';
 
 type Changes = Record<string, string | number | undefined>;
 
@@ -78,7 +81,7 @@ function Lines({ result, place }: { result: LinesResult; place: URLSearchParams 
   );
 }
 
-/** By time where that moves on, since that costs the server least; else by counting lines. */
+/** Pages by time, which costs the server least. Where all the lines of a page have one time, it skips lines instead. */
 function nextPage({ lines, skipped = 0 }: LinesResult, fromEnd: boolean): Changes {
   const [first, last] = [lines[0]?.time, lines.at(-1)?.time];
   if (!first || !last || first === last || skipped > 0) return { skip: skipped + lines.length };
@@ -92,4 +95,78 @@ function marked(text: string, sought: string[]): (string | JSX.Element)[] {
   const literals = sought.map((each) => each.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   const parts = text.split(new RegExp(`(${literals.join('|')})`, 'i'));
   return parts.map((part, index) => (index % 2 === 1 ? <mark key={index}>{part}</mark> : part));
+}
+
+// A metric query's result: a row of bars for each series, on one clock and one scale.
+
+const MOST_TICKS = 7;
+
+type Point = ResultSeries['points'][number];
+
+const peakOf = ({ points }: ResultSeries): number => maxBy(points, ({ value }) => value)?.value ?? 0;
+const valueText = (value: number): string => formatCount(Number(value.toPrecision(6)));
+// A point whose log gives no year has only `timeText`. Any year will do for drawing it.
+const timeOf = ({ time, timeText }: Point): number => Date.parse(time ?? `2000 ${timeText} UTC`);
+
+function SeriesChart({ series, stepMs }: { series: ResultSeries[]; stepMs: number }): JSX.Element {
+  const { shown, ...more } = useFirst(
+    series.toSorted((a, b) => peakOf(b) - peakOf(a)),
+    30,
+  );
+  const points = series.flatMap((each) => each.points).sort((a, b) => timeOf(a) - timeOf(b));
+  // A value counts the lines of the step before its time.
+  const [first = 0, last = 0] = [points[0], points.at(-1)].map((point) => point && timeOf(point));
+  const view = padded({ from: first - stepMs, to: last });
+  const shareOf = (ms: number): number => ms / (view.to - view.from);
+  const top = (shown[0] && peakOf(shown[0])) || 1;
+  return (
+    <div class="card log-card">
+      <div class="toolbar">
+        <span role="status">{plural(series.length, 'series', 'series')}</span>
+        <span>{distinct([points[0]?.timeText, points.at(-1)?.timeText]).join(' to ')}</span>
+      </div>
+      <div class="log-lines" tabIndex={0} role="group" aria-label="Series">
+        {shown.map((each, index) => (
+          <div key={index} class="series">
+            <code>
+              {printable(
+                Object.entries(each.labels)
+                  .map(([name, value]) => `${name}=${value}`)
+                  .join(' ') || 'all',
+              )}
+            </code>
+            <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
+              {each.points.map((point) => {
+                const height = Math.max(point.value / top, 0.03) || 0;
+                return (
+                  <rect
+                    key={timeOf(point)}
+                    x={shareOf(timeOf(point) - stepMs - view.from)}
+                    y={1 - height}
+                    width={shareOf(stepMs) * 0.85}
+                    height={height}
+                  >
+                    <title>{`${point.timeText}: ${valueText(point.value ?? NaN)}`}</title>
+                  </rect>
+                );
+              })}
+            </svg>
+            <span>peak {valueText(peakOf(each))}</span>
+          </div>
+        ))}
+        <More {...more} />
+        {points.length > 0 && (
+          <div class="series-axis" aria-hidden="true">
+            <div>
+              {ticksIn(view, MOST_TICKS).map(({ time, label }) => (
+                <span key={time} style={{ left: placeIn(view, { from: time, to: time }).left }}>
+                  {label}
+                </span>
+              ))}
+            </div>
+          </div>
+        )}
+      </div>
+    </div>
+  );
 }

@@ -41,8 +41,7 @@ import type {
   Store,
   TraitCount,
 } from '../store.ts';
-import { DAY, prepare } from './schema.ts';
-import { connect, type Shard, type ShardedCluster } from './shards.ts';
+import { connect, DAY, prepare, type Shard, type ShardedCluster } from './shards.ts';
 import { among, conditionOf, grepSql, literal } from './sql.ts';
 
 export async function openClickHouse(location: string, create: boolean): Promise<Store> {

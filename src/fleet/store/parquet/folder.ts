@@ -57,7 +57,7 @@ export function writeManifest(folder: string, manifest: StoreManifest): void {
   renameSync(draft, join(folder, 'manifest.json'));
 }
 
-/** A file must be on the disk before the manifest names it, or a power cut could leave the name alone. */
+/** A file must be on the disk before the manifest names it, or a power cut could leave the name without the file. */
 export function flush(path: string): void {
   const file = openSync(path, 'r+');
   try {

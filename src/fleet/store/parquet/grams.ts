@@ -35,7 +35,7 @@ export function buildGrams(texts: string[]): Uint8Array {
   return shrunk(bits);
 }
 
-/** Lays one half over the other for as long as most bits stay clear. */
+/** Halves the filter, by OR-ing its two halves, for as long as most bits stay clear. */
 function shrunk(bits: Uint8Array): Uint8Array {
   if (bits.length <= SMALLEST_BYTES) return bits;
   const half = bits.slice(0, bits.length / 2);

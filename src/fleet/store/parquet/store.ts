@@ -36,10 +36,18 @@ import {
   type Store,
   type TraitCount,
 } from '../store.ts';
-import { openDatabase, type DuckConnection, type DuckDatabase, type SqlParameters } from './duckdb.ts';
+import {
+  among,
+  conditionOf,
+  grepSql,
+  openDatabase,
+  parquetFiles,
+  type DuckConnection,
+  type DuckDatabase,
+  type SqlParameters,
+} from './duckdb.ts';
 import { cataloguePaths, gramsPath, parquetPath, PARTS, readManifest, type StoreManifest } from './folder.ts';
 import { mayHold } from './grams.ts';
-import { among, conditionOf, grepSql, parquetFiles } from './sql.ts';
 import type { StoreWriter } from './writer.ts';
 
 export async function openParquet(folder: string, create: boolean): Promise<Store> {

@@ -1,10 +1,11 @@
 // Every change to a Parquet store. Each runs under the lock, writes new files, and commits by replacing the manifest.
-import { randomBytes } from 'node:crypto';
-import { linkSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { randomBytes, randomUUID } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sumBy } from '../../../model/collections.ts';
 import { messageOf, UsageError } from '../../../model/errors.ts';
-import type { Time } from '../../../model/time.ts';
+import { formatDuration, minutes, type Time } from '../../../model/time.ts';
 import { runKey, type BugRecord, type RunRecord } from '../../run.ts';
 import {
   BUG_COLUMNS,
@@ -17,7 +18,7 @@ import {
   type StoredRow,
 } from '../columns.ts';
 import { STORE_FORMAT } from '../store.ts';
-import type { DuckConnection, DuckDatabase, SqlParameters } from './duckdb.ts';
+import { among, parquetFiles, quoted, type DuckConnection, type DuckDatabase, type SqlParameters } from './duckdb.ts';
 import {
   cataloguePaths,
   flush,
@@ -30,8 +31,6 @@ import {
   type StorePart,
 } from './folder.ts';
 import { buildGrams } from './grams.ts';
-import { withLock } from './lock.ts';
-import { among, parquetFiles, quoted } from './sql.ts';
 
 /** A catalogue file of this many runs is not merged again. */
 const FULL_CATALOGUE_RUNS = 8192;
@@ -220,7 +219,7 @@ export class StoreWriter {
 
   private async copy(part: StorePart, name: string, query: string, parameters?: SqlParameters): Promise<void> {
     const target = quoted(this.pending(parquetPath(this.folder, part, name)));
-    // In order, a merged file would keep the tiny row groups of its sources, and be slow to open.
+    // With PRESERVE_ORDER, a merged file would keep the tiny row groups of its sources, and be slow to open.
     const options = 'FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 6, ROW_GROUP_SIZE 2048, PRESERVE_ORDER false';
     await this.connection.execute(`COPY (${query}) TO ${target} (${options})`, parameters);
   }
@@ -228,4 +227,55 @@ export class StoreWriter {
 
 function countRuns(files: StoreManifest['catalogue']): number {
   return sumBy(files, ({ runs }) => runs);
+}
+
+// Node cannot lock files, but DuckDB locks any database that it attaches. The kernel holds that lock, so a writer
+// that is killed leaves none behind.
+
+const PATIENCE_MS = minutes(10);
+
+// The kernel's lock is per process, so writers within one take turns here.
+let queue: Promise<unknown> = Promise.resolve();
+
+function withLock<T>(connection: DuckConnection, folder: string, work: () => Promise<T>): Promise<T> {
+  const turn = queue.then(async () => {
+    await acquire(connection, join(folder, 'lock'));
+    try {
+      return await work();
+    } finally {
+      await connection.execute('DETACH writer_lock');
+    }
+  });
+  queue = turn.catch(() => {});
+  return turn;
+}
+
+async function acquire(connection: DuckConnection, path: string): Promise<void> {
+  if (!existsSync(path)) await create(connection, path);
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      await connection.execute(`ATTACH ${quoted(path)} AS writer_lock (TYPE duckdb)`);
+      return;
+    } catch (error) {
+      if (!/set lock|another process|already open/i.test(messageOf(error))) throw error;
+      if (Date.now() > deadline)
+        throw new UsageError(`another writer has held ${path} for ${formatDuration(PATIENCE_MS)}.`);
+      await sleep(25);
+    }
+  }
+}
+
+/** Under another name first, since a half-written database could never be attached again. */
+async function create(connection: DuckConnection, path: string): Promise<void> {
+  const draft = `${path}.${randomUUID()}`;
+  try {
+    await connection.execute(`ATTACH ${quoted(draft)} AS draft_lock (TYPE duckdb)`);
+    await connection.execute('DETACH draft_lock');
+    linkSync(draft, path);
+  } catch (error) {
+    if (!existsSync(path)) throw error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

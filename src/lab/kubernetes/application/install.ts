@@ -91,7 +91,7 @@ function migration(shape: Shape): Manifest {
   return manifest({ kind: 'Job', name: 'migrate', namespace: shape.namespace }, { spec });
 }
 
-/** Something untidy that hurts nobody. The two that are part of a pod are in its manifest. */
+/** Adds a latent defect, such as a Service without pods. `optional-config` and `telemetry` are in the pods' manifests. */
 async function addStandingDefect({ api }: LabCluster, shape: Shape, defect: StandingDefect): Promise<void> {
   const { namespace, labelKey } = shape;
   const create = (kind: string, name: string, spec: LooseFields): Promise<void> =>

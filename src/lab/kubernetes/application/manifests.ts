@@ -194,7 +194,7 @@ function environment(shape: Shape, workload: Workload): LooseFields[] {
   if (isService(workload)) {
     values.PORT = port;
     values.REGION = { configMapKeyRef: { name: SETTINGS, key: 'region' } };
-    // A caller outwaits those that it calls, so each failure is first logged where it happens.
+    // A caller's time-out is longer than that of what it calls, so each failure is first logged where it happens.
     values.TIMEOUT_SECONDS = role === 'front' ? 10 : 4 + 3 * Number(runtime === 'node');
     if (traits.includes('json-logs') && runtime !== 'java') values.LOG_FORMAT = 'json';
     if (traits.includes('needs-stores') && calledBy(shape, workload).some(isStore)) values.REQUIRE_STORES = 'true';

@@ -1,7 +1,9 @@
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+// A machine made of namespaces and cgroups, and whether this system can run a kubelet in one.
+import { spawn, spawnSync, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
+import { basename, delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { messageOf } from '../../../model/errors.ts';
 import { shellArgument, shorten } from '../../../model/words.ts';
 import { Host, words, type Command } from '../../parts/host.ts';
 import type { waitFor } from '../../parts/wait.ts';
@@ -113,11 +115,11 @@ export class Machine {
     this.keeper = spawn(site.pathOf('bash'), args, { env: this.environment(), detached: true });
     this.closed = new Promise((done) => this.keeper.on('close', done));
 
-    let complaint = '';
-    this.keeper.stderr.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-400)));
+    let stderr = '';
+    this.keeper.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-400)));
     this.keeper.stdin.on('error', () => undefined);
     this.keeper.on('error', site.onDeath);
-    this.keeper.on('close', () => site.onDeath(new Error(`${name} ended: ${complaint.trim() || 'it was stopped'}`)));
+    this.keeper.on('close', () => site.onDeath(new Error(`${name} ended: ${stderr.trim() || 'it was stopped'}`)));
     createInterface({ input: this.keeper.stdout }).on('line', (line) => this.hear(line));
   }
 
@@ -199,4 +201,38 @@ export class Machine {
       KUBECONFIG: `${SHARED}/admin.conf`,
     };
   }
+}
+
+const TRIAL = [
+  ['mount --types sysfs sysfs /sys', 'mount a sysfs of its own'],
+  ['ip link add br0 type bridge', 'make a bridge'],
+  [
+    'test -e /proc/sys/net/bridge/bridge-nf-call-iptables',
+    'filter bridged packets, which needs the br_netfilter module',
+  ],
+];
+
+/** Why this Linux system cannot run Kubernetes nodes, and the way out. Null if it can. */
+export function whyNoNodes(folders: string[]): string | null {
+  if (process.getuid?.() !== 0) return 'a kubelet needs root. Run the lab with sudo.';
+  const cgroups = ownCgroups();
+  if (!cgroups.some((folder) => folder.startsWith('/sys/fs/cgroup/memory'))) {
+    return 'the lab confines a kubelet with cgroup v1, which this system does not mount. Use a virtual machine booted with systemd.unified_cgroup_hierarchy=0.';
+  }
+  try {
+    for (const folder of cgroups) accessSync(folder, constants.W_OK);
+  } catch (error) {
+    return `the lab cannot make cgroups (${messageOf(error)}). A container must be privileged.`;
+  }
+  if (!/\boverlay$/m.test(readFileSync('/proc/filesystems', 'utf8')))
+    return 'containerd needs overlayfs. Run `modprobe overlay`.';
+
+  const script = TRIAL.map(([command, what]) => `${command} || { echo 'it cannot ${what}' >&2; exit 1; }`).join('\n');
+  const trial = spawnSync('unshare', ['--net', '--mount', '--pid', '--cgroup', '--fork', '/bin/sh', '-c', script], {
+    env: { PATH: folders.join(delimiter) },
+    encoding: 'utf8',
+    timeout: 60_000,
+  });
+  if (trial.status === 0) return null;
+  return `a trial node failed (${shorten(trial.error?.message ?? trial.stderr, 200)}). A container must be privileged.`;
 }

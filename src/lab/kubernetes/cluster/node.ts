@@ -8,7 +8,8 @@ import { BORROWED_FOLDER, PAUSE_IMAGE, REGISTRIES } from './registry.ts';
 export const CNI_CONFIG = '/run/cni/net.d/10-bridge.conflist';
 const SOCKET = '/run/containerd/containerd.sock';
 
-// kubelet sets these for the whole kernel unless they have its values already, so it is shown files that do.
+// The kubelet would set these for the whole machine unless it read these values, so files that hold them are mounted
+// over /proc/sys.
 const KERNEL_SETTINGS = {
   'vm/overcommit_memory': 1,
   'vm/panic_on_oom': 0,

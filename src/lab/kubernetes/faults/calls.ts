@@ -3,8 +3,7 @@ import { calledBy, callersOf, isService, isStore, withRole, type Shape, type Wor
 import { CONTROL_ADDRESS } from '../cluster/addresses.ts';
 import type { LooseFields } from '../cluster/api.ts';
 import { fault, podFault, variableOf, type Fault } from './fault.ts';
-import type { FaultStage } from './stage.ts';
-import type { HarmCheck } from './watch.ts';
+import type { FaultStage, HarmCheck } from './stage.ts';
 
 const isCalled = (workload: Workload): boolean => isService(workload) || isStore(workload);
 const CALLER = { suits: (workload: Workload) => isService(workload) && workload.calls.length > 0 };

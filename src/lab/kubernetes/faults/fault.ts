@@ -1,7 +1,6 @@
 import { isService, type Shape, type Workload } from '../application/shape.ts';
 import type { LooseFields, Ref } from '../cluster/api.ts';
-import type { FaultStage } from './stage.ts';
-import type { HarmCheck } from './watch.ts';
+import type { FaultStage, HarmCheck } from './stage.ts';
 
 export interface Injected {
   /** What was done, for a person who reads a miss. */

@@ -89,7 +89,7 @@ async function delay(stage: FaultStage, node: Machine, sources: string[], millis
   for (const source of sources) await intercept(stage, node, source, '--jump NFQUEUE --queue-bypass');
 }
 
-/** Hits what a node's pods send. The node runs two services or more, or its fault would be that of one. */
+/** Hits what a node's pods send. The node must run two services or more: with one, it would look like that service's fault. */
 function podNetworkFault(
   type: string,
   name: string,

@@ -4,12 +4,12 @@ import { withRole, type Shape } from '../application/shape.ts';
 import type { LabCluster } from '../cluster/cluster.ts';
 
 export const USUAL_REQUESTS_A_SECOND = 3;
-// Each may hold three of PostgreSQL's twenty connections. The bound also keeps a queue from growing into time-outs.
+// A request may hold three of PostgreSQL's twenty connections. The bound also keeps a queue from growing into time-outs.
 const MOST_AT_ONCE = 3;
 const DRIFT_SECONDS = 7;
 const RECENT_SECONDS = 10;
 
-/** Sends requests to the gateway, and times them. It owes nothing to Prometheus or to the services' own figures. */
+/** Sends requests to the gateway, and times them. It uses neither Prometheus nor the services' own figures. */
 export class Load {
   /** The rate drifts around this by a quarter. */
   requestsASecond = USUAL_REQUESTS_A_SECOND;

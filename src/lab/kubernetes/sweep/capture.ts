@@ -7,8 +7,7 @@ import { words } from '../../parts/host.ts';
 import type { Random } from '../../parts/random.ts';
 import type { LooseFields, Manifest } from '../cluster/api.ts';
 import type { LabCluster } from '../cluster/cluster.ts';
-import { dashboardCsv, openMetrics } from '../metrics/exports.ts';
-import { PROMETHEUS_URL, type ClusterPrometheus } from '../metrics/prometheus.ts';
+import { dashboardCsv, openMetrics, PROMETHEUS_URL, type ClusterPrometheus } from '../metrics/prometheus.ts';
 import { DASHBOARD_FILE, FORMS } from './truth.ts';
 
 const NOT_IN_DUMP =

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '../../../model/errors.ts';
 import { Random } from '../../parts/random.ts';
 import { pause, stopwatch } from '../../parts/wait.ts';
-import type { TrialSite } from '../../trial.ts';
+import type { TrialSite } from '../../scenario.ts';
 import { imageOf, TAGS } from '../application/images.ts';
 import { installApplication, nodeNames } from '../application/install.ts';
 import { workloadRef } from '../application/manifests.ts';
@@ -11,8 +11,7 @@ import type { Shape, Workload } from '../application/shape.ts';
 import { LabCluster, LONG_WAIT_SECONDS } from '../cluster/cluster.ts';
 import { bringUp } from '../cluster/start.ts';
 import { scenarioName, type Injected } from '../faults/fault.ts';
-import { FaultStage } from '../faults/stage.ts';
-import { Watch } from '../faults/watch.ts';
+import { FaultStage, Watch } from '../faults/stage.ts';
 import { changeLoad, HOUSEKEEPING_SECONDS, MONITORED_SECONDS, recordBaseline } from '../metrics/monitoring.ts';
 import { capture } from './capture.ts';
 import type { SweepPlan, SweepStep } from './plan.ts';
@@ -127,7 +126,7 @@ class Session {
       harms.push(harm);
     }
     const absence = async (): Promise<string | undefined> => {
-      if (faults.length === 0) return stage.load.slowness() ?? stage.watch.ailment(2 * LASTING_SECONDS);
+      if (faults.length === 0) return stage.load.slowness() ?? stage.watch.firstHarm(2 * LASTING_SECONDS);
       const shown = await Promise.all(harms.map((harm) => harm()));
       const unseen = faults[shown.indexOf(false)];
       if (unseen) return `no harm to ${unseen.victim} was seen (${unseen.description})`;
@@ -139,9 +138,9 @@ class Session {
     const elapsed = stopwatch();
     this.unfinished = folder;
     await capture(this.cluster, shape.namespace, stage.random, folder, step.monitored ? stage.prometheus : undefined);
-    // A truth that did not hold throughout would score the analyser against chance.
+    // A capture is kept only if its harm, or a control's health, still holds now. Otherwise truth.json could be wrong.
     if (faults.length > 0) await this.until(absence, 0, 30);
-    else await this.until(() => stage.watch.ailment(Math.ceil(elapsed())), 0, 0);
+    else await this.until(() => stage.watch.firstHarm(Math.ceil(elapsed())), 0, 0);
     await writeTruth(folder, {
       schemaVersion: 1,
       seed: this.plan.seed,
@@ -164,7 +163,7 @@ class Session {
 
   private awaitHealth(): Promise<void> {
     const watch = new Watch(this.cluster.api, this.shape);
-    return this.until(() => watch.ailment(6), 0);
+    return this.until(() => watch.firstHarm(6), 0);
   }
 
   /** Waits until `obstacle` has found none for `lastingSeconds`. */

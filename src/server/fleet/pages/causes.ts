@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import type { RunOutcome } from '../../../fleet/run.ts';
-import { shareOf } from '../../../fleet/statistics/fisher.ts';
+import { shareOf } from '../../../fleet/statistics.ts';
 import type { Causes, FailureGroup } from '../../../fleet/triage/causes.ts';
 import type { Group } from '../../../fleet/triage/groups.ts';
 import {

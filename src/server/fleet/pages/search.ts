@@ -1,10 +1,16 @@
 import { html } from 'hono/html';
 import { hasFailed } from '../../../fleet/run.ts';
-import { clippedLines, matchIn } from '../../../fleet/search/clip.ts';
+import {
+  clippedLines,
+  matchIn,
+  type BugMatch,
+  type Excerpt,
+  type JobMatches,
+  type RunMatch,
+  type SearchResult,
+} from '../../../fleet/search/search.ts';
 import { DEFAULT_TYPE, SEARCH_TYPES, type SearchQuery } from '../../../fleet/search/query.ts';
-import type { BugMatch, Excerpt, JobMatches, RunMatch, SearchResult } from '../../../fleet/search/search.ts';
-import { shareOf } from '../../../fleet/statistics/fisher.ts';
-import type { Estimate } from '../../../fleet/statistics/interval.ts';
+import { shareOf, type Estimate } from '../../../fleet/statistics.ts';
 import type { JobTotals } from '../../../fleet/store/store.ts';
 import { newestOf } from '../../../fleet/filter.ts';
 import { describeEstimate, describeRate, minuteOf } from '../../../fleet/wording.ts';

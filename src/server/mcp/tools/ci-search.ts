@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { parseQuery, SEARCH_TYPES } from '../../../fleet/search/query.ts';
 import { search, type BugMatch, type RunMatch } from '../../../fleet/search/search.ts';
-import type { Store } from '../../../fleet/store/store.ts';
-import { withTimeLimit } from '../../../fleet/time-limit.ts';
+import { withTimeLimit, type Store } from '../../../fleet/store/store.ts';
 import { minutes, toIso } from '../../../model/time.ts';
 import { bounded, pageOf, pagingInput, pagingOutput } from '../page.ts';
 import { word } from '../schemas.ts';
