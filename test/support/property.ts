@@ -60,7 +60,7 @@ export function slipsIn(value: unknown, path = ''): string[] {
  * not crash or give a result with slips in it.
  */
 export async function expectToBearDamage(samples: string[], read: (text: string) => unknown, count = 200) {
-  for (const sample of samples) expect(await read(sample), sample).not.toBeUndefined();
+  for (const sample of samples) expect([sample, await read(sample)]).not.toContain(undefined);
   const property = fc.asyncProperty(damaged(...samples), async (text) => {
     let result;
     try {
