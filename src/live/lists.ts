@@ -1,12 +1,13 @@
 // Reads lists page by page, and stores their objects without credentials.
 import { VALIDITY_ANNOTATION, validityOf } from '../kube/certificate.ts';
+import { listPath, resourceId } from '../kube/kinds.ts';
 import { distinct } from '../model/collections.ts';
 import { UsageError } from '../model/errors.ts';
 import { arrayAt, isObject, objectAt, stringAt, type Json, type JsonObject } from '../model/json.ts';
 import { nearest } from '../model/words.ts';
 import { credentialFilter } from '../redact/parsed-objects.ts';
 import { ApiFailure, attempt, inTurns, type Api, type RequestQuery } from './api.ts';
-import { idOf, needsManagers, pathOf, type ServedResource } from './resources.ts';
+import { needsManagers, type ServedResource } from './resources.ts';
 import type { CollectionWriter, PathInCollection } from './store.ts';
 
 interface List {
@@ -46,7 +47,7 @@ export async function chooseNamespaces(
 }
 
 async function mayListPods(api: Api, namespace?: string): Promise<boolean> {
-  const answer = await attempt(api.get(pathOf(PODS, namespace), { limit: 1 }));
+  const answer = await attempt(api.get(listPath(PODS, namespace), { limit: 1 }));
   return !(answer instanceof ApiFailure && answer.kind === 'forbidden');
 }
 
@@ -91,7 +92,7 @@ export class ListReader {
     let failure: ApiFailure | undefined;
     for (let next: string | undefined = ''; next !== undefined;) {
       const query: RequestQuery = { ...queryFor(resource), continue: next || undefined };
-      const page = await attempt(this.api.json(pathOf(resource, namespace), query));
+      const page = await attempt(this.api.json(listPath(resource, namespace), query));
       if (page instanceof ApiFailure) {
         failure = page;
         break;
@@ -109,17 +110,17 @@ export class ListReader {
     // A kind whose definition was deleted a moment ago has no objects.
     if (!failure || failure.kind === 'not-found') return this.store.move(part, ['lists', ...name]);
     if (count === 0) this.store.remove(part);
-    const what = `${count > 0 ? 'some ' : ''}${idOf(resource)}${namespace ? ` in ${namespace}` : ''}`;
-    this.store.missed(what, failure, failure.kind !== 'forbidden' || idOf(resource) === 'pods');
+    const what = `${count > 0 ? 'some ' : ''}${resourceId(resource)}${namespace ? ` in ${namespace}` : ''}`;
+    this.store.missed(what, failure, failure.kind !== 'forbidden' || resourceId(resource) === 'pods');
   }
 
   private stored(item: JsonObject, resource: ServedResource): Json {
     const { apiVersion, kind } = resource;
     const metadata = objectAt(item, 'metadata');
     if (!needsManagers(resource)) metadata.managedFields = undefined;
-    if (idOf(resource) === 'configmaps') shortenValues(item);
+    if (resourceId(resource) === 'configmaps') shortenValues(item);
     const stored = this.withoutCredentials({ apiVersion, kind, ...item });
-    const validity = idOf(resource) === 'secrets' && validityOf(item);
+    const validity = resourceId(resource) === 'secrets' && validityOf(item);
     if (validity) {
       const dates = [validity.from, validity.to].map((time) => new Date(time).toISOString()).join('/');
       const own = objectAt(stored, 'metadata');
@@ -131,8 +132,9 @@ export class ListReader {
 
 function queryFor(resource: ServedResource): RequestQuery {
   // Helm keeps each revision of each release in a Secret, which nothing else refers to.
-  if (idOf(resource) === 'secrets') return { limit: PAGE_OF_LARGE_OBJECTS, fieldSelector: 'type!=helm.sh/release.v1' };
-  return { limit: idOf(resource) === 'configmaps' ? PAGE_OF_LARGE_OBJECTS : PAGE };
+  if (resourceId(resource) === 'secrets')
+    return { limit: PAGE_OF_LARGE_OBJECTS, fieldSelector: 'type!=helm.sh/release.v1' };
+  return { limit: resourceId(resource) === 'configmaps' ? PAGE_OF_LARGE_OBJECTS : PAGE };
 }
 
 /** Keeps every key, but not dashboards, certificate bundles and key stores. */

@@ -1,21 +1,16 @@
 // Which resources are collected, where a cluster serves them, and the rights that reading them needs.
 import { SUBSYSTEMS } from '../knowledge/index.ts';
+import { apiRoot, resourceId, type ApiResource } from '../kube/kinds.ts';
 import { compareText, distinct, groupBy } from '../model/collections.ts';
 import { arrayAt, stringAt, valueAt, type Json } from '../model/json.ts';
 import { PREFLIGHT_READS } from '../preflight/reads.ts';
 import { ApiFailure, attempt, inTurns, type Api } from './api.ts';
 import type { CollectionWriter } from './store.ts';
 
-export interface ResourceName {
-  /** Empty for the core group. */
-  group: string;
-  plural: string;
-}
+export type ResourceName = Pick<ApiResource, 'group' | 'plural'>;
 
-export interface ServedResource extends ResourceName {
+export interface ServedResource extends Pick<ApiResource, 'group' | 'plural' | 'kind' | 'namespaced'> {
   apiVersion: string;
-  kind: string;
-  namespaced: boolean;
 }
 
 // What people look up in an archive with `get`, whether or not a diagnosis reads it.
@@ -56,27 +51,12 @@ const WANTED: readonly ResourceName[] = distinct([...USUAL, ...PREFLIGHT_READS])
   .filter((id) => id !== SERVED_TWICE)
   .map((id) => ({ plural: id.split('.')[0]!, group: id.split('.').slice(1).join('.') }));
 
-export function idOf({ plural, group }: ResourceName): string {
-  return group ? `${plural}.${group}` : plural;
-}
-
 export function isOnlyForPreflight(resource: ResourceName): boolean {
-  return PREFLIGHT_READS.includes(idOf(resource)) && !USUAL.has(idOf(resource));
+  return PREFLIGHT_READS.includes(resourceId(resource)) && !USUAL.has(resourceId(resource));
 }
 
 export function needsManagers(resource: ResourceName): boolean {
-  return WITH_MANAGERS.has(idOf(resource)) || WITH_MANAGERS.has(`*.${resource.group}`);
-}
-
-export function pathOf(
-  { apiVersion, plural }: Pick<ServedResource, 'apiVersion' | 'plural'>,
-  namespace?: string,
-): string {
-  return `${rootOf(apiVersion)}${namespace ? `/namespaces/${encodeURIComponent(namespace)}` : ''}/${plural}`;
-}
-
-function rootOf(apiVersion: string): string {
-  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}`;
+  return WITH_MANAGERS.has(resourceId(resource)) || WITH_MANAGERS.has(`*.${resource.group}`);
 }
 
 /** Those of the wanted resources that the cluster serves, each in the version that it prefers. */
@@ -96,12 +76,12 @@ export async function discover(api: Api, store: CollectionWriter): Promise<Serve
   await inTurns([...versionsByGroup], async ([group, versions]) => {
     const wanted = WANTED.filter((each) => each.group === group);
     for (const apiVersion of versions) {
-      if (wanted.every((each) => served.has(idOf(each)))) return;
-      const answer = await attempt(api.json(rootOf(apiVersion)));
+      if (wanted.every((each) => served.has(resourceId(each)))) return;
+      const answer = await attempt(api.json(apiRoot(apiVersion)));
       if (answer instanceof ApiFailure) return store.missed(`the API ${apiVersion}`, answer, true);
       for (const resource of listableIn(answer, group, apiVersion)) {
         const isWanted = wanted.some(({ plural }) => plural === '*' || plural === resource.plural);
-        if (isWanted && !served.has(idOf(resource))) served.set(idOf(resource), resource);
+        if (isWanted && !served.has(resourceId(resource))) served.set(resourceId(resource), resource);
       }
     }
   });
@@ -122,7 +102,7 @@ function listableIn(answer: Json, group: string, apiVersion: string): ServedReso
 }
 
 export function clusterRoles(): string {
-  const listed = WANTED.filter((resource) => idOf(resource) !== 'secrets');
+  const listed = WANTED.filter((resource) => resourceId(resource) !== 'secrets');
   const rules = [...groupBy(listed, ({ group }) => group)]
     .sort(([a], [b]) => compareText(a, b))
     .map(([group, all]) => rule(group, all.map(({ plural }) => plural).sort(), 'list'));

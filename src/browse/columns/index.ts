@@ -1,7 +1,6 @@
+import { resourceId, splitApiVersion, type ApiResource } from '../../kube/kinds.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { textAt } from '../fields.ts';
-import { mayBeCustom } from '../kinds/built-in.ts';
-import { resourceId, splitApiVersion, type ApiResource } from '../kinds/resource.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { CLUSTER_COLUMNS, CREATED_AT_COLUMNS } from './cluster.ts';
 import type { Column } from './column.ts';
@@ -35,4 +34,9 @@ export function columnsOf(bundle: Bundle, resource: ApiResource, objects: JsonOb
   if (!definition) return usualColumns(id);
   const version = splitApiVersion(textAt(objects[0], 'apiVersion')).version || resource.version;
   return declaredColumns(definition, version, (reason) => bundle.warn({ file: id, reason }));
+}
+
+/** Whether a CustomResourceDefinition can define this kind; Kubernetes' own groups have none. */
+function mayBeCustom({ group }: ApiResource): boolean {
+  return group.includes('.');
 }

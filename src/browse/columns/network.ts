@@ -1,7 +1,7 @@
+import { formatSelector } from '../../kube/selector.ts';
 import { distinct } from '../../model/collections.ts';
 import { valueAt, type JsonObject } from '../../model/json.ts';
 import { joinOrNone, NONE, objectsAt, pairsAt, textAt, textsAt } from '../fields.ts';
-import { formatSelector } from '../select/labels.ts';
 import { AGE, column, firstFew, NAME, optionalColumn, textColumn, wide, type ColumnSets } from './column.ts';
 
 function loadBalancerAddresses(object: JsonObject): string[] {

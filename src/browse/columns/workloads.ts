@@ -1,8 +1,10 @@
+import { qualifiedKind } from '../../kube/kinds.ts';
+import { controllerOf, groupOf } from '../../kube/metadata.ts';
+import { formatSelector } from '../../kube/selector.ts';
 import { valueAt, type Json, type JsonObject, type Path } from '../../model/json.ts';
 import type { Time } from '../../model/time.ts';
 import { conditionOf, countAt, joinOrNone, NONE, objectsAt, pairsAt, textAt, timeAt } from '../fields.ts';
 import { ageOf } from '../print/age.ts';
-import { formatSelector } from '../select/labels.ts';
 import {
   AGE,
   column,
@@ -86,11 +88,10 @@ function metricTarget(metric: JsonObject, status: Json | undefined): string {
   return `${name ? `${name}: ` : ''}${current}/${show(textAt(metric, source, 'target', measure))}`;
 }
 
-function controllerOf(object: JsonObject): string {
-  const owner = objectsAt(object, 'metadata', 'ownerReferences').find(({ controller }) => controller);
+function controllerName(object: JsonObject): string {
+  const owner = controllerOf(object);
   if (!owner) return NONE;
-  const group = textAt(owner, 'apiVersion').replace(/\/?[^/]*$/, '');
-  return `${textAt(owner, 'kind').toLowerCase()}${group ? `.${group}` : ''}/${textAt(owner, 'name')}`;
+  return `${qualifiedKind({ kind: textAt(owner, 'kind'), group: groupOf(owner) })}/${textAt(owner, 'name')}`;
 }
 
 export const WORKLOAD_COLUMNS: ColumnSets = {
@@ -116,7 +117,7 @@ export const WORKLOAD_COLUMNS: ColumnSets = {
     AGE,
     ...templateColumns('spec'),
   ],
-  'controllerrevisions.apps': [NAME, column('Controller', controllerOf), countColumn('Revision', 'revision'), AGE],
+  'controllerrevisions.apps': [NAME, column('Controller', controllerName), countColumn('Revision', 'revision'), AGE],
   'jobs.batch': [
     NAME,
     column('Status', jobStatus),

@@ -1,7 +1,7 @@
 // The form that `oc describe` gives to kinds it has no describer for, operators and machines among them.
+import { goText } from '../../formats/go-values.ts';
 import { isObject, objectAt, type JsonObject } from '../../model/json.ts';
 import { entriesAt, textAt } from '../fields.ts';
-import { goText } from '../templates/go-functions.ts';
 import { writeIdentity, writeMetadata, type DescribeSheet } from './sheet.ts';
 
 const ACRONYMS = ['API', 'URL', 'UID', 'OSB', 'GUID'];

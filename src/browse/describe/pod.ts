@@ -1,9 +1,9 @@
+import { formatSelector } from '../../kube/selector.ts';
 import { compareText } from '../../model/collections.ts';
 import { objectAt, type Json, type JsonObject } from '../../model/json.ts';
 import { isFinished } from '../columns/pods.ts';
 import { conditionOf, countAt, NONE, objectsAt, pairsAt, textAt, timeAt } from '../fields.ts';
 import { ageOf, longTime } from '../print/age.ts';
-import { formatSelector } from '../select/labels.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { writeContainers } from './containers.ts';
 import type { RelatedObjects } from './related.ts';

@@ -1,6 +1,7 @@
+import { builtIn } from '../../kube/kinds.ts';
+import { isOwnedBy } from '../../kube/metadata.ts';
 import type { JsonObject } from '../../model/json.ts';
-import { annotationOf, nameOf, namespaceOf, objectsAt, textAt } from '../fields.ts';
-import { builtIn } from '../kinds/built-in.ts';
+import { annotationOf, nameOf, namespaceOf, textAt } from '../fields.ts';
 import type { Bundle } from '../store/bundle.ts';
 import type { Listing } from '../store/source.ts';
 
@@ -19,11 +20,7 @@ export class RelatedObjects {
   }
 
   ownedBy(owner: JsonObject, kind: string): JsonObject[] {
-    const isOwner = (reference: JsonObject): boolean =>
-      reference.kind === owner.kind && reference.name === nameOf(owner);
-    return this.objects(kind, namespaceOf(owner)).filter((each) =>
-      objectsAt(each, 'metadata', 'ownerReferences').some(isOwner),
-    );
+    return this.objects(kind, namespaceOf(owner)).filter((each) => isOwnedBy(each, owner));
   }
 
   eventsOf(object: JsonObject): JsonObject[] {

@@ -1,6 +1,7 @@
+import { controllerOf } from '../../kube/metadata.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
 import { printable } from '../../model/words.ts';
-import { entriesAt, nameOf, namespaceOf, NONE, objectsAt, pairsAt, textAt } from '../fields.ts';
+import { entriesAt, nameOf, namespaceOf, NONE, pairsAt, textAt } from '../fields.ts';
 
 const GAP = 2;
 const LONGEST_ANNOTATION = 140;
@@ -94,6 +95,6 @@ export function writeMetadata(sheet: DescribeSheet, object: JsonObject): void {
 }
 
 export function writeController(sheet: DescribeSheet, object: JsonObject): void {
-  const owner = objectsAt(object, 'metadata', 'ownerReferences').find(({ controller }) => controller);
+  const owner = controllerOf(object);
   if (owner) sheet.field('Controlled By', `${textAt(owner, 'kind')}/${textAt(owner, 'name')}`);
 }

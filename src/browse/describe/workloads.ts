@@ -1,3 +1,4 @@
+import { formatSelector } from '../../kube/selector.ts';
 import { valueAt, type Json, type JsonObject } from '../../model/json.ts';
 import {
   annotationOf,
@@ -13,7 +14,6 @@ import {
   timeAt,
 } from '../fields.ts';
 import { ageOf, longTime } from '../print/age.ts';
-import { formatSelector } from '../select/labels.ts';
 import { writePodTemplate } from './pod.ts';
 import type { RelatedObjects } from './related.ts';
 import { writeController, writeIdentity, writeMetadata, type DescribeSheet } from './sheet.ts';

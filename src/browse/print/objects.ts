@@ -1,15 +1,15 @@
 // The output formats of `get`.
+import { goText } from '../../formats/go-values.ts';
 import { alignRows } from '../../formats/table.ts';
+import { qualifiedKind } from '../../kube/kinds.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
 import { printable } from '../../model/words.ts';
 import { column, tabulate, type Column } from '../columns/column.ts';
 import { columnsOf } from '../columns/index.ts';
 import { joinOrNone, nameOf, namespaceOf, NONE, pairsAt, textAt } from '../fields.ts';
-import { qualifiedKind } from '../kinds/resource.ts';
 import type { KindGroup, ObjectSelection } from '../select/objects.ts';
 import type { Bundle } from '../store/bundle.ts';
-import { goText } from '../templates/go-functions.ts';
 import { compileField, compileJsonPath, findJsonPath } from '../templates/jsonpath.ts';
 import { serialise } from './serialise.ts';
 
@@ -63,7 +63,7 @@ async function rendererOf(
   if (!template) throw new UsageError(`-o ${format} needs a template: -o ${format}=TEMPLATE.`);
   if (format === 'jsonpath') return compileJsonPath(template);
   if (format === 'jsonpath-as-json') return (value) => serialise(findJsonPath(template, value), 'json');
-  return (await import('../templates/go-template.ts')).compileGoTemplate(template);
+  return (await import('../templates/go-template.ts')).compileObjectTemplate(template);
 }
 
 function namesOf({ resource, objects }: KindGroup): string[] {

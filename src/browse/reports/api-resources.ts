@@ -1,7 +1,7 @@
 import { alignRows, type Cell } from '../../formats/table.ts';
+import { joinApiVersion, resourceId } from '../../kube/kinds.ts';
 import { compareText } from '../../model/collections.ts';
 import { printable } from '../../model/words.ts';
-import { apiVersionOf, resourceId } from '../kinds/resource.ts';
 import type { Reply } from '../reply.ts';
 import type { Bundle } from '../store/bundle.ts';
 import type { ListingOptions } from './listing.ts';
@@ -40,7 +40,7 @@ export function apiResources(
   const rows = resources.map((each): Cell[] => [
     each.plural,
     each.shortNames.join(','),
-    apiVersionOf(each),
+    joinApiVersion(each),
     each.namespaced,
     each.kind,
     ...(isWide ? [kinds.isGathered(each), each.categories.join(',')] : []),

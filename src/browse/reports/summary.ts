@@ -1,9 +1,9 @@
+import { builtIn } from '../../kube/kinds.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { printable, shorten } from '../../model/words.ts';
 import { completedVersion } from '../columns/openshift.ts';
 import { textAt } from '../fields.ts';
-import { builtIn } from '../kinds/built-in.ts';
 import { apiTime } from '../print/age.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { readText } from '../store/file-content.ts';

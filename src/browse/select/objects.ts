@@ -1,13 +1,12 @@
 // From `pods,svc`, `pod a b` or `pod/a svc/b` to the objects meant.
+import { resourceId, type ApiResource } from '../../kube/kinds.ts';
 import { distinct } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { didYouMean, listOf, nearest } from '../../model/words.ts';
 import { nameOf, namespaceOf } from '../fields.ts';
-import { resourceId, type ApiResource } from '../kinds/resource.ts';
 import type { Bundle } from '../store/bundle.ts';
-import { fieldFilter } from './field-selector.ts';
-import { labelFilter } from './labels.ts';
+import { fieldFilter, labelFilter } from './filters.ts';
 
 export interface NamespaceScope {
   /** Defaults to the bundle's only namespace, else `default`. */

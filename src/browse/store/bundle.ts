@@ -1,3 +1,5 @@
+import { builtIn, joinApiVersion, resourceId, type ApiResource } from '../../kube/kinds.ts';
+import { newestFirst } from '../../kube/metadata.ts';
 import { compareText, distinct } from '../../model/collections.ts';
 import type { Problem } from '../../model/evidence.ts';
 import type { JsonObject } from '../../model/json.ts';
@@ -5,10 +7,8 @@ import type { Limits } from '../../model/limits.ts';
 import { latest, type Time } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
 import { lastSeen } from '../columns/events.ts';
-import { countAt, nameOf, namespaceOf, objectsAt, timeAt } from '../fields.ts';
-import { builtIn } from '../kinds/built-in.ts';
-import { Catalogue } from '../kinds/catalogue.ts';
-import { apiVersionOf, resourceId, type ApiResource } from '../kinds/resource.ts';
+import { nameOf, namespaceOf, objectsAt, timeAt } from '../fields.ts';
+import { Catalogue } from './catalogue.ts';
 import type { Listing, ObjectQuery, ObjectSource, SourceOptions, StoredFile } from './source.ts';
 
 /** Gathered files, to be asked what a cluster would be asked. `openBundle` makes one. */
@@ -41,7 +41,7 @@ export class Bundle {
     );
     for (const item of wanted) {
       if (resource.kind) item.kind ||= resource.kind;
-      item.apiVersion ||= apiVersionOf(resource);
+      item.apiVersion ||= joinApiVersion(resource);
     }
     return { items: newestCopies(wanted), gathered };
   }
@@ -77,7 +77,7 @@ export class Bundle {
     if (id === 'projects.project.openshift.io') {
       const { items, gathered } = this.listEverywhere(builtIn('Namespace'), query);
       return {
-        items: items.map((item) => ({ ...item, kind: resource.kind, apiVersion: apiVersionOf(resource) })),
+        items: items.map((item) => ({ ...item, kind: resource.kind, apiVersion: joinApiVersion(resource) })),
         gathered,
       };
     }
@@ -117,10 +117,9 @@ export class Bundle {
 
 /** Sorted, and with one copy of each object: that with the highest resource version, else the first. */
 function newestCopies(objects: JsonObject[]): JsonObject[] {
-  const version = (object: JsonObject): number => countAt(object, 'metadata', 'resourceVersion');
   const compare = (a: JsonObject, b: JsonObject): number =>
     compareText(namespaceOf(a), namespaceOf(b)) || compareText(nameOf(a), nameOf(b));
   return objects
-    .sort((a, b) => compare(a, b) || version(b) - version(a))
+    .sort((a, b) => compare(a, b) || newestFirst(a, b))
     .filter((object, index) => index === 0 || compare(object, objects[index - 1]!) !== 0 || !nameOf(object));
 }

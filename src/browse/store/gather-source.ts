@@ -1,10 +1,10 @@
 // A must-gather or `oc adm inspect` folder. It goes straight to the paths it needs: walking the tree would take
 // longer than the rest of a `get`.
+import { resourceId, type ApiResource } from '../../kube/kinds.ts';
 import { distinct } from '../../model/collections.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Time } from '../../model/time.ts';
 import { nameOf } from '../fields.ts';
-import { resourceId, type ApiResource } from '../kinds/resource.ts';
 import { lastTimestamp, objectsInFile, readWhole, type FileObjects } from './documents.ts';
 import type { Listing, ObjectQuery, ObjectSource, SourceOptions, StoredFile, StoredResource } from './source.ts';
 import type { Tree } from './tree.ts';

@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { readAll } from '../../bundle/content.ts';
 import type { Entry } from '../../bundle/entry.ts';
 import { readEntries } from '../../bundle/read.ts';
+import { BUILT_IN, type ApiResource } from '../../kube/kinds.ts';
+import { groupOf } from '../../kube/metadata.ts';
 import { distinct } from '../../model/collections.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Problem } from '../../model/evidence.ts';
 import { objectAt, type JsonObject } from '../../model/json.ts';
 import { latest, type Time } from '../../model/time.ts';
 import { nameOf, namespaceOf, textAt } from '../fields.ts';
-import { BUILT_IN } from '../kinds/built-in.ts';
-import { splitApiVersion, type ApiResource } from '../kinds/resource.ts';
 import { lastTimestamp, objectsInFile, readWhole, type FileObjects } from './documents.ts';
 import { configMapsOf, isConfigMapKey } from './insights-config-maps.ts';
 import type { Listing, ObjectQuery, ObjectSource, SourceOptions, StoredFile, StoredResource } from './source.ts';
@@ -79,7 +79,7 @@ class IndexedSource implements ObjectSource {
     );
     const parsed = files.map((file) => this.parse(file, skipKeys));
     const loose = this.unsorted().filter(
-      (object) => object.kind === resource.kind && groupOf(object) === resource.group,
+      (object) => object.kind === resource.kind && groupOrUsual(object) === resource.group,
     );
     const items = [...parsed.flatMap((each) => each.items), ...loose, ...this.splitConfigMaps(resource)];
     // A file without a namespace in its path may still be one namespace's, as in a cluster-info dump.
@@ -97,7 +97,7 @@ class IndexedSource implements ObjectSource {
       plural ? [{ group, plural, namespaced: !!namespace }] : [],
     );
     const byContent = this.unsorted().map((object) => ({
-      group: groupOf(object),
+      group: groupOrUsual(object),
       kind: textAt(object, 'kind'),
       namespaced: !!namespaceOf(object),
     }));
@@ -167,9 +167,7 @@ class IndexedSource implements ObjectSource {
   }
 }
 
-function groupOf(object: JsonObject): string {
-  const apiVersion = textAt(object, 'apiVersion');
-  return apiVersion
-    ? splitApiVersion(apiVersion).group
-    : (BUILT_IN.find(({ kind }) => kind === object.kind)?.group ?? '');
+/** An object without an `apiVersion` is taken to be of its kind's usual group. */
+function groupOrUsual(object: JsonObject): string {
+  return object.apiVersion ? groupOf(object) : (BUILT_IN.find(({ kind }) => kind === object.kind)?.group ?? '');
 }

@@ -1,9 +1,9 @@
+import type { ApiResource } from '../../kube/kinds.ts';
 import type { Problem } from '../../model/evidence.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Limits } from '../../model/limits.ts';
 import type { Origin } from '../../model/origin.ts';
 import type { Time } from '../../model/time.ts';
-import type { ApiResource } from '../kinds/resource.ts';
 
 export interface SourceOptions {
   limits: Limits;

@@ -1,4 +1,5 @@
 // The path expressions of kubectl's JSONPath dialect: `.a.b`, `..a`, `[*]`, `[1:3]`, `['a','b']`, `[?(@.a=="b")]`.
+import { unquote } from '../../formats/go-values.ts';
 import { compareText } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { isObject, type Json } from '../../model/json.ts';
@@ -10,16 +11,9 @@ const FIELD = /^(?:\\.|[^\s.,[\]$@{}\\])+/;
 const STRING = /^(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')$/s;
 const SLICE = /^(-?\d+)?(?:(:)(-?\d+)?(?::(\d+)?)?)?$/;
 const COMPARISON = /^([^!<>=]+)(==|!=|<=?|>=?)(.+)$/s;
-const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r' };
 
 export function badTemplate(reason: string): UsageError {
   return new UsageError(`cannot read the template: ${reason}.`);
-}
-
-/** The text of a quoted string, or undefined if `source` is none. */
-export function unquote(source: string): string | undefined {
-  if (!STRING.test(source)) return undefined;
-  return source.slice(1, -1).replace(/\\(.)/gs, (_, character: string) => ESCAPES[character] ?? character);
 }
 
 /** The index of the `close` that ends the bracket opened at `start`, looking past quoted text. */
@@ -106,7 +100,7 @@ function filterStep(condition: string): Finder {
 /** A path, a quoted string, a number or a boolean. */
 export function compileOperand(written: string): Finder {
   const source = written.trim();
-  const text = unquote(source);
+  const text = STRING.test(source) ? unquote(source, false) : undefined;
   if (text !== undefined) return () => [text];
   if (/^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false)$/.test(source)) return () => [JSON.parse(source) as Json];
   return compilePath(source);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { compileGoTemplate } from './go-template.ts';
+import { compileObjectTemplate } from './go-template.ts';
 import { compileJsonPath } from './jsonpath.ts';
 
 const DATA = {
@@ -41,14 +41,15 @@ describe('Go templates', () => {
     ['{{$last := ""}}{{range .items}}{{$last = .size}}{{end}} \n {{- $last -}} !{{/* why */}}', '30!'],
     ['{{printf "%-3s|%03d|%q|%v" "a" 7 "b" (index .items 2 "ports")}}', 'a  |007|"b"|[1 2]'],
     ['{{.absent}} {{range .absent}}x{{else}}none{{end}} {{and 1 (or .absent "z")}}', '<no value> none z'],
+    [String.raw`{{"\u00e9\x21"}} {{index .items 0 "labels" "example\.test/zone"}}`, 'é! east'],
   ])('%s', (template, expected) => {
-    expect(compileGoTemplate(template)(DATA)).toBe(expected);
+    expect(compileObjectTemplate(template)(DATA)).toBe(expected);
   });
 
   test.each(['{{range .items}}', '{{end}}', '{{.a', '{{upper .a}}', '{{(len .a}}', '{{}}'])(
     'refuses %s',
     (template) => {
-      expect(() => compileGoTemplate(template)).toThrow(/cannot read the template/);
+      expect(() => compileObjectTemplate(template)).toThrow(/cannot read the template/);
     },
   );
 });

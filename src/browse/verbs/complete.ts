@@ -1,6 +1,6 @@
 // The names that a shell may complete.
+import { resourceId } from '../../kube/kinds.ts';
 import { nameOf } from '../fields.ts';
-import { resourceId } from '../kinds/resource.ts';
 import { containersOf, loggedPod } from '../logs/container.ts';
 import type { Bundle } from '../store/bundle.ts';
 import { journalFiles, unitOf } from './node-logs.ts';

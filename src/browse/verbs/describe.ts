@@ -1,3 +1,4 @@
+import { resourceId } from '../../kube/kinds.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { eventComponent, eventMessage, oldestFirst, seenInterval } from '../columns/events.ts';
 import { describeAnything, describeConfigMap, describeSecret } from '../describe/generic.ts';
@@ -14,7 +15,6 @@ import {
   describeStatefulSet,
 } from '../describe/workloads.ts';
 import { namespaceOf, NONE, textAt } from '../fields.ts';
-import { resourceId } from '../kinds/resource.ts';
 import type { Reply } from '../reply.ts';
 import { selectObjects, type SelectOptions } from '../select/objects.ts';
 import type { Bundle } from '../store/bundle.ts';

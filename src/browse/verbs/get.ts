@@ -1,6 +1,6 @@
+import { resourceId, type ApiResource } from '../../kube/kinds.ts';
 import { EVENT_KEYS_NOT_IN_TABLE } from '../columns/events.ts';
 import { POD_KEYS_NOT_IN_TABLE } from '../columns/pods.ts';
-import { resourceId, type ApiResource } from '../kinds/resource.ts';
 import { isTable, printSelection, type PrintOptions } from '../print/objects.ts';
 import type { Reply } from '../reply.ts';
 import { selectObjects, type SelectOptions } from '../select/objects.ts';

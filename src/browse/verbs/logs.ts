@@ -1,3 +1,4 @@
+import { formatSelector } from '../../kube/selector.ts';
 import { maxBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { valueAt, type JsonObject } from '../../model/json.ts';
@@ -14,7 +15,6 @@ import {
 } from '../logs/container.ts';
 import { asChunks, narrowLines, withoutStamp, type LineOptions } from '../logs/lines.ts';
 import type { LongReply } from '../reply.ts';
-import { formatSelector } from '../select/labels.ts';
 import { selectObjects, type ObjectSelection } from '../select/objects.ts';
 import type { Bundle } from '../store/bundle.ts';
 import type { StoredFile } from '../store/source.ts';

@@ -1,9 +1,19 @@
 import { toTime } from '../../formats/time.ts';
+import { groupOf, ownerOf } from '../../kube/metadata.ts';
 import type { NonEmpty } from '../../model/collections.ts';
 import { entity, type Entity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
-import { arrayAt, isObject, numberAt, objectAt, stringAt, valueAt } from '../../model/json.ts';
-import type { Json, JsonObject, Path } from '../../model/json.ts';
+import {
+  arrayAt,
+  isObject,
+  numberAt,
+  objectAt,
+  stringAt,
+  valueAt,
+  type Json,
+  type JsonObject,
+  type Path,
+} from '../../model/json.ts';
 import type { Source } from '../../model/observation.ts';
 import type { Line } from '../../model/records.ts';
 import type { Condition, Resource } from '../../model/resource.ts';
@@ -50,8 +60,7 @@ export class ScannedResource implements Resource {
   }
 
   get owner(): Entity | undefined {
-    const owners = this.array('metadata', 'ownerReferences');
-    const owner = owners.find((each) => valueAt(each, 'controller') === true) ?? owners[0];
+    const owner = ownerOf(this.value);
     const [kind, name] = [stringAt(owner, 'kind'), stringAt(owner, 'name')];
     return kind && name ? entity(kind, name, kind === 'Node' ? undefined : this.namespace) : undefined;
   }
@@ -148,11 +157,6 @@ function withoutValues({ line, text }: Line, [section, key]: Path): Line {
     return { line, text: text.split(/(?<=\b(?:string)?data\\?"?:)/i, 1)[0]! };
   const name = [key, section].map(String).find((each) => text.includes(each));
   return { line, text: name ?? /^\s*[\w.-]+:|^Data$/.exec(text)?.[0] ?? '' };
-}
-
-export function groupOf(value: Json): string {
-  const apiVersion = stringAt(value, 'apiVersion') ?? '';
-  return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
 }
 
 /** Hand-written YAML leaves `True` unquoted, which makes it a boolean. */

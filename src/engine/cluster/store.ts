@@ -1,9 +1,10 @@
+import { groupOf, newestFirst } from '../../kube/metadata.ts';
 import { compareText, groupBy, type NonEmpty } from '../../model/collections.ts';
 import type { Entity } from '../../model/entity.ts';
 import { stringAt, valueAt } from '../../model/json.ts';
 import type { Resource } from '../../model/resource.ts';
 import type { ScannedValue } from '../scan/harvest.ts';
-import { groupOf, isManifest, ScannedResource } from './resource.ts';
+import { isManifest, ScannedResource } from './resource.ts';
 
 /** Every object but events, once, by kind and name. */
 export class ResourceStore {
@@ -94,13 +95,11 @@ function formOf({ located: { value } }: ScannedValue): number {
 
 /** A hosted cluster's object before its management cluster's of the same name, then by form, then the later one. */
 function byTrust(a: ScannedValue, b: ScannedValue): number {
-  const version = ({ located }: ScannedValue): number =>
-    Number(stringAt(located.value, 'metadata', 'resourceVersion')) || 0;
   const line = ({ located }: ScannedValue): number => located.linesAt([])[0]?.line ?? 0;
   return (
     Number(b.source.hosted) - Number(a.source.hosted) ||
     formOf(a) - formOf(b) ||
-    version(b) - version(a) ||
+    newestFirst(a.located.value, b.located.value) ||
     b.source.input - a.source.input ||
     compareText(a.source.file, b.source.file) ||
     line(b) - line(a)

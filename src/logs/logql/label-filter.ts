@@ -1,3 +1,4 @@
+import { parseNumber } from '../../formats/go-values.ts';
 import { parseDuration } from '../../formats/time.ts';
 import { readAddressTest } from './line-filter.ts';
 import { matchesWhole } from './regex.ts';
@@ -89,10 +90,6 @@ function readBound(scanner: Scanner, label: string, comparison: ComparisonOperat
     if (value === undefined) markError(row, 'LabelFilterErr');
     return value === undefined || COMPARE[comparison](value, bound);
   };
-}
-
-export function parseNumber(text: string): number | undefined {
-  return /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : undefined;
 }
 
 // In whole nanoseconds, so that 1.1s equals 1100ms.

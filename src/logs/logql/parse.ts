@@ -1,6 +1,6 @@
 // Written by hand, because Grafana's lezer grammar tells where a query is wrong but not what was expected there.
+import { parseNumber } from '../../formats/go-values.ts';
 import { parseDuration } from '../../formats/time.ts';
-import { parseNumber } from './label-filter.ts';
 import { readSelector, readStages } from './parse-pipeline.ts';
 import { Scanner } from './scanner.ts';
 import {

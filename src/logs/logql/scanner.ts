@@ -1,3 +1,4 @@
+import { unquote } from '../../formats/go-values.ts';
 import { messageOf, UsageError } from '../../model/errors.ts';
 import { nearest, shorten } from '../../model/words.ts';
 
@@ -113,27 +114,4 @@ export class Scanner {
     this.next = this.position + text.length;
     return text;
   }
-}
-
-const ESCAPE = /(?:\\x[\da-fA-F]{2}|\\[0-3][0-7]{2})+|\\u[\da-fA-F]{4}|\\U[\da-fA-F]{8}|\\./g;
-const ESCAPED = new Map(
-  Object.entries({ a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v', '\\': '\\', '"': '"' }),
-);
-
-/** The text of a Go string literal. */
-export function unquote(quoted: string): string {
-  const text = quoted.slice(1, -1);
-  return quoted.startsWith('`') ? text : text.replace(ESCAPE, unescape);
-}
-
-function unescape(escape: string): string {
-  if (escape.length === 2) {
-    const character = ESCAPED.get(escape[1]!);
-    if (character === undefined) throw new Error(`${escape} is no escape; write \\${escape}, or use backticks`);
-    return character;
-  }
-  if (/^\\u/i.test(escape)) return String.fromCodePoint(parseInt(escape.slice(2), 16));
-  const codes = escape.split('\\').slice(1);
-  const bytes = codes.map((code) => (code.startsWith('x') ? parseInt(code.slice(1), 16) : parseInt(code, 8)));
-  return Buffer.from(bytes).toString();
 }

@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { textAt } from '../../browse/fields.ts';
-import { apiVersionOf, type ApiResource } from '../../browse/kinds/resource.ts';
 import type { Bundle } from '../../browse/store/bundle.ts';
+import { joinApiVersion, type ApiResource } from '../../kube/kinds.ts';
 import { distinct } from '../../model/collections.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { noSuchPath } from './status.ts';
@@ -13,7 +13,7 @@ export function discoveryRoutes(bundle: Bundle): Hono {
     .filter(Boolean)
     .map((name) => describeGroup(name, resources));
   const resourceList = (groupVersion: string): Response => {
-    const served = resources.filter((resource) => apiVersionOf(resource) === groupVersion);
+    const served = resources.filter((resource) => joinApiVersion(resource) === groupVersion);
     if (served.length === 0) throw noSuchPath();
     return Response.json({
       kind: 'APIResourceList',

@@ -1,12 +1,11 @@
 // Get, list and watch.
 import { columnsOf } from '../../browse/columns/index.ts';
 import { nameOf } from '../../browse/fields.ts';
-import { apiVersionOf, resourceId, type ApiResource } from '../../browse/kinds/resource.ts';
-import { fieldFilter } from '../../browse/select/field-selector.ts';
-import { labelFilter } from '../../browse/select/labels.ts';
+import { fieldFilter, labelFilter } from '../../browse/select/filters.ts';
 import { notGatheredNote } from '../../browse/select/objects.ts';
 import type { Bundle } from '../../browse/store/bundle.ts';
 import type { Listing } from '../../browse/store/source.ts';
+import { joinApiVersion, resourceId, type ApiResource } from '../../kube/kinds.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { countIn, flagIn } from './query.ts';
 import { ApiError } from './status.ts';
@@ -48,7 +47,7 @@ export class ObjectApi {
     if (name !== undefined) return Response.json(show(objects[0] ?? this.standIn(resource, name, gathered)));
     const list = {
       kind: `${resource.kind}List`,
-      apiVersion: apiVersionOf(resource),
+      apiVersion: joinApiVersion(resource),
       metadata: { resourceVersion: RESOURCE_VERSION },
       items: objects,
     };
@@ -69,7 +68,7 @@ export class ObjectApi {
   private standIn(resource: ApiResource, name: string, gathered: boolean): JsonObject {
     const { kind, plural, group } = resource;
     if (['Namespace', 'Project'].includes(kind) && this.bundle.namespaces().includes(name)) {
-      return { apiVersion: apiVersionOf(resource), kind, metadata: { name } };
+      return { apiVersion: joinApiVersion(resource), kind, metadata: { name } };
     }
     const remark = gathered ? '' : `: ${plural} were not gathered`;
     throw new ApiError(404, `${resourceId(resource)} "${name}" not found${remark}`, { name, group, kind: plural });
@@ -115,7 +114,7 @@ async function* watchEvents(
   yield hasListed || objects.length === 0 ? '\n' : objects.map((object) => event('ADDED', object)).join('');
   if (wantsBookmark) {
     const metadata = { resourceVersion: RESOURCE_VERSION, annotations: { 'k8s.io/initial-events-end': 'true' } };
-    yield event('BOOKMARK', { kind: resource.kind, apiVersion: apiVersionOf(resource), metadata });
+    yield event('BOOKMARK', { kind: resource.kind, apiVersion: joinApiVersion(resource), metadata });
   }
   await untilClientLeaves(request, timeoutSeconds);
 }

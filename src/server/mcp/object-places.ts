@@ -1,11 +1,12 @@
 // The store behind `get` keeps no positions, so the files of a kind are read once more to cite its objects.
-import type { ApiResource } from '../../browse/kinds/resource.ts';
 import { readAll } from '../../bundle/content.ts';
 import { readEntries } from '../../bundle/read.ts';
 import type { LinePlace } from '../../diff/result.ts';
 import { readObjects } from '../../formats/documents.ts';
+import type { ApiResource } from '../../kube/kinds.ts';
+import { newestFirst } from '../../kube/metadata.ts';
 import { qualifiedName, type Entity } from '../../model/entity.ts';
-import { stringAt } from '../../model/json.ts';
+import { stringAt, type Json } from '../../model/json.ts';
 import { DEFAULT_LIMITS } from '../../model/limits.ts';
 import type { Origin } from '../../model/origin.ts';
 import type { OpenInputs } from './incident.ts';
@@ -32,7 +33,7 @@ async function placesOf({ inputs, settings }: OpenInputs, resource: ApiResource)
   // `get` has reported any damage to these files.
   const options = { limits, wanted, skipKeys: BULK, onProblem: () => {} };
   const places = new Map<string, LinePlace>();
-  const versions = new Map<string, number>();
+  const newest = new Map<string, Json>();
   for (const [input, path] of inputs.entries()) {
     for await (const entry of readEntries(path, options)) {
       const content = await readAll(entry, limits.documentBytes).catch(() => '');
@@ -40,9 +41,9 @@ async function placesOf({ inputs, settings }: OpenInputs, resource: ApiResource)
         const field = (key: string): string => stringAt(located.value, 'metadata', key) ?? '';
         if (!entry.origin.plural && stringAt(located.value, 'kind') !== resource.kind) continue;
         const name = qualifiedName({ name: field('name'), namespace: field('namespace') });
-        const version = Number(field('resourceVersion')) || 0;
-        if (version <= (versions.get(name) ?? -1)) continue;
-        versions.set(name, version);
+        const earlier = newest.get(name);
+        if (earlier !== undefined && newestFirst(earlier, located.value) <= 0) continue;
+        newest.set(name, located.value);
         places.set(name, { input, file: entry.path, line: located.linesAt(['metadata', 'name'])[0]!.line });
       }
     }

@@ -1,5 +1,6 @@
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { apiVersionOf, listPath, pluralOf } from '../../../kube/kinds.ts';
 import { shorten } from '../../../model/words.ts';
 
 // The lab edits objects of many kinds field by field, and the API server checks each edit.
@@ -17,15 +18,6 @@ export interface Manifest extends LooseFields {
   metadata: LooseFields & { name: string; namespace?: string };
 }
 
-const GROUPS: Record<string, string[]> = {
-  'apps/v1': ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'],
-  'batch/v1': ['Job', 'CronJob'],
-  'coordination.k8s.io/v1': ['Lease'],
-  'networking.k8s.io/v1': ['Ingress', 'IngressClass', 'NetworkPolicy'],
-  'policy/v1': ['PodDisruptionBudget'],
-  'rbac.authorization.k8s.io/v1': ['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'],
-  'storage.k8s.io/v1': ['StorageClass'],
-};
 const CONFLICT = 409;
 const NOT_FOUND = 404;
 
@@ -115,12 +107,10 @@ export class AdminApi {
 }
 
 function versionOf(kind: string): string {
-  return Object.keys(GROUPS).find((group) => GROUPS[group]?.includes(kind)) ?? 'v1';
+  return apiVersionOf(kind) ?? 'v1';
 }
 
 function pathOf({ kind, name, namespace }: Ref): string {
-  const version = versionOf(kind);
-  const resource = `${kind.toLowerCase().replace(/s$/, 'se').replace(/y$/, 'ie')}s`;
-  const parts = [version === 'v1' ? 'api' : 'apis', version, namespace && `namespaces/${namespace}`, resource, name];
-  return `/${parts.filter(Boolean).join('/')}`;
+  const list = listPath({ apiVersion: versionOf(kind), plural: pluralOf(kind) }, namespace);
+  return name ? `${list}/${name}` : list;
 }

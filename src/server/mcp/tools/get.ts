@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { nameOf, namespaceOf } from '../../../browse/fields.ts';
 import type { Bundle } from '../../../browse/index.ts';
-import type { ApiResource } from '../../../browse/kinds/resource.ts';
 import { printSelection, type PrintOptions } from '../../../browse/print/objects.ts';
 import { selectObjects, type ObjectSelection } from '../../../browse/select/objects.ts';
 import { sortByField } from '../../../browse/select/sort.ts';
+import type { ApiResource } from '../../../kube/kinds.ts';
 import { groupBy } from '../../../model/collections.ts';
 import { entity as entityOf } from '../../../model/entity.ts';
 import { objectAt, type JsonObject } from '../../../model/json.ts';

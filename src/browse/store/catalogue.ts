@@ -1,11 +1,18 @@
+import {
+  BUILT_IN,
+  builtIn,
+  joinApiVersion,
+  pluralOf,
+  resourceId,
+  splitApiVersion,
+  type ApiResource,
+} from '../../kube/kinds.ts';
 import { compareText, distinct, groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
 import { valueAt, type JsonObject } from '../../model/json.ts';
 import { didYouMean, nearest } from '../../model/words.ts';
 import { namespaceOf, objectsAt, textAt, textsAt } from '../fields.ts';
-import type { ObjectQuery, StoredResource } from '../store/source.ts';
-import { BUILT_IN, builtIn } from './built-in.ts';
-import { apiVersionOf, guessPlural, resourceId, splitApiVersion, type ApiResource } from './resource.ts';
+import type { ObjectQuery, StoredResource } from './source.ts';
 
 const DEFINITIONS = builtIn('CustomResourceDefinition');
 const BULK_OF_DEFINITIONS = ['openAPIV3Schema', 'managedFields', 'annotations'];
@@ -82,7 +89,7 @@ export class Catalogue {
   private undefinedResource({ group, plural, kind = '', namespaced }: StoredResource): ApiResource {
     const guess: ApiResource = {
       kind,
-      plural: plural ?? guessPlural(kind),
+      plural: plural ?? pluralOf(kind),
       singular: '',
       shortNames: [],
       group,
@@ -92,7 +99,7 @@ export class Catalogue {
     };
     const [sample] = this.objectsOf(guess, { skipKeys: ['spec', 'status', 'managedFields'] });
     const trueKind = textAt(sample, 'kind') || kind || guess.plural.replace(/ies$/, 'y').replace(/s$/, '');
-    const { version } = splitApiVersion(textAt(sample, 'apiVersion') || apiVersionOf(guess));
+    const { version } = splitApiVersion(textAt(sample, 'apiVersion') || joinApiVersion(guess));
     return {
       ...guess,
       kind: trueKind,

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { formatSelector, labelFilter } from './labels.ts';
+import { formatSelector } from '../../kube/selector.ts';
+import { labelFilter } from './filters.ts';
 
 const OBJECT = { metadata: { labels: { 'example.test/role': '', app: 'web', rank: '7' } } };
 
@@ -18,6 +19,7 @@ test.each([
   ['absent in (a)', false],
   ['rank>10', false],
   ['rank<10', true],
+  ['example.test/role<10', false],
 ])('%s is %s', (selector, matches) => {
   expect(labelFilter(selector)(OBJECT)).toBe(matches);
 });
@@ -32,5 +34,6 @@ test("an object's selector is written as -l takes it", () => {
     { key: 'a', operator: 'DoesNotExist' },
   ];
   expect(formatSelector({ matchLabels: { b: '1' }, matchExpressions })).toBe('!a,b=1,c notin (x,y)');
+  expect(formatSelector({ matchExpressions: [{ key: 'a', operator: 'In', values: ['x'] }] })).toBe('a in (x)');
   expect(formatSelector({ b: '1', a: '2' })).toBe('a=2,b=1');
 });

@@ -1,7 +1,15 @@
+// The filters of `-l` and `--field-selector`.
+import { meets, parseSelector } from '../../kube/selector.ts';
 import { UsageError } from '../../model/errors.ts';
-import type { JsonObject } from '../../model/json.ts';
+import { objectAt, type JsonObject } from '../../model/json.ts';
 import { textAt } from '../fields.ts';
-import type { ObjectFilter } from './labels.ts';
+
+type ObjectFilter = (object: JsonObject) => boolean;
+
+export function labelFilter(selector: string): ObjectFilter {
+  const requirements = parseSelector(selector);
+  return (object) => requirements.every((each) => meets(each, objectAt(object, 'metadata', 'labels')));
+}
 
 const TERM = /^\s*([\w.-]+)\s*(!=|==?)(.*)$/s;
 
