@@ -88,8 +88,7 @@ function memberOf(header: LocalHeader, body: Body, reading: Reading): ArchiveMem
     let checksum = 0;
     try {
       for await (const chunk of how === 'stored' ? packed.chunks() : decompress(how, packed, reading)) {
-        // Node has had crc32 since 20.15.
-        if (chunk.length > 0) checksum = zlib.crc32?.(chunk, checksum);
+        if (chunk.length > 0) checksum = zlib.crc32(chunk, checksum);
         yield chunk;
       }
       await packed.skip(Infinity);
@@ -97,7 +96,7 @@ function memberOf(header: LocalHeader, body: Body, reading: Reading): ArchiveMem
       throw packed.failure ?? error;
     }
     if (packed.failure) throw packed.failure;
-    if (checksum !== undefined && checksum !== header.checksum) throw new Error('its checksum is wrong');
+    if (checksum !== header.checksum) throw new Error('its checksum is wrong');
   }
   return { type: 'file', name, size: undefined, open: () => new ByteStream(content(method)) };
 }

@@ -1,4 +1,5 @@
 import { Hono } from 'hono';
+import type { APIGroup, APIResource, APIResourceList } from 'kubernetes-types/meta/v1.js';
 import { textAt } from '../../browse/fields.ts';
 import type { Bundle } from '../../browse/store/bundle.ts';
 import { joinApiVersion, type ApiResource } from '../../kube/kinds.ts';
@@ -20,7 +21,7 @@ export function discoveryRoutes(bundle: Bundle): Hono {
       apiVersion: 'v1',
       groupVersion,
       resources: served.flatMap(describeResource),
-    });
+    } satisfies APIResourceList);
   };
   return new Hono()
     .on('GET', ['/healthz', '/livez', '/readyz'], (context) => context.text('ok'))
@@ -36,7 +37,7 @@ export function discoveryRoutes(bundle: Bundle): Hono {
     .get('/apis/:group/:version', ({ req }) => resourceList(`${req.param('group')}/${req.param('version')}`));
 }
 
-function describeGroup(name: string, resources: ApiResource[]): JsonObject {
+function describeGroup(name: string, resources: ApiResource[]): APIGroup {
   const versions = distinct(resources.filter(({ group }) => group === name).map(({ version }) => version)).map(
     (version) => ({
       groupVersion: `${name}/${version}`,
@@ -54,7 +55,7 @@ function describeResource({
   shortNames,
   categories,
   group,
-}: ApiResource): JsonObject[] {
+}: ApiResource): APIResource[] {
   const described = {
     name: plural,
     singularName: singular,

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../model/json.ts';
+import type { Status, StatusDetails } from 'kubernetes-types/meta/v1.js';
 
 const REASONS = { 400: 'BadRequest', 404: 'NotFound', 405: 'MethodNotAllowed', 500: 'InternalError' } as const;
 
@@ -7,14 +7,14 @@ export class ApiError extends Error {
   constructor(
     readonly code: keyof typeof REASONS,
     message: string,
-    private readonly details: JsonObject = {},
+    private readonly details: StatusDetails = {},
   ) {
     super(message);
   }
 
   toResponse(): Response {
     const { code, message, details } = this;
-    const status = {
+    const status: Status = {
       kind: 'Status',
       apiVersion: 'v1',
       metadata: {},

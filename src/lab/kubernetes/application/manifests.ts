@@ -1,3 +1,12 @@
+import type {
+  Container,
+  EnvVar,
+  EnvVarSource,
+  NodeSelector,
+  PersistentVolumeClaimSpec,
+  PodSpec,
+  Probe,
+} from 'kubernetes-types/core/v1.js';
 import { INGRESS_DOMAIN } from '../cluster/addresses.ts';
 import { manifest, type LooseFields, type Manifest, type Ref } from '../cluster/api.ts';
 import { AGENT, imageOf } from './images.ts';
@@ -54,7 +63,7 @@ export function applicationManifests(shape: Shape, password: string): Manifest[]
   ];
 }
 
-export function claimSpec(storage: string): LooseFields {
+export function claimSpec(storage: string): PersistentVolumeClaimSpec {
   return { storageClassName: STORAGE_CLASS, accessModes: ['ReadWriteOnce'], resources: { requests: { storage } } };
 }
 
@@ -70,11 +79,11 @@ export function localVolume(name: string, storage: string, key: string, value: s
   return manifest({ kind: 'PersistentVolume', name }, { spec });
 }
 
-export function nodesWith(key: string, value: string): LooseFields {
+export function nodesWith(key: string, value: string): NodeSelector {
   return { nodeSelectorTerms: [{ matchExpressions: [{ key, operator: 'In', values: [value] }] }] };
 }
 
-export function agentContainer(shape: Shape, name: string, port: number): LooseFields {
+export function agentContainer(shape: Shape, name: string, port: number): Container {
   return {
     name,
     image: imageOf(shape, AGENT),
@@ -103,7 +112,7 @@ function urlOf(shape: Shape, client: Workload, target: Workload): string {
   return `http://${hostOf(shape, client, target)}:${target.servicePort}`;
 }
 
-function labelsOf({ labelKey, namespace }: Shape, name: string): LooseFields {
+function labelsOf({ labelKey, namespace }: Shape, name: string): Record<string, string> {
   return { [labelKey]: name, 'app.kubernetes.io/part-of': namespace };
 }
 
@@ -139,18 +148,19 @@ function controller(shape: Shape, workload: Workload): Manifest {
   return manifest(workloadRef(shape, workload), { spec }, labels);
 }
 
-function podSpec(shape: Shape, workload: Workload): LooseFields {
+function podSpec(shape: Shape, workload: Workload): PodSpec {
   const { name, role, port, traits } = workload;
-  const container: LooseFields = {
+  const limits: Record<string, string> = { memory: '256Mi' };
+  const container: Container = {
     name,
     image: imageOf(shape, name),
     ports: port > 0 ? [{ name: portName(workload), containerPort: port }] : [],
     env: environment(shape, workload),
-    resources: { requests: { cpu: '50m', memory: '64Mi' }, limits: { memory: '256Mi' } },
+    resources: { requests: { cpu: '50m', memory: '64Mi' }, limits },
     ...probes(workload),
   };
-  const pod: LooseFields = { containers: [container], terminationGracePeriodSeconds: 5, enableServiceLinks: false };
-  if (shape.monitored && isService(workload)) container.resources.limits.cpu = `${CPU_LIMIT_MILLICORES}m`;
+  const pod: PodSpec = { containers: [container], terminationGracePeriodSeconds: 5, enableServiceLinks: false };
+  if (shape.monitored && isService(workload)) limits.cpu = `${CPU_LIMIT_MILLICORES}m`;
   if (traits.includes('sidecar')) pod.containers.push(agentContainer(shape, 'metrics', 9102));
   if (traits.includes('pinned')) pod.nodeSelector = FAST_DISK;
   if (traits.includes('reads-api')) pod.serviceAccountName = name;
@@ -169,10 +179,10 @@ function podSpec(shape: Shape, workload: Workload): LooseFields {
   return pod;
 }
 
-function probes(workload: Workload): LooseFields {
+function probes(workload: Workload): Pick<Container, `${'startup' | 'liveness' | 'readiness'}Probe`> {
   const port = portOf(workload);
   const timing = { periodSeconds: 5, timeoutSeconds: 5 };
-  const get = (path: string, more?: LooseFields): LooseFields => ({ httpGet: { path, port }, ...timing, ...more });
+  const get = (path: string, more?: Probe): Probe => ({ httpGet: { path, port }, ...timing, ...more });
   if (isStore(workload)) return { readinessProbe: { tcpSocket: { port }, ...timing } };
   if (workload.role === 'gateway') return { readinessProbe: get('/healthz') };
   if (!isService(workload)) return {};
@@ -185,10 +195,10 @@ function probes(workload: Workload): LooseFields {
     : { livenessProbe: get('/healthz', { initialDelaySeconds: 20 }), readinessProbe: get('/ready') };
 }
 
-function environment(shape: Shape, workload: Workload): LooseFields[] {
+function environment(shape: Shape, workload: Workload): EnvVar[] {
   const { role, runtime, port, traits } = workload;
-  const secret = (key: string): LooseFields => ({ secretKeyRef: { name: CREDENTIALS, key } });
-  const values: Record<string, string | number | LooseFields> = {};
+  const secret = (key: string): EnvVarSource => ({ secretKeyRef: { name: CREDENTIALS, key } });
+  const values: Record<string, string | number | EnvVarSource> = {};
   if (role === 'client') values.TARGET_URL = `http://${publicHost(shape)}/api/items`;
   if (role === 'database') Object.assign(values, { PGDATA: '/data/pgdata', DB_PASSWORD: secret('password') });
   if (isService(workload)) {

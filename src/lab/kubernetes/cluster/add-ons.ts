@@ -1,5 +1,6 @@
+import type { Container, PodSpec, ServicePort } from 'kubernetes-types/core/v1.js';
 import { CONTROL_ADDRESS, DNS_SERVICE_ADDRESS, INGRESS_SERVICE_ADDRESS, POD_RANGE } from './addresses.ts';
-import { manifest, type LooseFields, type Manifest } from './api.ts';
+import { manifest, type Manifest } from './api.ts';
 import type { LabCluster } from './cluster.ts';
 import { pushImage, REGISTRIES } from './registry.ts';
 
@@ -81,8 +82,8 @@ interface AddOn {
   config?: string;
   /** What it watches besides Services and their endpoints. */
   reads: string[];
-  pod?: LooseFields;
-  container: LooseFields;
+  pod?: Partial<PodSpec>;
+  container: Partial<Container>;
 }
 
 async function install(
@@ -122,7 +123,7 @@ async function install(
   );
 }
 
-function service(name: string, clusterIP: string, ports: LooseFields[]): Manifest {
+function service(name: string, clusterIP: string, ports: ServicePort[]): Manifest {
   const selector = { 'k8s-app': name };
   return manifest({ kind: 'Service', name, namespace }, { spec: { clusterIP, selector, ports } }, selector);
 }

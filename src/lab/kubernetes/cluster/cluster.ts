@@ -2,11 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
+import type { PodCondition } from 'kubernetes-types/core/v1.js';
 import { words } from '../../parts/host.ts';
 import { waitFor, type WaitCheck } from '../../parts/wait.ts';
 import { locate, searchPath, type Program } from '../../programs.ts';
 import { API_SERVICE_ADDRESS, CONTROL_ADDRESS, SERVICE_RANGE } from './addresses.ts';
-import { AdminApi, type LooseFields, type Manifest } from './api.ts';
+import { AdminApi, type Manifest } from './api.ts';
 import { Authority } from './authority.ts';
 import { Machine, SHARED } from './machine.ts';
 
@@ -216,5 +217,5 @@ export class LabCluster {
 
 /** For a pod or a node. */
 export function isReady({ status }: Manifest): boolean {
-  return ((status?.conditions ?? []) as LooseFields[]).some((each) => each.type === 'Ready' && each.status === 'True');
+  return ((status?.conditions ?? []) as PodCondition[]).some((each) => each.type === 'Ready' && each.status === 'True');
 }

@@ -1,8 +1,8 @@
+import type { HTTPGetAction, Volume } from 'kubernetes-types/core/v1.js';
 import { agentContainer, CREDENTIALS, SETTINGS } from '../application/manifests.ts';
-import type { LooseFields } from '../cluster/api.ts';
 import { podFault, variableOf, type Fault, type PodChange } from './fault.ts';
 
-function mount(volume: LooseFields): PodChange {
+function mount(volume: Omit<Volume, 'name'>): PodChange {
   return (pod, container) => {
     pod.volumes = [{ name: 'extra', ...volume }];
     container.volumeMounts = [{ name: 'extra', mountPath: '/etc/app' }];
@@ -14,7 +14,7 @@ function probeFaults(probe: 'liveness' | 'readiness', harm: 'restarting' | 'bloc
     aspect: string,
     summary: string,
     why: string,
-    change: (httpGet: LooseFields, port: number) => unknown,
+    change: (httpGet: HTTPGetAction, port: number) => unknown,
   ): Fault =>
     podFault(
       `${probe}-${aspect}`,

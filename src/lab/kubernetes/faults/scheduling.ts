@@ -1,5 +1,5 @@
+import type { NodeSpec, PodAffinityTerm } from 'kubernetes-types/core/v1.js';
 import { AGENT_HOST_PORT, HOSTNAME, nodesWith, workloadRef, ZONE } from '../application/manifests.ts';
-import type { LooseFields } from '../cluster/api.ts';
 import { fault, podFault, type Fault, type PodChange } from './fault.ts';
 import type { FaultStage } from './stage.ts';
 
@@ -9,12 +9,12 @@ function request(resource: string, amount: string): PodChange {
   return (_, { resources }) => (resources.requests[resource] = resources.limits[resource] = amount);
 }
 
-function podsNamed({ shape }: FaultStage, name: string): LooseFields {
+function podsNamed({ shape }: FaultStage, name: string): PodAffinityTerm {
   return { labelSelector: { matchLabels: { [shape.labelKey]: name } }, topologyKey: HOSTNAME };
 }
 
 /** Closes each node that the victim may use, and restarts it. */
-function closedNodes(type: string, what: string, why: RegExp, close: (spec: LooseFields) => unknown): Fault {
+function closedNodes(type: string, what: string, why: RegExp, close: (spec: NodeSpec) => unknown): Fault {
   const inject: Fault['inject'] = async (stage, victim) => {
     const nodes = stage.shape.workers.slice(0, victim.traits.includes('pinned') ? 1 : undefined);
     for (const name of nodes) await stage.edit({ kind: 'Node', name }, ({ spec }) => close(spec));

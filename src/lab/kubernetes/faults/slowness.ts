@@ -1,9 +1,10 @@
 // Faults that make requests slow and leave every pod ready.
+import type { ResourceRequirements } from 'kubernetes-types/core/v1.js';
 import { CPU_LIMIT_MILLICORES } from '../application/manifests.ts';
 import { isService, type Workload } from '../application/shape.ts';
 import { WORK_FILE } from '../application/sources.ts';
 import { podSubnet } from '../cluster/addresses.ts';
-import { refOf, type LooseFields } from '../cluster/api.ts';
+import { refOf } from '../cluster/api.ts';
 import type { Machine } from '../cluster/machine.ts';
 import { USUAL_REQUESTS_A_SECOND } from '../metrics/load.ts';
 import { fault, type Fault, type Injected } from './fault.ts';
@@ -56,7 +57,7 @@ async function lowerCpuLimit(stage: FaultStage, victim: Workload): Promise<strin
   if (!used) throw new Error(`Prometheus has no CPU usage of ${victim.name}`);
   const cpu = `${Math.max(LEAST_MILLICORES, Math.round(Number(used.values[0]?.[1]) * 1000 * 0.7))}m`;
   for (const pod of await stage.watch.pods(victim)) {
-    const resize = (resources: LooseFields): Promise<unknown> =>
+    const resize = (resources: ResourceRequirements): Promise<unknown> =>
       api.edit(refOf(pod), ({ spec }) => (spec.containers[0].resources = resources), 'resize');
     const { requests, limits } = pod.spec.containers[0].resources;
     await resize({ requests: { ...requests, cpu }, limits: { ...limits, cpu } });

@@ -1,4 +1,5 @@
 // What a fault may do to the cluster, and how the lab sees the harm that follows.
+import type { ContainerStatus } from 'kubernetes-types/core/v1.js';
 import type { Random } from '../../parts/random.ts';
 import type { Program } from '../../programs.ts';
 import { workloadRef } from '../application/manifests.ts';
@@ -202,7 +203,7 @@ export class Watch {
 
   private async hasRestarted(workload: Workload): Promise<boolean> {
     const pods = (await this.pods(workload)).filter(({ metadata }) => metadata.creationTimestamp >= this.since);
-    return pods.some(({ status }) => status.containerStatuses?.some((each: LooseFields) => each.restartCount >= 2));
+    return pods.some(({ status }) => status.containerStatuses?.some((each: ContainerStatus) => each.restartCount >= 2));
   }
 
   private async statements(workload: Workload): Promise<string> {

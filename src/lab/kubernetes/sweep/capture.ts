@@ -3,9 +3,10 @@ import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import type { Container, ContainerStatus } from 'kubernetes-types/core/v1.js';
 import { words } from '../../parts/host.ts';
 import type { Random } from '../../parts/random.ts';
-import type { LooseFields, Manifest } from '../cluster/api.ts';
+import type { Manifest } from '../cluster/api.ts';
 import type { LabCluster } from '../cluster/cluster.ts';
 import { dashboardCsv, openMetrics, PROMETHEUS_URL, type ClusterPrometheus } from '../metrics/prometheus.ts';
 import { DASHBOARD_FILE, FORMS } from './truth.ts';
@@ -94,9 +95,9 @@ async function transcript(cluster: LabCluster, namespace: string, random: Random
 async function logsOf({ api, control }: LabCluster, pod: Manifest, tailLines: string): Promise<string> {
   const { metadata, spec, status } = pod;
   let text = '';
-  for (const { name: container } of spec.containers as LooseFields[]) {
+  for (const { name: container } of spec.containers as Container[]) {
     const hasRestarted = status.containerStatuses?.some(
-      (each: LooseFields) => each.name === container && each.restartCount > 0,
+      (each: ContainerStatus) => each.name === container && each.restartCount > 0,
     );
     for (const previous of hasRestarted ? [false, true] : [false]) {
       const flags = [...(spec.containers.length > 1 ? ['-c', container] : []), ...(previous ? ['--previous'] : [])];
