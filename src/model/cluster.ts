@@ -45,7 +45,7 @@ export interface Cluster {
   showsOnlyKubectl: boolean;
   /** Whether anything in the input came from a cluster or a CI job. */
   recognised: boolean;
-  /** Whether a person picked out all of the input, so that whatever is wrong in it is what they are asking about. */
+  /** Whether all of the input is `chosen`: a person picked it out, so whatever is wrong in it is their question. */
   chosen: boolean;
   /** How long before `now` this was. Without `gatheredAt` it is a lower bound, except for an age from a paste. */
   age(time: Time | undefined): number | undefined;
@@ -54,7 +54,7 @@ export interface Cluster {
   observations<F extends Fields>(signal: Signal<F>): Observation<F>[];
   /** Objects of a kind, or documents of a DocumentKind. The kind's plural must be in some subsystem's `reads`. */
   all(kind: string): Resource[];
-  /** Those of every kind. */
+  /** The objects of every kind. */
   everything: readonly Resource[];
   get(entity: Entity): Resource | undefined;
   /** Whether the input holds the whole list of a resource (`machines`), so that what it lacks does not exist. */
@@ -68,7 +68,7 @@ export interface Cluster {
   logs: Log[];
   /** The lines of each paste or small loose file. */
   pastes: PastedLine[][];
-  /** The sentences that people wrote around them, but for those on what they had expected. */
+  /** The sentences that people wrote around the pasted output, except those on what they had expected. */
   remarks: PastedLine[];
   tests: TestResult[];
   ciLogs: CiLog[];

@@ -26,6 +26,22 @@ export function distinct<T>(items: Iterable<T | undefined>): T[] {
   return [...new Set(items)].filter((item): item is T => item !== undefined);
 }
 
+/** The first item of each key, in order. */
+export function distinctBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+}
+
+/** Adds an item to a set, and says whether it was new there. */
+export function addNew<T>(seen: Set<T>, item: T): boolean {
+  return seen.size < seen.add(item).size;
+}
+
+/** The value under a key, which is computed and stored the first time. */
+export function remembered<K, T>(known: Map<K, T>, key: K, compute: () => T): T {
+  if (!known.has(key)) known.set(key, compute());
+  return known.get(key)!;
+}
+
 export function sumBy<T>(items: Iterable<T>, valueOf: (item: T) => number): number {
   let sum = 0;
   for (const item of items) sum += valueOf(item);

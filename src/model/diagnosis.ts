@@ -31,7 +31,7 @@ export interface Draft extends Span {
    * measurement `count` where those are left out, and they decide `quoted` links.
    */
   basis?: Observation[];
-  /** The objects whose state it rests on are not in `basis`; set this if they came from a paste. */
+  /** Set this if it rests on the state of pasted objects, which `basis` cannot tell. */
   chosen?: boolean;
   status?: Status;
   /** The most telling first. */
@@ -39,7 +39,7 @@ export interface Draft extends Span {
   entities?: (Entity | undefined)[];
   /** Further entities that it concerns, not shown. A Namespace stands for everything in it. */
   related?: (Entity | undefined)[];
-  /** Its own texts besides those of `basis`, such as a condition's message; a cause quoted there can explain it. */
+  /** Its texts that are not in `basis`, such as a condition's message. A finding that they quote can explain it. */
   messages?: string[];
   variant?: string;
   /** The one thing to change. Causes with the same type and object are reported as one. */
@@ -48,14 +48,14 @@ export interface Draft extends Span {
   breaks?: Need[];
   lacks?: Need[];
   /**
-   * A defect that no harm is seen to follow from, and what would come of it: `The next drain will hang.` It is listed
-   * under RISKS, unless harm is linked to it or it is all that is wrong in a chosen input.
+   * For a defect that has done no harm yet: what would come of it, such as `The next drain will hang.` It is listed
+   * under RISKS, unless harm is linked to it, or it is the only fault in a chosen input.
    */
   latent?: string;
   /** The unit is in the name. Undefined ones are dropped. */
   measurements?: Record<string, number | undefined>;
   charts?: Chart[];
-  /** Samples that bear it out or speak against it, cited after its own evidence. */
+  /** Metric samples that confirm or contradict it. They are cited after its own evidence. */
   measuredAt?: Evidence[];
   next?: NextStep[];
   /** Sources that would settle it and are not in the input: `OVS flows of worker-1`. */
@@ -75,7 +75,7 @@ export interface Draft extends Span {
   fix?: string;
 }
 
-/** A `standing` state may be far older than its first sign in the input, so its start proves nothing. */
+/** A `standing` state, such as a wrong port, may be far older than its first evidence, so its start proves nothing. */
 export type Onset = 'observed' | 'standing';
 
 /** A draft with its defaults filled in. */
@@ -84,7 +84,7 @@ export interface Candidate extends Draft {
   basis: Observation[];
   chosen: boolean;
   status: Status;
-  /** The status only says whether its messages still appear; the diagnosis did not know better. */
+  /** The diagnosis gave no status, so it was taken from whether its messages still appear. */
   statusFromSilence: boolean;
   evidence: Evidence[];
   entities: Entity[];
@@ -103,7 +103,10 @@ export interface Candidate extends Draft {
  */
 export type Scope = 'pod' | 'node' | 'cluster' | 'quoted';
 
-/** A mechanism inside one component, such as etcd, that no relation between objects shows. */
+/**
+ * A link between two diagnoses, for a mechanism that no relation between objects shows, such as one inside etcd. They
+ * are named by id, so an edge may cross subsystems without an import.
+ */
 export interface Edge extends Timing {
   cause: string;
   effect: string;
@@ -111,7 +114,7 @@ export interface Edge extends Timing {
   when?(cause: Candidate, effect: Candidate, cluster: Cluster): boolean;
 }
 
-/** A finding is benign if it began in such an activity, or a run of them, and did not outlast it. */
+/** A finding is benign if it began during such an activity, or several in a row, and did not outlast it. */
 export interface Excuse {
   activity: ActivityKind;
   scope: Exclude<Scope, 'quoted'>;
@@ -186,15 +189,18 @@ export interface Subsystem {
     cluster: Cluster,
   ) => Interval[])[] /** Claims an observation that its diagnoses explain, so that other subsystems do not report it as theirs. */;
   accountsFor?(observation: Observation, cluster: Cluster): boolean;
-  /** Sets aside findings of any diagnosis that their context makes harmless, as a CI run's tests do. */
+  /**
+   * Sets aside another diagnosis's finding that its context makes harmless, such as a fault that a CI test causes on
+   * purpose.
+   */
   harmless?(finding: Candidate, cluster: Cluster): Draft['harmless'];
-  /** Has the last word on the ranked findings, as a CI run leads with why it failed. */
+  /** May reorder the ranked findings, so that a CI run leads with why it failed. */
   conclude?(ranked: readonly Judged[], cluster: Cluster): Judged[];
   changes?(cluster: Cluster): TimedChange[];
   /** What the input itself says that it lacks. */
   notGathered?(cluster: Cluster): string[];
   notUnderstood?(cluster: Cluster, findings: readonly Judged[]): LineRange[];
-  /** Those gaps that could hide harm; they count as files that could not be read. */
+  /** Gaps in the input that could hide harm. They count as files that could not be read. */
   unread?(cluster: Cluster): Problem[];
   summary?(cluster: Cluster): ClusterSummary;
 }

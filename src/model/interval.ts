@@ -24,7 +24,7 @@ export type ActivityKind =
   | 'etcd-restart' // a member's orderly stop, until it has rejoined
   | 'apiserver-restart'; // an instance's graceful shutdown, until it is ready again
 
-/** Planned work, which accounts for some alarming signs while it lasts. */
+/** Planned work, which excuses some alarming findings while it lasts. */
 export interface Activity {
   kind: ActivityKind;
   /** Completes "It happened during …": `the planned reboot of master-1`. */
@@ -36,9 +36,9 @@ export interface Activity {
   start?: Time;
   /** Left out while it runs. */
   end?: Time;
-  /** Still running after this long, it no longer accounts for anything. */
+  /** If it still runs after this long, it is overdue and excuses nothing. */
   usualMs: number;
-  /** If set, it accounts for every finding that was over this long after its end, as an installation does. */
+  /** If set, it excuses every finding that was over by this long after its end. An installation does. */
   settlesInMs?: number;
   evidence: Evidence[];
 }

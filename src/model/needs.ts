@@ -31,7 +31,9 @@ export const ANY = '*';
 export const UNNAMED = '';
 
 export interface Timing {
-  /** How long before the cause's first sign the effect may begin, as signs can lag. 1 minute if left out. */
+  /**
+   * How long before the cause's start the effect may begin, since a cause can be reported late. 1 minute if left out.
+   */
   leadMs?: number;
   /** How long after the cause is over the effect may still begin. 5 minutes if left out. */
   lagMs?: number;

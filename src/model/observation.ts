@@ -8,7 +8,7 @@ import type { Span, Time } from './time.ts';
 
 /**
  * What carried a message. `state` is what an object says of itself now (a failing condition, a waiting container);
- * `termination` is a dead container's last words; `test` is a failed or flaked test's output.
+ * `termination` is a dead container's termination message; `test` is a failed or flaked test's output.
  */
 export type Medium = 'log' | 'event' | 'state' | 'termination' | 'test';
 
@@ -19,7 +19,7 @@ export interface Source extends Writer {
   medium: Medium;
   /**
    * A person picked this out, so it is what they are asking about, and it starts and ends wherever they cut it.
-   * Whether a list in it is whole is another matter: see `Cluster.listing`.
+   * `Cluster.listing` tells whether a list in it is whole.
    */
   chosen: boolean;
   /** From a file that no bundle's layout knows, so only its content tells what it is. */
@@ -63,7 +63,7 @@ export interface Episode<F extends Fields = Fields> extends Span {
 
 /** An episode placed in the cluster, with its times completed as far as the input allows. */
 export interface Observation<F extends Fields = Fields> extends Episode<F> {
-  /** Those of its first sighting. */
+  /** The fields of its first sighting. */
   fields: F;
   /** Whether the message was still appearing when the input ends. */
   status: Status;

@@ -164,7 +164,7 @@ export interface ClusterSummary {
   job?: JobSummary;
 }
 
-/** A change of configuration or version shortly before the trouble, or before a healthy input ends. */
+/** A change of configuration or version shortly before a fault, or before a healthy input ends. */
 export interface Change {
   time: string;
   entity: Entity;
@@ -217,7 +217,7 @@ export interface Coverage {
   problems: Problem[];
   /** Sources that would bear on the findings and are not in the input. */
   notGathered: string[];
-  /** Output in a paste that is in no known form and that no finding rests on; it was only searched for trouble. */
+  /** Output in a paste that is in no known form and that no finding rests on; it was only searched for errors. */
   notUnderstood?: LineRange[];
   /** How many findings that are not benign a filter left out. */
   filteredOut?: number;
@@ -242,7 +242,7 @@ export interface Report {
   changes: Change[];
   /** Present where the analysis was asked for it. */
   timeline?: ReportInterval[];
-  /** Present where the analysis was asked for them. The troubled come first, and the first 600 have their paths. */
+  /** Present where the analysis was asked for them. The unhealthy come first, and the first 600 have their paths. */
   objects?: ObjectState[];
   coverage: Coverage;
   /** Present where the input is a folder of CI runs; each finding then stands for the runs of one reason. */

@@ -62,7 +62,7 @@ export function withYearOf(time: Time, reference: Time | undefined): Time {
   return inYear(drift < -days(183) ? year + 1 : year);
 }
 
-/** RFC 3339 for an absolute time; null for any other, since the rest of it would be made up. */
+/** RFC 3339 for an absolute time; null for any other, whose year or date would have to be made up. */
 export function toIso(time: Time | undefined): string | null {
   return time !== undefined && clockOf(time) === 'absolute' ? new Date(time).toISOString() : null;
 }

@@ -36,7 +36,9 @@ export function shellWord(word: string): string {
   return argument.startsWith('-') ? `'${argument}'` : argument;
 }
 
-/** Quotes do not stop a program from taking `'--kubeconfig=x'` for a flag, so such a name gives way to a placeholder. */
+/**
+ * Replaces a quoted name that starts with a dash by a placeholder: a program would take `'--kubeconfig=x'` for a flag.
+ */
 export function withoutFalseFlags(command: string): string {
   return command.replace(/'[^']*'(?:\\''[^']*')*/g, (quoted, at: number) =>
     quoted[1] === '-' && command[at - 1] === ' ' ? 'NAME' : quoted,

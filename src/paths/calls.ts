@@ -18,7 +18,7 @@ import type { Finding } from '../model/report.ts';
 import { addDenial, walkService } from './service.ts';
 import { broken, sound, unknown, type HopOutcome, type Walk } from './walk.ts';
 
-/** Beyond this a path is no longer read. */
+/** A longer path would not be read, so further calls are only counted. */
 const MOST_HOPS = 400;
 
 interface Call {

@@ -4,7 +4,7 @@ import { sameEntity, type Entity } from '../model/entity.ts';
 import { THE_CLUSTER } from '../model/needs.ts';
 import type { HopStep } from '../model/path.ts';
 import type { Finding } from '../model/report.ts';
-import { harmsPodsOfNode } from './node.ts';
+import { harmsPodsOfNode } from './pods-and-nodes.ts';
 import { broken, withoutName, type OpenHop, type Walk } from './walk.ts';
 
 // These only add detail about an entity that has a hop of its own.
@@ -27,7 +27,7 @@ export function placeFindings(walk: Walk, start: Entity, byKey: ReadonlyMap<stri
   const own = walk.hops.filter(({ step, entity }) => standsForEntity(step, entity));
   const near = own.flatMap(({ entity, step }) => {
     const isPassed = (step === 'node' && start.kind !== 'Node') || step === 'dns' || step === 'router';
-    // Of what the path only passes through, only its own faults count.
+    // For a node, DNS or router that the path only passes through, only findings about that thing itself count.
     const counts = (finding: Finding): boolean =>
       subjectsOf(finding).some((each) => sameEntity(each, entity)) && (step !== 'node' || harmsPodsOfNode(finding));
     return walk.findings.get(entity).filter((finding) => !isPassed || counts(finding));
@@ -37,7 +37,7 @@ export function placeFindings(walk: Walk, start: Entity, byKey: ReadonlyMap<stri
   const causes = new Set([...found].flatMap(({ causedBy }) => causedBy));
   const placed = [...found].map((finding) => {
     const homes = homesOf(finding, walk.hops, own);
-    // Another client's failing calls are not this path's trouble.
+    // Another client's failing calls are not part of this path.
     const isAside = finding.role === 'benign' || (finding.id === 'calls/failing' && !causes.has(finding.key));
     if (homes.length > 0 || isAside) return { finding, homes };
     const subject = subjectsOf(finding)[0] ?? THE_CLUSTER;
@@ -94,15 +94,16 @@ function attach(finding: Finding, hop: OpenHop): void {
   delete hop.collect;
 }
 
-// What is broken further on breaks these too; the higher, the more surely so.
+const NEVER_ORIGIN = 4;
+// A fault further down the path breaks these hops too. The higher the number, the less likely it is the origin.
 const FOLLOWS: Partial<Record<HopStep, number>> = {
   pod: 1,
   workload: 2,
   endpoints: 3,
-  call: 4,
-  requests: 4,
-  operator: 4,
-  scheduling: 4,
+  call: NEVER_ORIGIN,
+  requests: NEVER_ORIGIN,
+  operator: NEVER_ORIGIN,
+  scheduling: NEVER_ORIGIN,
 };
 
 function markOrigins(hops: readonly OpenHop[], byKey: ReadonlyMap<string, Finding>): void {
@@ -110,8 +111,8 @@ function markOrigins(hops: readonly OpenHop[], byKey: ReadonlyMap<string, Findin
   const all = hops.filter(({ state }) => state === 'broken');
   let origins = all.filter((hop) => findingsOf(hop).some(({ role }) => role === 'cause'));
   if (origins.length === 0) {
-    // With no cause known, the objects alone may show where it begins. Planned work is no fault, while a defect or a
-    // rejected route was set aside only as nobody seemed to want it.
+    // With no cause known, the deepest broken hop is the origin, unless planned work excuses it. A defect or a rejected
+    // route is never excused: it was set aside only because nothing seemed to use it.
     const isExcused = (hop: OpenHop): boolean =>
       hop.step !== 'route' &&
       hop.findings.length > 0 &&
@@ -121,7 +122,7 @@ function markOrigins(hops: readonly OpenHop[], byKey: ReadonlyMap<string, Findin
       hop.findings.length > 0 && findingsOf(hop).every(({ causedBy }) => causedBy.length > 0);
     const open = all.filter((hop) => !isExplained(hop));
     const deepest = Math.min(...open.map(depthOf));
-    origins = open.filter((hop) => depthOf(hop) === deepest && deepest < 4 && !isExcused(hop));
+    origins = open.filter((hop) => depthOf(hop) === deepest && deepest < NEVER_ORIGIN && !isExcused(hop));
   }
   for (const hop of origins) hop.origin = true;
 }

@@ -7,10 +7,9 @@ import type { EntityPath, HopState } from '../model/path.ts';
 import type { Finding } from '../model/report.ts';
 import { addRequests, followCalls } from './calls.ts';
 import { placeFindings } from './findings.ts';
-import { addFronts } from './fronts.ts';
-import { walkNode } from './node.ts';
 import { walkOperator } from './operator.ts';
-import { walkRoute } from './route.ts';
+import { walkNode } from './pods-and-nodes.ts';
+import { addFronts, walkRoute } from './route.ts';
 import { walkService } from './service.ts';
 import { unknown, Walk } from './walk.ts';
 import { addWorkload, claimState } from './workload.ts';
@@ -65,7 +64,7 @@ function walkFrom(walk: Walk, { entity: target, backends, port }: PathStart): vo
   if (object && target.kind === 'ClusterOperator') return walkOperator(walk, object);
   if (object && ROUTE_KINDS.includes(target.kind)) return walkRoute(walk, object, backends);
   if (object || WORKLOAD_KINDS.includes(target.kind)) {
-    // Its Services would lead to it, and it is to come after all of them.
+    // Marked as visited now, so that its Services do not walk into it and it comes after all of them.
     walk.isFirstVisit(walk.cluster.workloadOf(target));
     addFronts(walk, target);
     return addWorkload(walk, target);

@@ -6,7 +6,7 @@ import { isController } from '../kube/workload.ts';
 import { uniqueEntities, type Entity } from '../model/entity.ts';
 import type { Resource } from '../model/resource.ts';
 import { shellWord, shorten } from '../model/words.ts';
-import { addPods } from './pod.ts';
+import { addPods } from './pods-and-nodes.ts';
 import { broken, sound, unknown, type HopOutcome, type Walk } from './walk.ts';
 import { walkWorkload, workloadState } from './workload.ts';
 
@@ -24,10 +24,10 @@ export function walkOperator(walk: Walk, operator: Resource): void {
     const collect = `oc adm inspect ${shellWord(`clusteroperator/${operator.name}`)}`;
     return walk.add('workload', operator, unknown('the input does not show its pods', collect));
   }
-  const isTroubled = (workload: Entity): boolean =>
+  const isUnhealthy = (workload: Entity): boolean =>
     harmTo(workload, cluster).length > 0 || walk.findings.get(workload).some(({ role }) => role !== 'benign');
-  for (const workload of workloads.filter(isTroubled)) walkWorkload(walk, workload);
-  const well = workloads.filter((each) => !isTroubled(each));
+  for (const workload of workloads.filter(isUnhealthy)) walkWorkload(walk, workload);
+  const well = workloads.filter((each) => !isUnhealthy(each));
   // Operators scale what they do not need to zero.
   for (const workload of well.filter((each) => isController(each) && cluster.podsOf(each).length > 0))
     walk.add('workload', workload, workloadState(walk, workload));

@@ -1,4 +1,4 @@
-// From a request outside the cluster to the Services behind a Route, Ingress or Gateway API route.
+// From a request outside the cluster to the Services behind a route, and from a workload back to those that lead to it.
 import { lookUp } from '../graph/state.ts';
 import { rejectionOf, verdictsOn } from '../knowledge/network/route-not-accepted.ts';
 import { client } from '../knowledge/shared/commands.ts';
@@ -9,8 +9,8 @@ import { isFinished, isReady, isUnwell } from '../kube/pod.ts';
 import { backendsOf, hostsOf, type Backend } from '../kube/routes.ts';
 import { numberOrName } from '../kube/service.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { groupBy } from '../model/collections.ts';
-import { entityKey, sameEntity } from '../model/entity.ts';
+import { distinct, groupBy } from '../model/collections.ts';
+import { entity, entityKey, sameEntity, uniqueEntities, type Entity } from '../model/entity.ts';
 import type { Resource } from '../model/resource.ts';
 import { listOf, plural } from '../model/words.ts';
 import { addRequests, followCalls } from './calls.ts';
@@ -85,4 +85,34 @@ function backendOf(walk: Walk, route: Resource, { service, name, port }: Backend
   return offers(known.value, { from: route, port: dialled })
     ? sound(to, name.cite())
     : broken(`${to}, which it does not offer`, port!.cite(), known.value.cite('spec', 'ports'));
+}
+
+const MOST_SERVICES = 5;
+const MOST_ROUTES = 3;
+
+/** Adds the routes and Services that lead to a workload. */
+export function addFronts(walk: Walk, target: Entity): void {
+  const { cluster } = walk;
+  const { graph } = cluster;
+  const workload = cluster.workloadOf(target);
+  const selecting = [target, ...cluster.podsOf(target).slice(0, 1)].flatMap((each) => graph.to(each, 'selects'));
+  // A Service of its name that selects nothing was meant for it.
+  const namesake = cluster.get(entity('Service', workload.name, workload.namespace));
+  const stray = namesake?.at('spec', 'selector') && graph.from(namesake, 'selects').length === 0 ? [namesake] : [];
+  const services = uniqueEntities([...stray, ...selecting.map(({ from }) => from)]).filter(
+    ({ kind }) => kind === 'Service',
+  );
+  walk.unfollowed += Math.max(services.length - MOST_SERVICES, 0);
+  for (const service of services.slice(0, MOST_SERVICES)) {
+    const routes = distinct(graph.to(service, 'routes').map(({ from }) => cluster.get(from)));
+    walk.unfollowed += Math.max(routes.length - MOST_ROUTES, 0);
+    addRequests(walk, service);
+    for (const route of routes.slice(0, MOST_ROUTES))
+      walkRoute(
+        walk,
+        route,
+        backendsOf(route).filter((backend) => sameEntity(backend.service, service)),
+      );
+    walkService(walk, service);
+  }
 }

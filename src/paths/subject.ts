@@ -1,6 +1,6 @@
 // Finds the objects that a person means by a name, a URL or an address.
 import { serviceNamed } from '../graph/calls.ts';
-import { outagesIn } from '../knowledge/collection/outage.ts';
+import { outagesIn } from '../knowledge/collection/index.ts';
 import { rejectionOf } from '../knowledge/network/route-not-accepted.ts';
 import { client } from '../knowledge/shared/commands.ts';
 import { isPlatform } from '../knowledge/shared/components.ts';
@@ -26,7 +26,7 @@ export interface Lookup {
   findings: readonly Finding[];
   pathOf: PathFinder;
   namespace?: string;
-  /** Other things that the word may be a slip of. */
+  /** Other names that the word may be a typo of. */
   alsoKnown?: readonly string[];
 }
 
@@ -43,7 +43,7 @@ export function pathsNamed(word: string, lookup: Lookup): EntityPath[] {
   return paths;
 }
 
-/** What is asked about may well exist, in a cluster that did not answer. */
+/** Adds that the cluster did not answer, if so: the thing may well exist. */
 function notFound(message: string, cluster: Cluster): UsageError {
   const [outage] = outagesIn(cluster);
   return new UsageError(outage ? `${message} The cluster could not be read: ${outage.reason}.` : message);
@@ -110,7 +110,7 @@ function objectsNamed(word: string, lookup: Lookup): Entity[] {
   if (parts.length > 1) return kind && parts.length === 2 ? having(kind, second) : [];
   const ofKind = kind ? having(kind) : [];
   if (ofKind.length > 0) return ofKind;
-  // With a namespace to go by, a thing in it is meant sooner than an operator or node of the same name.
+  // If a namespace is given, an object in it is preferred to an operator or node of the same name.
   const namespace = first ?? lookup.namespace;
   const found = having(undefined, namespace);
   const inside = found.filter((each) => namespace && namespaceFor(each.kind, namespace));
@@ -222,19 +222,22 @@ function fitOf(route: Resource, { name }: Backend, host: string, path: string): 
   return under(entry.string('path'), entry.string('pathType'));
 }
 
-/** The router's error page does not say whose it is, so without a request in the input any broken route may be meant. */
+/**
+ * For `why 503`. The router's error page names no route, so without a request in the input any broken route may be
+ * meant.
+ */
 function failingRoutes(code: string, { cluster, findings, namespace }: Lookup): PathStart[] {
   const routes = cluster.derive(allRoutes).filter((route) => !namespace || route.namespace === namespace);
   const asked = routes.filter((route) => failingCallsTo(route, cluster).length > 0);
   const present = findings.filter(
     ({ role, latent, status }) => (latent ?? role !== 'benign') && status !== 'recovered',
   );
-  const troubled = new Set(present.flatMap(({ entities }) => entities.map(entityKey)));
-  // The router answers for what lies between it and the pods. What those call in turn is not its business.
+  const unhealthy = new Set(present.flatMap(({ entities }) => entities.map(entityKey)));
+  // Only what lies between the router and the pods counts, and not what those pods call.
   const isBroken = (route: Resource): boolean =>
-    troubled.has(entityKey(route)) ||
+    unhealthy.has(entityKey(route)) ||
     rejectionOf(route) !== undefined ||
-    backendsOf(route).some(({ service }) => troubled.has(entityKey(service)) || hasNoEndpoints(service, cluster));
+    backendsOf(route).some(({ service }) => unhealthy.has(entityKey(service)) || hasNoEndpoints(service, cluster));
   const failing = asked.length > 0 ? asked : routes.filter(isBroken);
   if (failing.length > 0) {
     const ownFirst = failing.toSorted((a, b) => Number(isPlatform(a.namespace)) - Number(isPlatform(b.namespace)));

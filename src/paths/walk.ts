@@ -1,7 +1,8 @@
 // The hops of one path, as they are gathered.
-import { pluralOf } from '../kube/kinds.ts';
 import { client, inNamespace } from '../knowledge/shared/commands.ts';
+import { pluralOf } from '../kube/kinds.ts';
 import type { Cluster } from '../model/cluster.ts';
+import { addNew } from '../model/collections.ts';
 import { entityKey, qualifiedName, reference, type Entity, type EntityIndex } from '../model/entity.ts';
 import type { Evidence } from '../model/evidence.ts';
 import type { HopStep, PathHop } from '../model/path.ts';
@@ -55,7 +56,7 @@ export class Walk {
 
   /** True the first time that it is asked of an entity, so that none is walked twice. */
   isFirstVisit(target: Entity, aspect = ''): boolean {
-    return this.visited.size < this.visited.add(`${aspect} ${entityKey(target)}`).size;
+    return addNew(this.visited, `${aspect} ${entityKey(target)}`);
   }
 
   /** The command that prints the objects of these kinds in full. */
@@ -68,14 +69,14 @@ export class Walk {
 
 const MOST_SHOWN = 3;
 
-/** A few of the troubled, and one of the rest. The last of each group stands for those that are left out. */
-export function representatives<T>(items: readonly T[], isTroubled: (item: T) => boolean): [T, alike: number][] {
+/** A few of the unhealthy, and one of the rest. The last of each group stands for those that are left out. */
+export function representatives<T>(items: readonly T[], isUnhealthy: (item: T) => boolean): [T, alike: number][] {
   const pick = (group: T[], most: number): [T, number][] =>
     group.slice(0, most).map((item, index) => [item, index === most - 1 ? group.length - most : 0]);
   return [
-    ...pick(items.filter(isTroubled), MOST_SHOWN),
+    ...pick(items.filter(isUnhealthy), MOST_SHOWN),
     ...pick(
-      items.filter((item) => !isTroubled(item)),
+      items.filter((item) => !isUnhealthy(item)),
       1,
     ),
   ];

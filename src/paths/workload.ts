@@ -9,8 +9,7 @@ import { distinct } from '../model/collections.ts';
 import { entity, sameEntity, uniqueEntities, type Entity } from '../model/entity.ts';
 import type { Resource } from '../model/resource.ts';
 import { listOf, plural } from '../model/words.ts';
-import { addNodes } from './node.ts';
-import { addPods } from './pod.ts';
+import { addNodes, addPods } from './pods-and-nodes.ts';
 import { broken, sound, unknown, type HopOutcome, type Walk } from './walk.ts';
 
 /** A pod that has no controller is its own workload. */
@@ -25,7 +24,7 @@ export function addWorkload(walk: Walk, workload: Entity): void {
   if (job) return walkWorkload(walk, job);
   const all = workload.kind === 'Pod' ? distinct([cluster.get(workload)]) : cluster.podsOf(workload);
   const running = all.filter((pod) => !isFinished(pod));
-  // Its own count of ready pods says nothing of their nodes, claims and settings.
+  // The workload counts ready pods that the input does not have, so their nodes, claims and settings are unknown.
   if (all.length === 0 && hasPodsBy(cluster.get(workload)))
     walk.add('pod', workload, unknown('the input does not show its pods', walk.toGet(workload.namespace, 'Pod')));
   walkPods(walk, running.length > 0 ? running : all);
@@ -92,7 +91,7 @@ function addConfig(walk: Walk, pod: Resource): void {
   if (needed.length === 0) return;
   const names = listOf(needed.map(({ kind, name }) => `${kind} ${name}`));
   const started = containersOf(pod).filter(({ init }) => !init);
-  // What a running container has been given stays with it, whatever became of the object.
+  // A container that has started keeps its settings, even if the ConfigMap or Secret was deleted since.
   if (started.length > 0 && started.every(({ runningSince, exit, lastExit }) => runningSince ?? exit ?? lastExit))
     return walk.add('config', pod, sound(`has started with ${names}`, started[0]!.cite('state')));
   const [absence] = absencesOf(pod, cluster);

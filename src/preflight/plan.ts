@@ -91,7 +91,7 @@ function openshift(cluster: Cluster): PreflightPlan['from'] {
   return cited(openshiftVersion(cluster), () => cluster.all('ClusterVersion')[0]!.cite('status', 'desired', 'version'));
 }
 
-/** The API server's own word, else its image's tag, else the newest kubelet of the control plane. */
+/** The version that the API server reports, else its image's tag, else the newest kubelet of the control plane. */
 function kubernetes(cluster: Cluster): PreflightPlan['from'] {
   const [reported] = cluster.all('KubernetesVersion');
   const path = [['gitVersion'], ['info', 'gitVersion']].find((each) => reported?.string(...each));

@@ -33,7 +33,7 @@ function diagnosisOf(rule: CheckedRule): Diagnosis {
     details: explanation,
     signals: [signal],
     canBeRoot: rule.role === 'cause',
-    // Whatever sums up a pod's or an operator's state follows from a fault that the pod logs.
+    // So that it explains the crash loop or unreadiness of the pod that logs it.
     breaks: [
       { capability: 'starts', kind: 'Pod', of: ({ entities }) => entities.filter(({ kind }) => kind === 'Pod') },
     ],

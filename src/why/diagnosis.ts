@@ -30,14 +30,14 @@ export function answerOnDiagnosis(
   const lacking = grounds.filter(({ collect }) => collect).map(({ what }) => what);
   const unread = cluster.problems.some(({ hidesNothing }) => !hidesNothing);
   const lines = sumBy(seen, ({ count }) => count);
-  let sign = signals.length > 0 ? 'None of its messages appears, and no object shows it.' : 'No object shows it.';
+  let reason = signals.length > 0 ? 'None of its messages appears, and no object shows it.' : 'No object shows it.';
   if (lines > 0)
-    sign = `${plural(lines, 'line has', 'lines have')} a message that it looks at, and that does not amount to it.`;
-  if (wasFound) sign = 'It was found only outside the namespace, node or time that was asked for.';
+    reason = `${plural(lines, 'line has', 'lines have')} a message that it looks at, and that does not amount to it.`;
+  if (wasFound) reason = 'It was found only outside the namespace, node or time that was asked for.';
 
   let verdict: Verdict = {
     outcome: 'ruled-out',
-    answer: `${id} is ruled out${absence ? '' : ' in what was read'}. ${absence ?? sign}`,
+    answer: `${id} is ruled out${absence ? '' : ' in what was read'}. ${absence ?? reason}`,
   };
   if (!absence && (lacking.length > 0 || unread)) {
     const gap = lacking.length > 0 ? `the input lacks ${listOf(lacking)}` : 'some of the input could not be read';

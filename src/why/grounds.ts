@@ -8,9 +8,9 @@ import type { Log } from '../model/observation.ts';
 import { earliest, formatTime, latest } from '../model/time.ts';
 import { plural } from '../model/words.ts';
 
-type Source = (cluster: Cluster) => Grounds;
+type GroundsCheck = (cluster: Cluster) => Grounds;
 
-function objects(kind: string): Source {
+function objects(kind: string): GroundsCheck {
   return (cluster) => {
     const [all, resource] = [
       kind === 'Event' ? cluster.events().map(({ about }) => about) : cluster.all(kind),
@@ -26,7 +26,7 @@ function objects(kind: string): Source {
   };
 }
 
-function logs(whose: string, isIts: (log: Log) => boolean, collect: (cluster: Cluster) => string): Source {
+function logs(whose: string, isIts: (log: Log) => boolean, collect: (cluster: Cluster) => string): GroundsCheck {
   return (cluster) => {
     const own = cluster.logs.filter((log) => log.lines > 0 && isIts(log));
     const whole = own.filter(({ source }) => !source.chosen);
@@ -42,7 +42,7 @@ function logs(whose: string, isIts: (log: Log) => boolean, collect: (cluster: Cl
   };
 }
 
-function containerLogs(whose: string, name: RegExp, openshift: string, plain = 'kube-system'): Source {
+function containerLogs(whose: string, name: RegExp, openshift: string, plain = 'kube-system'): GroundsCheck {
   return logs(
     whose,
     ({ source: { pod, container } }) => name.test(`${pod}/${container}`),
@@ -53,7 +53,7 @@ function containerLogs(whose: string, name: RegExp, openshift: string, plain = '
   );
 }
 
-function journal(unit: string, name = new RegExp(`^${unit}$`)): Source {
+function journal(unit: string, name = new RegExp(`^${unit}$`)): GroundsCheck {
   const command = unit === 'kernel' ? 'journalctl -k' : `journalctl -u ${unit}`;
   return logs(
     unit === 'kernel' ? 'the kernel' : unit,
@@ -71,24 +71,24 @@ const POD_LOGS = logs(
 const [KUBELET, KERNEL] = [journal('kubelet', /^(?:kubelet|hyperkube|kubenswrapper)$/), journal('kernel')];
 const OVN = containerLogs('OVN', /^ovnkube-/, 'openshift-ovn-kubernetes', 'ovn-kubernetes');
 const DNS = containerLogs("the cluster's DNS", /^(?:coredns|dns-default|kube-dns)/, 'openshift-dns');
-const ROUTES: Source = (cluster) => objects(cluster.derive(isPlainKubernetes) ? 'Ingress' : 'Route')(cluster);
+const ROUTES: GroundsCheck = (cluster) => objects(cluster.derive(isPlainKubernetes) ? 'Ingress' : 'Route')(cluster);
 const NEW_HOST = logs(
   'a host on its first boot',
   ({ source }) => /^(?:ignition|machine-config-daemon-(?:pull|firstboot))/.test(source.unit ?? ''),
   () => 'ssh -l core -- HOST sudo journalctl -b',
 );
-const CI_RUN: Source = ({ tests, ciLogs }) =>
+const CI_RUN: GroundsCheck = ({ tests, ciLogs }) =>
   tests.length + ciLogs.length > 0
     ? { what: `${plural(tests.length, 'test result')} and ${plural(ciLogs.length, 'CI log')}` }
     : { what: "a CI run's results", collect: 'faultline analyze PROW_URL' };
 
-const METRICS: Source = ({ series }) =>
+const METRICS: GroundsCheck = ({ series }) =>
   series.some(({ times }) => times.length > 1)
     ? { what: plural(series.length, 'series', 'series') }
     : { what: 'metrics over time', collect: 'faultline collect --prometheus URL --output cluster.tar.gz' };
 
 /** By diagnosis, else by its subsystem. */
-export const SOURCES: Record<string, Source[]> = {
+export const SOURCES: Record<string, GroundsCheck[]> = {
   anomaly: [PODS, EVENTS, POD_LOGS],
   apiserver: [POD_LOGS, EVENTS],
   'apiserver/aggregated-api-unavailable': [objects('APIService')],

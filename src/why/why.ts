@@ -30,7 +30,7 @@ export function why(
   ]);
   const diagnosis = known.find(({ id }) => id === question);
   checkFilter(filter, judged, cluster);
-  // A path leaves its namespace, so what the filter leaves out stays, under later keys.
+  // A path may leave the filter's namespace, so the findings that it leaves out are kept, under later keys.
   const report = diagnosis
     ? buildReport(cluster, judged, inputs, filter)
     : buildReport(cluster, distinct([...filterFindings(judged, filter, cluster), ...judged]), inputs, {});

@@ -43,7 +43,7 @@ export function accountOf(written: Written, message: string, trace: StackTrace |
   ].filter(Boolean);
   const steps = [
     ...stepsForNamed(named, written, cluster),
-    ...(written.pod || written.source.unit ? [] : stepsForUnsigned(words, program, cluster)),
+    ...(written.pod || written.source.unit ? [] : stepsForUnknownWriter(words, program, cluster)),
     ...(named.unit && !written.pod ? [] : stepsFor(written, cluster)),
   ];
   return {
@@ -61,7 +61,7 @@ export function accountOf(written: Written, message: string, trace: StackTrace |
 
 function knownWriter(written: Written, { unit }: Named): string | undefined {
   const { source, node } = written;
-  // systemd speaks for the unit that it names.
+  // A line of systemd's is put down to the unit that it names.
   if (unit && source.unit === 'systemd') return node ? `${unit} on ${node}` : unit;
   return source.pod || source.unit ? writerOf(written) : undefined;
 }
@@ -77,7 +77,7 @@ export function writerOf({ source, node }: Written): string {
   return [program, node].filter(Boolean).join(' on ') || 'a program';
 }
 
-/** What to collect around a line whose writer may be all that is known. */
+/** The next steps for a line of which only the writer may be known. */
 export function stepsFor({ source, pod, node }: Written, cluster: Cluster): NextStep[] {
   if (pod) {
     return [
@@ -122,7 +122,7 @@ function stepsForNamed(
   return steps;
 }
 
-function stepsForUnsigned(words: string, program: string | undefined, cluster: Cluster): NextStep[] {
+function stepsForUnknownWriter(words: string, program: string | undefined, cluster: Cluster): NextStep[] {
   const step = (command: string, why: string): NextStep[] => [{ command, why }];
   if (CONDITION.test(words))
     return step('oc get clusteroperators', 'shows whose condition this is, and which other operators are unwell');

@@ -1,15 +1,15 @@
-// What the other findings of a paste leave for an anomaly to add.
+// What the findings so far have shown, which decides whether an anomaly adds anything.
 import type { Cluster } from '../../model/cluster.ts';
 import type { Judged } from '../../model/diagnosis.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { PastedLine } from '../../model/observation.ts';
-import { complains } from './trouble.ts';
+import { complains } from './failure-words.ts';
 
 export function hasFirmCause(findings: readonly Judged[]): boolean {
   return findings.some(({ role, confidence }) => role === 'cause' && confidence === 'high');
 }
 
-/** That a container keeps exiting is certain, and yet no reason unless the finding has its last words. */
+/** As `hasFirmCause`, but a crash loop counts only if it cites the container's last error. */
 export function hasFirmReason(findings: readonly Judged[]): boolean {
   const isBare = ({ id, evidence }: Judged): boolean => id === 'workload/crash-loop' && evidence.length === 1;
   return hasFirmCause(findings.filter((finding) => !isBare(finding)));
@@ -34,7 +34,7 @@ export function accountedFor(findings: readonly Judged[]): (evidence: Evidence) 
       ...evidence,
       ...basis.flatMap(({ first, last }) => [...first.evidence, ...last.evidence]),
     ]);
-  // Citing every observation of a gather is costly, and there nothing asks.
+  // Built on first use: citing every observation of a gather is costly, and only pastes ask.
   let keys: Set<string> | undefined;
   return (evidence) => (keys ??= new Set(lines().map(keyOf))).has(keyOf(evidence));
 }

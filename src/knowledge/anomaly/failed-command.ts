@@ -13,8 +13,8 @@ const FROM_THE_API =
   /^(?:Error from server\b|The [A-Z]\w+ "[^"]+" is invalid|Error: (?:INSTALLATION|UPGRADE) FAILED|error execution phase )/;
 const CLUSTER_TOOL = /(?:^|[\s/])(?:kubectl|oc|helm|kubeadm|openshift-install)\s/;
 const SHOWS_A_LOG = /\b(?:logs?|node-logs|describe)\b/;
-// These answer a slip of the person who typed the command.
-export const SLIP =
+// The answers to a mistyped name or flag, or to a missing kubeconfig.
+export const TYPING_MISTAKE =
   /^Error from server \((?:NotFound|AlreadyExists)\)|unknown (?:shorthand )?(?:flag|command)|localhost:8080/;
 
 function commandFailures(cluster: Cluster): PastedLine[] {
@@ -55,7 +55,7 @@ export const failedCommand: AnomalyDetector = {
     if (hasFirmCause(findings)) return [];
     const isAccountedFor = accountedFor(findings);
     const unknown = [...lastServerError(cluster), ...commandFailures(cluster)].filter(
-      (line) => !SLIP.test(line.text) && !isAccountedFor(line.cite()),
+      (line) => !TYPING_MISTAKE.test(line.text) && !isAccountedFor(line.cite()),
     );
     return [...new Map(unknown.map((line) => [line.text, line])).values()]
       .slice(-MOST)

@@ -4,8 +4,8 @@ import type { AnomalyDetector, Draft, Judged } from '../../model/diagnosis.ts';
 import { plural } from '../../model/words.ts';
 import { countOf } from '../shared/episodes.ts';
 import type { Account } from './account.ts';
-import { vaguenessOf } from './trouble.ts';
-import { alikeErrors, unexplainedHarm, unknownErrors, type ErrorLine } from './unknown-errors.ts';
+import { alikeErrors, unexplainedHarm, unknownErrors, type ErrorLine } from './error-lines.ts';
+import { vaguenessOf } from './failure-words.ts';
 
 const MOST = 3;
 
@@ -23,7 +23,7 @@ export const fatalLine: AnomalyDetector = {
     const lines = unknownErrors(cluster, findings).filter(
       (line) => line.fields.fatal && (line.source.chosen || (hasHarm && bearsOnHarm(line, findings))),
     );
-    // The run that wrote it is over.
+    // A fatal line ended its run, so the next step must ask for the previous log.
     const ended = lines.map((line) => ({ ...line, source: { ...line.source, previous: true } }));
     return alikeErrors(ended, cluster)
       .slice(-MOST)

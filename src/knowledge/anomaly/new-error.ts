@@ -7,11 +7,11 @@ import { plural, shorten } from '../../model/words.ts';
 import { onNode, podLogs, word } from '../shared/commands.ts';
 import { countOf } from '../shared/episodes.ts';
 import { writerOf } from './account.ts';
-import { unexplainedHarm, unknownErrors, type ErrorLine } from './unknown-errors.ts';
+import { unexplainedHarm, unknownErrors, type ErrorLine } from './error-lines.ts';
 
 const MOST = 3;
 const LEAD_MS = minutes(10);
-// Clocks and reporting delays can put the first error just after the harm's first sign.
+// Clocks and reporting delays can put the first error just after the start of the harm.
 const SLACK_MS = minutes(1);
 // In a log that had only just begun, every message is new.
 const MIN_HISTORY_MS = minutes(3);
@@ -50,7 +50,7 @@ interface Suspect {
   harm: Judged;
   /** How long before the harm it first appeared anywhere, if that is just before. */
   leadMs?: number;
-  /** How many like programs elsewhere do not log it, if only the harmed place does. */
+  /** If only the harmed place logs it: how many copies of the program elsewhere do not. */
   quietSiblings: number;
   score: number;
 }
@@ -63,10 +63,11 @@ function suspect(lines: NonEmpty<ErrorLine>, harm: Judged, history: History): Su
   const goesOn = lines.some(({ end }) => (elapsed(harm.start, end) ?? 0) >= 0);
   const quietSiblings = isLocal && goesOn ? history.siblingsWithout(lines) : 0;
   const isActive = lines.some(({ status }) => status === 'active');
-  const signs = (isNew ? 2 : 0) + (quietSiblings > 0 ? 1.5 : 0);
-  // One stray line that is merely new or merely local is chance; among thousands of templates some always are.
-  const isWeak = signs < 3 && countOf(lines) < 3 && !(isNew && isLocal);
-  const score = signs === 0 || isWeak ? 0 : signs + Number(isLocal) + Number(isActive) + Math.log10(countOf(lines)) / 4;
+  const weight = (isNew ? 2 : 0) + (quietSiblings > 0 ? 1.5 : 0);
+  // Among thousands of templates some are always new or local by chance, so a line or two must be both.
+  const isWeak = weight < 3 && countOf(lines) < 3 && !(isNew && isLocal);
+  const score =
+    weight === 0 || isWeak ? 0 : weight + Number(isLocal) + Number(isActive) + Math.log10(countOf(lines)) / 4;
   return { lines, harm, leadMs: isNew ? lead : undefined, quietSiblings, score };
 }
 

@@ -1,4 +1,4 @@
-// Output in a paste that is in no known form and that no finding rests on. It was only searched for trouble.
+// Output in a paste that is in no known form and that no finding rests on. It was only searched for errors.
 import { readAccess } from '../../formats/access-log.ts';
 import { parseLogLine } from '../../formats/log-line.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -6,8 +6,8 @@ import type { Judged } from '../../model/diagnosis.ts';
 import type { PastedLine } from '../../model/observation.ts';
 import type { LineRange } from '../../model/report.ts';
 import { accountedFor } from './context.ts';
+import { isInTrace } from './error-lines.ts';
 import { isStackFrame } from './telling-line.ts';
-import { isInTrace } from './unknown-errors.ts';
 
 const MOST_LINES = 2000;
 const MOST_RANGES = 20;

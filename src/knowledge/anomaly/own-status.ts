@@ -1,11 +1,11 @@
-// What an object of a kind that no diagnosis judges says of itself, by the conventions that controllers share.
+// Reads the status of kinds that no diagnosis knows, by the conventions that controllers share.
 import { troubledCell } from '../../formats/paste/tables/read.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import { objectAt } from '../../model/json.ts';
 import type { Condition, Resource } from '../../model/resource.ts';
-import { Trouble, troubleIn } from './trouble.ts';
+import { FailureLevel, failureLevelOf } from './failure-words.ts';
 
-export interface Complaint {
+export interface BadState {
   object: Resource;
   /** Completes a sentence that starts with the object's name. */
   state: string;
@@ -13,8 +13,8 @@ export interface Complaint {
   evidence: Evidence;
 }
 
-// Diagnoses weigh the states of these, and their silence is an answer.
-const JUDGED = new Set(
+// Diagnoses look at these kinds, so if none has reported an object, it is well enough.
+const DIAGNOSED_KINDS = new Set(
   (
     'Pod Node Event Deployment ReplicaSet ReplicationController StatefulSet DaemonSet Job CronJob ClusterOperator ' +
     'ClusterVersion MachineConfigPool PodDisruptionBudget HorizontalPodAutoscaler PersistentVolumeClaim ' +
@@ -28,8 +28,8 @@ const BAD_PHASE = /fail|error|degraded|unhealthy|invalid|unavailable|lost|broken
 const PHASES = ['phase', 'state', 'operationalStatus', 'printableStatus', 'health', 'status'];
 const MESSAGES = ['errorMessage', 'failureMessage', 'failureReason', 'lastError', 'error'];
 
-export function ownComplaint(object: Resource): Complaint | undefined {
-  if (JUDGED.has(object.kind) || object.manifest) return undefined;
+export function ownBadState(object: Resource): BadState | undefined {
+  if (DIAGNOSED_KINDS.has(object.kind) || object.manifest) return undefined;
   return byCondition(object) ?? byPhase(object) ?? byColumn(object);
 }
 
@@ -38,11 +38,11 @@ function isFailing({ type, status, reason }: Condition): boolean {
   return status === 'False' && (BAD_IF_FALSE.test(type) || BAD_IF_TRUE.test(reason)) && reason !== 'AsExpected';
 }
 
-function byCondition(object: Resource): Complaint | undefined {
+function byCondition(object: Resource): BadState | undefined {
   const failing = object.conditions.filter(isFailing);
-  // `Ready` sums up the others.
+  // `Ready` only sums up the others, so a more specific condition is preferred.
   const telling =
-    failing.find(({ message }) => troubleIn(message) === Trouble.plain) ??
+    failing.find(({ message }) => failureLevelOf(message) === FailureLevel.plain) ??
     failing.find(({ message, type }) => message && !/^(?:Ready|Available)$/.test(type)) ??
     failing[0];
   if (!telling) return undefined;
@@ -50,7 +50,7 @@ function byCondition(object: Resource): Complaint | undefined {
   return { object, state: `is ${type}=${status}`, message: message || reason, evidence: telling.cite() };
 }
 
-function byPhase(object: Resource): Complaint | undefined {
+function byPhase(object: Resource): BadState | undefined {
   const status = (key: string): string => object.string('status', key) ?? '';
   const phase = PHASES.find((key) => BAD_PHASE.test(status(key)));
   const said = (phase ? [...MESSAGES, 'message', 'reason'] : MESSAGES).find(status);
@@ -60,8 +60,8 @@ function byPhase(object: Resource): Complaint | undefined {
   return { object, state, message: said && status(said), evidence: object.cite('status', key) };
 }
 
-export function byColumn(object: Resource): Complaint | undefined {
-  if (JUDGED.has(object.kind)) return undefined;
+export function byColumn(object: Resource): BadState | undefined {
+  if (DIAGNOSED_KINDS.has(object.kind)) return undefined;
   const cells = objectAt(object.value, 'columns') as Record<string, string>;
   const column = troubledCell(cells);
   if (!column) return undefined;

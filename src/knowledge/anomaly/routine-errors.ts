@@ -1,7 +1,7 @@
 // Messages that Kubernetes programs log as errors in the ordinary course of things, each with why it is harmless.
 export const ENDS_A_REQUEST = /net\/http: abort Handler|^Observed a panic: .*abort Handler/;
 
-const ROUTINE: [sign: RegExp, why: string][] = [
+const ROUTINE: [pattern: RegExp, why: string][] = [
   [
     /required revision has been compacted|too old resource version|resourceVersion for the provided watch is too old/,
     'A watch fell behind a compaction of etcd; its client lists again, as designed.',
@@ -53,5 +53,5 @@ const ROUTINE: [sign: RegExp, why: string][] = [
 ];
 
 export function whyRoutine(message: string): string | undefined {
-  return ROUTINE.find(([sign]) => sign.test(message))?.[1];
+  return ROUTINE.find(([pattern]) => pattern.test(message))?.[1];
 }

@@ -1,4 +1,4 @@
-// Which line of a pasted error says the most: not its heading, its stack or what a wrapper prints after it.
+// Finds the line of a pasted error that gives the reason, as opposed to its heading, its stack or a wrapper's summary.
 import { messageOfLine, parseLogLine } from '../../formats/log-line.ts';
 import type { PastedLine } from '../../model/observation.ts';
 
@@ -84,7 +84,8 @@ function hasOneWriter({ source: a }: PastedLine, { source: b }: PastedLine): boo
   return a.pod === b.pod && a.unit === b.unit && a.command === b.command;
 }
 
-// Outside a code block, Python's sentence between two tracebacks is taken for a person's and left out.
+// Whether one line was left out before this one. Outside a code block, Python's sentence between two tracebacks is
+// taken for a person's.
 function followsProse(lines: readonly PastedLine[], at: number): boolean {
   return lines[at]!.cite().line - lines[at - 1]!.cite().line === 4;
 }
@@ -124,7 +125,7 @@ export function isMendedLater(lines: readonly PastedLine[], index: number): bool
   const error = lines[index]!;
   const stems = new Set(stemsOf(error));
   const verb = FAILED_VERB.exec(wordsOf(error))?.[1]?.slice(0, 6).toLowerCase();
-  // One word in common, such as `database`, may be all that two messages of a program share.
+  // One shared word, such as `database`, is too little unless it is the verb that failed.
   const isOfTheSame = (theirs: string[]): boolean =>
     theirs.includes(verb ?? '') ||
     new Set(theirs.filter((stem) => stems.has(stem))).size >= Math.min(2, stems.size || 1);

@@ -9,13 +9,13 @@ import { plural } from '../../model/words.ts';
 import { countOf } from '../shared/episodes.ts';
 import type { Account } from './account.ts';
 import { complaintsIn, hasFirmReason, isPaste } from './context.ts';
+import { alikeErrors, placeInPaste, traceOf, unknownErrors, type ErrorLine } from './error-lines.ts';
+import { vaguenessOf } from './failure-words.ts';
 import { whyRoutine } from './routine-errors.ts';
 import { isMendedLater } from './telling-line.ts';
-import { vaguenessOf } from './trouble.ts';
-import { alikeErrors, placeInPaste, traceOf, unknownErrors, type ErrorLine } from './unknown-errors.ts';
 
 const MOST = 3;
-// A person who pastes this little chose the errors in it.
+// In a paste this short, the person chose the errors on purpose.
 const SHORT_PASTE_LINES = 40;
 const REPEATS = 3;
 const FEWEST_GOING_ON = 10;
@@ -86,7 +86,7 @@ function whyHarmless(
   if (place && isMendedLater(place.lines, place.index)) return 'The same program later reports success.';
   const isLong = (logOf(last, cluster)?.lines ?? 0) > SHORT_PASTE_LINES;
   if (!isLong || isLastWord(alike, cluster) || complaintsIn(cluster).length > 0) return undefined;
-  // A stack trace, a usage text or more errors are no sign that the program went on.
+  // Only ordinary log records show that the program went on; a stack trace, a usage text or more errors do not.
   const end = (place?.index ?? 0) + (traceOf(last, cluster)?.lines.length ?? 1);
   const after = place?.lines.slice(end, end + MOST_LOOKED_AT);
   return !after || after.filter(isOrdinaryRecord).length >= FEWEST_GOING_ON ? 'The log goes on without it.' : undefined;

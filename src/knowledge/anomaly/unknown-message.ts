@@ -12,12 +12,12 @@ import { shorten } from '../../model/words.ts';
 import { client } from '../shared/commands.ts';
 import { accountOf } from './account.ts';
 import { accountedFor, complaintsIn, hasFirmReason, showsHarm, showsPlannedWork } from './context.ts';
-import { SLIP, STATUS_LINE } from './failed-command.ts';
+import { isInTrace } from './error-lines.ts';
+import { STATUS_LINE, TYPING_MISTAKE } from './failed-command.ts';
+import { complains, FailureLevel, failureLevelOf, vaguenessOf } from './failure-words.ts';
 import { isInNoKnownForm } from './not-understood.ts';
 import { whyRoutine } from './routine-errors.ts';
 import { isMendedLater, isStackFrame, traceAt, wordsOf } from './telling-line.ts';
-import { isInTrace } from './unknown-errors.ts';
-import { complains, Trouble, troubleIn, vaguenessOf } from './trouble.ts';
 
 const MOST_LINES = 2000;
 const SHORT_PASTE_LINES = 40;
@@ -27,18 +27,18 @@ const OF_A_CLUSTER =
   /\b(?:pods?|nodes?|cluster|namespace|container|kubelet|operator|replicas?|deployment|volume|etcd)\b/i;
 const ALL_IS_WELL =
   /\b(?:success\w*|succeeded|completed?|created|configured|healthy|ready|running|passed|started|accepted|opened|ok|done|rolled out)\b|^(?!Waiting)[A-Z][a-z]+ing /i;
-// Unlike a setting or a lone value, which may be a credential.
+// It has several words. A setting or a lone value is never quoted, since it may be a credential.
 const READS_AS_MESSAGE = /[a-z] \S+ \S+ [a-z]/;
 const WAITS = /^\W*(?:still )?(?:waiting (?:for|on|to)|retrying)\b|\bnot yet\b|\bwill retry\b/i;
 const LONG_WAIT_MS = minutes(5);
 const UNIT_EXITED = /^\S+\.service: (?:Main|Control) process exited/;
 
-/** A line that reports trouble, where it stands in its paste. */
+/** A line that reports a failure, and where it stands in its paste. */
 interface Suspect {
   line: PastedLine;
   lines: readonly PastedLine[];
   index: number;
-  trouble: number;
+  failure: number;
 }
 
 export const unknownMessage: AnomalyDetector = {
@@ -57,15 +57,17 @@ export const unknownMessage: AnomalyDetector = {
     if (findings.some(({ failure }) => failure)) return [];
     const pastes = textsOf(cluster);
     const suspects = pastes.flatMap((lines) => suspectsIn(lines, findings, cluster));
-    if (isNonEmpty(suspects)) return [describeTrouble(suspects, findings, cluster)];
+    if (isNonEmpty(suspects)) return [describeSuspects(suspects, findings, cluster)];
     if (findings.length > 0) return [];
     const routine = pastes.flatMap(routineWarningsIn).slice(0, 1);
     if (isNonEmpty(routine))
-      return [{ ...describeTrouble(routine, findings, cluster), harmless: { why: whyRoutine(routine[0].line.text)! } }];
+      return [
+        { ...describeSuspects(routine, findings, cluster), harmless: { why: whyRoutine(routine[0].line.text)! } },
+      ];
     const complaints = complaintsIn(cluster);
     if (isNonEmpty(complaints)) return [describeComplaint(complaints, cluster)];
     const unknown = cluster.recognised ? [] : bareStatementsIn([...pastes.flat(), ...cluster.remarks]);
-    return isNonEmpty(unknown) ? [describeTrouble(unknown, findings, cluster)] : [];
+    return isNonEmpty(unknown) ? [describeSuspects(unknown, findings, cluster)] : [];
   },
 };
 
@@ -83,7 +85,7 @@ function textsOf({ pastes, logs }: Cluster): PastedLine[][] {
   return [...pastes.map((lines) => lines.slice(-MOST_LINES)), ...endings];
 }
 
-// The more that the rest of the input has shown, the more it takes for an unknown line to count.
+// The more findings there are already, the more plainly an unknown line must report a failure to count.
 function suspectsIn(lines: readonly PastedLine[], findings: readonly Judged[], cluster: Cluster): Suspect[] {
   const isAlone = findings.length === 0;
   const isAskedAbout = isAlone && (!cluster.recognised || complaintsIn(cluster).length > 0);
@@ -94,18 +96,20 @@ function suspectsIn(lines: readonly PastedLine[], findings: readonly Judged[], c
   return lines.flatMap((line, index) => {
     const { level } = parseLogLine(line.text);
     const words = wordsOf(line);
-    // The answers to a person's own commands, and what is logged as an error, have been weighed already.
-    if (!isAskedAbout && (SLIP.test(line.text) || STATUS_LINE.test(words))) return [];
+    // Other detectors have handled the answers to a person's commands, and what is logged as an error.
+    if (!isAskedAbout && (TYPING_MISTAKE.test(line.text) || STATUS_LINE.test(words))) return [];
     if (isStackFrame(words) || whyRoutine(words) || isAnsweredLater(lines, index)) return [];
     if (!isAlone && (line.source.hearsay || level === 'error' || isInTrace(line, cluster))) return [];
     if (!isShort && !isAskedAbout && index < lines.length - ENDING_LINES) return [];
-    const trouble = troubleOf(lines, index, isAskedAbout || (isShort && hasHarm));
+    const failure = failureLevelAt(lines, index, isAskedAbout || (isShort && hasHarm));
     const isLastWord = index === lines.length - 1 && (hasHarm || findings.every(({ id }) => id.startsWith('anomaly/')));
     const least =
-      isAskedAbout || (isShort && (isAlone ? level === 'warning' : isLastWord)) ? Trouble.mild : Trouble.plain;
-    if (trouble < least || told.has(lineTemplate(words)) || isMendedLater(lines, index)) return [];
+      isAskedAbout || (isShort && (isAlone ? level === 'warning' : isLastWord))
+        ? FailureLevel.mild
+        : FailureLevel.plain;
+    if (failure < least || told.has(lineTemplate(words)) || isMendedLater(lines, index)) return [];
     // Beside harm that is reported already, only a reason adds anything.
-    return hasHarm && vaguenessOf(ownWords(words)) > 0 ? [] : { line, lines, index, trouble };
+    return hasHarm && vaguenessOf(ownWords(words)) > 0 ? [] : { line, lines, index, failure };
   });
 }
 
@@ -113,22 +117,23 @@ function isAnsweredLater(lines: readonly PastedLine[], index: number): boolean {
   return STATUS_LINE.test(lines[index]!.text) && lines.slice(index + 1).some(({ text }) => STATUS_LINE.test(text));
 }
 
-function troubleOf(lines: readonly PastedLine[], index: number, isAskedAbout: boolean): number {
+function failureLevelAt(lines: readonly PastedLine[], index: number, isAskedAbout: boolean): number {
   const line = lines[index]!;
   const { level } = parseLogLine(line.text);
   const words = wordsOf(line);
-  const trouble = troubleIn(words);
+  const failure = failureLevelOf(words);
   // A person's own sentence may tell of what is past or feared, unless it quotes a program.
   if (line.source.hearsay && /^[A-Z].*[.?!]$/.test(words) && !/["`]|: /.test(words) && !complains(words))
-    return OF_A_CLUSTER.test(words) ? Math.min(trouble, Trouble.mild) : Trouble.none;
-  if (index === lines.length - 1 && WAITS.test(words) && hasWaitedLong(lines)) return Trouble.plain;
-  if (index === lines.length - 1 && WAITS.test(words) && !level) return Math.max(trouble, Trouble.mild);
-  if (isLastBeforeExit(lines, index)) return Math.max(trouble, Trouble.plain);
-  if (level === 'warning' && !ALL_IS_WELL.test(words)) return Math.max(trouble, Trouble.mild);
-  if (level !== 'info' && level !== 'debug') return trouble;
-  // Controllers log at this level what they will try again, so only the last word on it counts.
+    return OF_A_CLUSTER.test(words) ? Math.min(failure, FailureLevel.mild) : FailureLevel.none;
+  if (index === lines.length - 1 && WAITS.test(words) && hasWaitedLong(lines)) return FailureLevel.plain;
+  if (index === lines.length - 1 && WAITS.test(words) && !level) return Math.max(failure, FailureLevel.mild);
+  if (isLastBeforeExit(lines, index)) return Math.max(failure, FailureLevel.plain);
+  if (level === 'warning' && !ALL_IS_WELL.test(words)) return Math.max(failure, FailureLevel.mild);
+  if (level !== 'info' && level !== 'debug') return failure;
+  // Controllers log at info level what they will retry, so it counts only as the last line, or if nothing else was
+  // found.
   const isUnsettled = isAskedAbout || (lines.length <= SHORT_PASTE_LINES && index === lines.length - 1);
-  return trouble === Trouble.plain && isUnsettled && level === 'info' ? Trouble.plain : Trouble.none;
+  return failure === FailureLevel.plain && isUnsettled && level === 'info' ? FailureLevel.plain : FailureLevel.none;
 }
 
 /** Whether the last line has been repeated for minutes, or many times where there is no clock. */
@@ -147,7 +152,9 @@ function isLastBeforeExit(lines: readonly PastedLine[], index: number): boolean 
   return line.source.unit !== 'systemd' && parseLogLine(line.text).level !== 'info';
 }
 
-/** A few lines about a cluster that say neither that all is well nor that it is not: someone pasted them for a reason. */
+/**
+ * A few lines about a cluster that report neither success nor failure. Someone pasted them for a reason, so they count.
+ */
 function bareStatementsIn(lines: readonly PastedLine[]): Suspect[] {
   if (lines.length > ENDING_LINES || lines.some((line) => ALL_IS_WELL.test(wordsOf(line)))) return [];
   return lines.flatMap((line, index) =>
@@ -155,7 +162,7 @@ function bareStatementsIn(lines: readonly PastedLine[]): Suspect[] {
     voiceOf(line.text) !== 'person' &&
     !line.source.command &&
     READS_AS_MESSAGE.test(line.text)
-      ? { line, lines, index, trouble: Trouble.none }
+      ? { line, lines, index, failure: FailureLevel.none }
       : [],
   );
 }
@@ -167,22 +174,23 @@ function isUnlevelledInJournal({ text }: PastedLine): boolean {
 
 function routineWarningsIn(lines: readonly PastedLine[]): Suspect[] {
   return lines.flatMap((line, index) =>
-    whyRoutine(line.text) && (parseLogLine(line.text).level === 'warning' || troubleIn(wordsOf(line)) > Trouble.none)
-      ? { line, lines, index, trouble: Trouble.mild }
+    whyRoutine(line.text) &&
+    (parseLogLine(line.text).level === 'warning' || failureLevelOf(wordsOf(line)) > FailureLevel.none)
+      ? { line, lines, index, failure: FailureLevel.mild }
       : [],
   );
 }
 
-// A reason before a summary, a program's words before a person's, and plain words before mild ones.
-function weightOf({ line, trouble }: Suspect): number {
+// Ranks a reason above a summary, a program's words above a person's, and plain words of failure above mild ones.
+function weightOf({ line, failure }: Suspect): number {
   const isNotice = parseLogLine(line.text).level !== undefined;
   const vagueness = vaguenessOf(ownWords(wordsOf(line)));
-  // Of equals, a sentence tells more than a word or two.
+  // Breaks a tie: a sentence tells more than a word or two.
   const length = Math.min(wordsOf(line).split(' ').length, 8) / 100;
-  return length + 3 * trouble - 2 * vagueness - 4 * Number(line.source.hearsay === true) - Number(isNotice) / 2;
+  return length + 3 * failure - 2 * vagueness - 4 * Number(line.source.hearsay === true) - Number(isNotice) / 2;
 }
 
-function describeTrouble(suspects: NonEmpty<Suspect>, findings: readonly Judged[], cluster: Cluster): Draft {
+function describeSuspects(suspects: NonEmpty<Suspect>, findings: readonly Judged[], cluster: Cluster): Draft {
   const { line, lines, index } = maxBy(suspects, weightOf);
   const { source, time } = line;
   const pod = source.pod ? entity('Pod', source.pod, source.namespace) : undefined;
@@ -194,7 +202,7 @@ function describeTrouble(suspects: NonEmpty<Suspect>, findings: readonly Judged[
   return {
     title: writer && !gist.includes(`${writer}:`) ? `${writer} says: ${gist}` : gist,
     explanation: `No diagnosis knows this message.${circumstances} It says: ${gistOf(words, 400)}`,
-    // It is the reason for a summary that stands as an error.
+    // If the only error so far is a summary such as "exit status 1", this line is probably its reason.
     confidence: findings.some(isOnlySummary) ? 'medium' : 'low',
     chosen: true,
     start: time,
@@ -212,7 +220,7 @@ function isOnlySummary({ role, basis }: Judged): boolean {
 }
 
 function describeComplaint(complaints: NonEmpty<PastedLine>, cluster: Cluster): Draft {
-  // Output that the person chose to show with it is more likely to hold the reason than to be beside the point.
+  // The output that was pasted with it is cited too, since it may well hold the reason.
   const shown = cluster.pastes.flat().filter(({ source, text }) => !source.hearsay && READS_AS_MESSAGE.test(text));
   const [{ text }] = complaints;
   return {

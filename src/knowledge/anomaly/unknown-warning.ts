@@ -1,4 +1,5 @@
 import { gistOf } from '../../formats/error-text.ts';
+import { podState } from '../../graph/state.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { groupBy, lastOf, type NonEmpty } from '../../model/collections.ts';
 import type { AnomalyDetector, Draft, Judged } from '../../model/diagnosis.ts';
@@ -8,15 +9,15 @@ import { elapsed, minutes } from '../../model/time.ts';
 import { plural } from '../../model/words.ts';
 import { describe } from '../shared/commands.ts';
 import { countOf } from '../shared/episodes.ts';
-import { podState } from '../../graph/state.ts';
 import { accountedFor, hasFirmCause, isPaste, showsHarm, showsPlannedWork } from './context.ts';
-import { Trouble, troubleIn } from './trouble.ts';
+import { FailureLevel, failureLevelOf } from './failure-words.ts';
 
 const MOST = 2;
 const REPEATS = 3;
 const RECENT_MS = minutes(10);
-// Diagnoses weigh these against the state of their object, and their silence is an answer.
-const WEIGHED = /^(?:Unhealthy|ProbeError|BackOff|FailedScheduling|NodeNotReady|Rebooted|NetworkNotReady|Evicted)$/;
+// Diagnoses check these against the state of their object, so one that none has reported is harmless.
+const DIAGNOSED_REASONS =
+  /^(?:Unhealthy|ProbeError|BackOff|FailedScheduling|NodeNotReady|Rebooted|NetworkNotReady|Evicted)$/;
 const ROUTINE =
   /^(?:DNSConfigForming|InvalidDiskCapacity|FailedToUpdateEndpoint\w*|FailedToRetrieveImagePullSecret|CheckLimitsForResolvConf|MissingClusterDNS|PossibleMemoryBackedVolumesOnDisk|CgroupV1|FastControllerResync|Deprecat\w+|ContainerdStart|DockerStart|KubeletStart|NodeSysctlChange|FailedPreStopHook|Connectivity\w+|EtcdLeaderChangeMetrics)$/;
 const RETRIED = /the object has been modified|failed to sync \w+ cache|not registered|status unknown for quota/;
@@ -44,8 +45,9 @@ export const unknownWarning: AnomalyDetector = {
 
 function isUnusual({ source, type, reason, message }: ClusterEvent): boolean {
   // The autoscaler, for one, sends its refusals as normal events.
-  const warns = type === 'Warning' || (/^Not[A-Z]|Fail|Error/.test(reason) && troubleIn(message) === Trouble.plain);
-  return source.chosen && warns && !WEIGHED.test(reason) && !ROUTINE.test(reason) && !RETRIED.test(message);
+  const warns =
+    type === 'Warning' || (/^Not[A-Z]|Fail|Error/.test(reason) && failureLevelOf(message) === FailureLevel.plain);
+  return source.chosen && warns && !DIAGNOSED_REASONS.test(reason) && !ROUTINE.test(reason) && !RETRIED.test(message);
 }
 
 function matters(alike: NonEmpty<ClusterEvent>, findings: readonly Judged[], cluster: Cluster): boolean {
@@ -66,7 +68,7 @@ function stateOf(about: Entity, cluster: Cluster): string {
   return states.length > 0 && states.every((state) => state === 'well') ? 'well' : 'unknown';
 }
 
-// An event that repeats is a retry, and no sign of success.
+// Whether a normal event of the same object followed. One that repeats is a retry, and does not count.
 function wentOn(warning: ClusterEvent, cluster: Cluster): boolean {
   return cluster.events().some((event) => {
     if (event.type !== 'Normal' || event.count > 1 || event.about.name !== warning.about.name) return false;

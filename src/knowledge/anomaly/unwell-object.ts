@@ -12,7 +12,7 @@ import { describe, inNamespace, podLogs } from '../shared/commands.ts';
 import { containersOf, isFinished, isUnwell, type Container } from '../../kube/pod.ts';
 import { podState } from '../../graph/state.ts';
 import { hasFirmCause, showsHarm, showsPlannedWork } from './context.ts';
-import { byColumn, ownComplaint, type Complaint } from './own-status.ts';
+import { byColumn, ownBadState, type BadState } from './own-status.ts';
 
 const MOST = 3;
 const USUAL_START_MS = minutes(5);
@@ -41,22 +41,22 @@ export const unwellObject: AnomalyDetector = {
       latent === undefined && (chosen || status !== 'recovered');
     const named = new Set(findings.filter(speaksOf).flatMap(({ entities }) => entities.map(({ name }) => name)));
     const hasHarm = showsHarm(findings);
-    const complaints = [
+    const badStates = [
       // In a whole cluster, many custom resources are unready on purpose.
-      ...cluster.everything.flatMap((object) => (cluster.chosen ? ownComplaint(object) : addOnComplaint(object)) ?? []),
-      ...cluster.all('Pod').flatMap((pod) => podComplaint(pod, cluster) ?? []),
+      ...cluster.everything.flatMap((object) => (cluster.chosen ? ownBadState(object) : addOnBadState(object)) ?? []),
+      ...cluster.all('Pod').flatMap((pod) => podBadState(pod, cluster) ?? []),
       ...cluster.derive(presentHarm).flatMap((harm) => missingReplicas(harm, cluster) ?? []),
     ].filter(({ object, message }) => !named.has(object.name) && (message || !hasHarm));
-    return complaints.slice(0, MOST).map((each) => describeComplaint(each, complaints.length, cluster));
+    return badStates.slice(0, MOST).map((each) => describeBadState(each, badStates.length, cluster));
   },
 };
 
-function addOnComplaint(object: Resource): Complaint | undefined {
+function addOnBadState(object: Resource): BadState | undefined {
   const listed = object.partial && !apiVersionOf(object.kind) ? byColumn(object) : undefined;
   return (ADD_ON_KINDS.includes(object.kind) ? failingCondition(object) : undefined) ?? listed;
 }
 
-function failingCondition(object: Resource): Complaint | undefined {
+function failingCondition(object: Resource): BadState | undefined {
   const failing = object.conditions.find(
     ({ type, status, message }) =>
       message && (status === 'False' ? /^(?:Ready|Available|Synced)$/ : /^(?:Degraded|Failed|Stalled)$/).test(type),
@@ -65,14 +65,14 @@ function failingCondition(object: Resource): Complaint | undefined {
   return { object, state: `is ${failing.type}=${failing.status}`, message: failing.message, evidence: failing.cite() };
 }
 
-function podComplaint(pod: Resource, cluster: Cluster): Complaint | undefined {
+function podBadState(pod: Resource, cluster: Cluster): BadState | undefined {
   if (LEFT_OVER.test(pod.name) || pod.at('metadata', 'deletionTimestamp')) return undefined;
   const phase = pod.string('status', 'phase');
   const age = cluster.age(pod.createdAt);
   const containers = containersOf(pod);
   const failure = containers.find(({ exit }) => exit && exit.code !== 0)?.exit?.reason;
   const waiting = containers.find(({ waitingReason }) => waitingReason)?.waitingReason;
-  const complaint = (state: string): Complaint => {
+  const badState = (state: string): BadState => {
     const message = pod.string('status', 'message');
     return { object: pod, state, message, evidence: pod.cite('status', message ? 'message' : 'phase') };
   };
@@ -81,20 +81,18 @@ function podComplaint(pod: Resource, cluster: Cluster): Complaint | undefined {
     // A whole cluster always has some; a Job that has given up is found by itself.
     return !pod.source.chosen || isPast(pod, cluster)
       ? undefined
-      : complaint(`has failed${reason ? ` (${reason})` : ''}`);
+      : badState(`has failed${reason ? ` (${reason})` : ''}`);
   }
   if (!isUnwell(pod)) {
     const restless = isFinished(pod) ? undefined : containers.find((each) => restartsOften(each, age, cluster));
-    return restless && complaint(`has been restarted ${plural(restless.restarts, 'time')}, and lately again`);
+    return restless && badState(`has been restarted ${plural(restless.restarts, 'time')}, and lately again`);
   }
   const mayBeStarting = !failure && (!waiting || STARTING.test(waiting));
   if (mayBeStarting && isYoung(pod, age, cluster)) return undefined;
-  return complaint(
-    phase === 'Running' && !waiting ? 'is not ready' : `does not start (${waiting ?? failure ?? phase})`,
-  );
+  return badState(phase === 'Running' && !waiting ? 'is not ready' : `does not start (${waiting ?? failure ?? phase})`);
 }
 
-/** Too seldom for the kubelet to back off, and too often to be chance. */
+/** Whether it restarts too seldom for CrashLoopBackOff, and yet regularly. */
 function restartsOften({ restarts, lastExit }: Container, age: number | undefined, cluster: Cluster): boolean {
   const [usualRun, quiet] = [(age ?? Infinity) / restarts, cluster.age(lastExit?.finishedAt) ?? Infinity];
   return restarts >= MANY_RESTARTS && usualRun <= hours(2) && quiet <= usualRun;
@@ -112,7 +110,10 @@ function isPast(pod: Resource, cluster: Cluster): boolean {
   return working.some(isSuccessor) || (working.length > 0 && age > hours(24));
 }
 
-/** In a whole cluster, a pod that replaces none that serves has less time: its workload is down meanwhile. */
+/**
+ * Whether it may still be starting. A pod gets less time if no other pod of its workload is ready, unless it was
+ * pasted.
+ */
 function isYoung(object: Resource, age: number | undefined, cluster: Cluster): boolean {
   const workload = cluster.workloadOf(object);
   const isDown = !object.source.chosen && !cluster.podsOf(workload).some((pod) => podState(pod, cluster) === 'well');
@@ -120,7 +121,7 @@ function isYoung(object: Resource, age: number | undefined, cluster: Cluster): b
 }
 
 /** A workload that is short of pods, and not just of ready ones. */
-function missingReplicas({ type, shownBy: workload, since, ...harm }: Harm, cluster: Cluster): Complaint | undefined {
+function missingReplicas({ type, shownBy: workload, since, ...harm }: Harm, cluster: Cluster): BadState | undefined {
   if (type !== 'short' && type !== 'stuck-rollout') return undefined;
   const { wanted = 0, ready = 0 } = replicasOf(workload);
   const pods = cluster.podsOf(workload).filter((pod) => !isFinished(pod));
@@ -132,7 +133,7 @@ function missingReplicas({ type, shownBy: workload, since, ...harm }: Harm, clus
   return { object: workload, state: type === 'short' ? short : 'cannot finish its rollout', evidence: harm.cite() };
 }
 
-function describeComplaint({ object, state, message, evidence }: Complaint, total: number, cluster: Cluster): Draft {
+function describeBadState({ object, state, message, evidence }: BadState, total: number, cluster: Cluster): Draft {
   const hasRun = object.kind === 'Pod' && object.string('status', 'phase') !== 'Pending';
   const isKnown = object.kind !== 'Unknown';
   const subject = `${isKnown ? object.kind : 'An object'} ${qualifiedName(object)}`.trimEnd();

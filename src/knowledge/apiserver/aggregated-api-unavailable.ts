@@ -10,7 +10,7 @@ import { listOf } from '../../model/words.ts';
 import { client, inNamespace } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { callsFail, ofCluster } from '../shared/needs.ts';
-import { asNoise, howOften, reported } from '../shared/noise.ts';
+import { asNoise, firstHandOrConditions, howOften } from '../shared/noise.ts';
 import { keyed, thenKeyed } from '../shared/patterns.ts';
 import { podsBehind } from '../shared/traffic/backends.ts';
 import { ITS_BACKENDS } from './edges.ts';
@@ -94,7 +94,9 @@ export const aggregatedApiUnavailable = defineDiagnosis({
   ],
   find(cluster) {
     const down = groupBy(cluster.all('APIService').filter(isDown), (api) => serverOf(groupOf(api)));
-    const seen = groupBy(reported(cluster.observations(groupUnavailable)), ({ fields }) => serverOf(fields.group!));
+    const seen = groupBy(firstHandOrConditions(cluster.observations(groupUnavailable)), ({ fields }) =>
+      serverOf(fields.group!),
+    );
     return distinct([...down.keys(), ...seen.keys()]).flatMap((server) => {
       const apis = down.get(server);
       const calls = seen.get(server) ?? [];

@@ -6,7 +6,7 @@ import { defineSignal, type Groups } from '../../model/signal.ts';
 import { client, word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { callsFail } from '../shared/needs.ts';
-import { asNoise, clientsOf, howOften, isFollowedBy, reported } from '../shared/noise.ts';
+import { asNoise, clientsOf, firstHandOrConditions, howOften, isFollowedBy } from '../shared/noise.ts';
 
 const notServed = defineSignal({
   id: 'apiserver/not-served',
@@ -72,7 +72,7 @@ export const apiRemoved = defineDiagnosis({
   layer: 'request',
   breaks: callsFail(),
   find: (cluster) =>
-    incidents(reported(cluster.observations(notServed)), (seen) =>
+    incidents(firstHandOrConditions(cluster.observations(notServed)), (seen) =>
       releaseOf(seen) ? seen.fields.kind : seen.pod?.name,
     ).map((seen) => describeMisses(seen, cluster)),
 });

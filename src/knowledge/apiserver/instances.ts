@@ -71,7 +71,7 @@ function presumedEnd(pod: Entity, start: Time, nextStop: Time | undefined, clust
   return earliest([nextStop, readyAgain, usualEnd]);
 }
 
-/** The spells in which no instance was ready. */
+/** The periods in which no instance was ready. */
 export function outagesOf(cluster: Cluster): InstanceOutage[] {
   const instances = cluster.derive(instancesOf);
   // A paste shows the events of some instances and says nothing of the others.
@@ -113,7 +113,7 @@ export function restartActivities(cluster: Cluster): Activity[] {
 export function instanceIntervals(cluster: Cluster): Interval[] {
   return cluster.derive(instancesOf).flatMap(({ pod, firstReady, restarts }) => {
     const row = { lane: 'apiserver', entity: pod } as const;
-    const readySpells = [firstReady, ...restarts.map(({ end }) => end)].flatMap((start, index): Interval[] =>
+    const readyPeriods = [firstReady, ...restarts.map(({ end }) => end)].flatMap((start, index): Interval[] =>
       start === undefined
         ? []
         : [
@@ -126,7 +126,7 @@ export function instanceIntervals(cluster: Cluster): Interval[] {
             },
           ],
     );
-    const unreadySpells = restarts.map(({ start, end, evidence }): Interval => ({
+    const unreadyPeriods = restarts.map(({ start, end, evidence }): Interval => ({
       ...row,
       state: 'not ready',
       level: 'warning',
@@ -134,6 +134,6 @@ export function instanceIntervals(cluster: Cluster): Interval[] {
       end,
       evidence: evidence[0],
     }));
-    return [...readySpells, ...unreadySpells].sort(byStart);
+    return [...readyPeriods, ...unreadyPeriods].sort(byStart);
   });
 }

@@ -8,10 +8,9 @@ import { alerts } from '../shared/alerts.ts';
 import { client } from '../shared/commands.ts';
 import { countOf, incidents } from '../shared/episodes.ts';
 import { callsFail, ofCluster } from '../shared/needs.ts';
-import { asNoise, howOften, isPasted, lasts, witnessed } from '../shared/noise.ts';
+import { asNoise, firstHand, howOften, isPasted, lasts } from '../shared/noise.ts';
 import { isHarmful } from '../shared/predicates.ts';
-import { withAuditedLoad } from './audited-load.ts';
-import { priorityLevels } from './priority-levels.ts';
+import { priorityLevels, withAuditedLoad } from './load.ts';
 
 const turnedAway = defineSignal<Fields>({
   id: 'apiserver/turned-away',
@@ -70,7 +69,7 @@ export const overloaded = defineDiagnosis({
   })),
   find: (cluster) =>
     withAuditedLoad(
-      incidents(witnessed(cluster.observations(turnedAway))).map((seen) => describeLoad(seen, cluster)),
+      incidents(firstHand(cluster.observations(turnedAway))).map((seen) => describeLoad(seen, cluster)),
       cluster,
     ),
 });

@@ -12,7 +12,15 @@ import { listOf, shellWord } from '../../model/words.ts';
 import { client, word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { callsFail } from '../shared/needs.ts';
-import { asNoise, clientsOf, gotThrough, howOften, lasts, reported, showsOnlyHealth } from '../shared/noise.ts';
+import {
+  asNoise,
+  clientsOf,
+  firstHandOrConditions,
+  gotThrough,
+  howOften,
+  lasts,
+  showsOnlyHealth,
+} from '../shared/noise.ts';
 import { goesOn } from '../shared/traffic/going-on.ts';
 
 const denied = defineSignal({
@@ -66,7 +74,7 @@ export const rbacDenied = defineDiagnosis({
   breaks: callsFail(),
   excusedBy: [{ activity: 'apiserver-restart', scope: 'cluster', when: (_, { status }) => status === 'recovered' }],
   find: (cluster) =>
-    incidents(reported(cluster.observations(denied)), ({ fields }) => fields.user).map((seen) =>
+    incidents(firstHandOrConditions(cluster.observations(denied)), ({ fields }) => fields.user).map((seen) =>
       describeDenials(seen, cluster),
     ),
 });
@@ -116,7 +124,10 @@ function describeDenials(seen: NonEmpty<Observation<Groups>>, cluster: Cluster):
   };
 }
 
-/** Whether an application's pod is refused, under its own account, again and again up to now. Operators report for themselves. */
+/**
+ * Whether an application's ready pod keeps being refused under its own account. Operators report that in their
+ * conditions.
+ */
 function goesOnIn(account: Entity, observation: Observation, cluster: Cluster): boolean {
   const { pod, source } = observation;
   const isOwn = account.kind === 'ServiceAccount' && pod?.namespace === account.namespace && source.medium === 'log';
@@ -154,7 +165,7 @@ const CONTROL_PLANE = /^system:(?:kube-scheduler|kube-controller-manager|apiserv
 
 function expectedDenial(seen: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft['harmless'] {
   const { user = '' } = seen[0].fields;
-  const all = (sign: RegExp): boolean => seen.every(({ first }) => sign.test(first.message));
+  const all = (pattern: RegExp): boolean => seen.every(({ first }) => pattern.test(first.message));
   if (user === 'system:anonymous' && all(/cannot get path/))
     return { why: 'A caller without credentials is refused, as it should be.' };
   if (all(/no relationship found between/))

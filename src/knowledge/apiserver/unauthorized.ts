@@ -6,7 +6,7 @@ import { defineSignal } from '../../model/signal.ts';
 import { client } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { ofPods } from '../shared/needs.ts';
-import { asNoise, howOften, showsOnlyHealth, withoutBasis, witnessed } from '../shared/noise.ts';
+import { asNoise, firstHand, howOften, showsOnlyHealth, withoutBasis } from '../shared/noise.ts';
 import { thenKeyed } from '../shared/patterns.ts';
 import { says } from '../shared/predicates.ts';
 
@@ -25,7 +25,7 @@ const notAuthenticated = defineSignal({
   patterns: [
     /You must be logged in to the server|the server has asked for the client to provide credentials/,
     /(?:[Ff]ailed to (?:list|watch) \*\S+|resource lock \S+|with API server"?(?: err=")?|error getting node "[^"]+"):? ?Unauthorized/,
-    // The client library's whole error is that one word, so only what was asked for tells it from a registry's.
+    // client-go's whole error is "Unauthorized", so only the resource before it tells it from a registry's.
     /\b(?:pod|node|secret|configmap|lease|namespace|ClusterInformation|[Ll]ock)\b[^:]{0,120}(?:: connection is unauthorized)?: Unauthorized/,
     new RegExp(`(?:lease|[Ll]ock|Failed to watch|with API server|will retry)${thenKeyed('err')}Unauthorized"`),
     /(?<ofClient>Unable to authenticate the request).{0,40}invalid bearer token(?:, [\w ]+)?/,
@@ -57,7 +57,7 @@ export const unauthorized = defineDiagnosis({
   // A network plugin that the API turns away gives no pod a sandbox.
   breaks: [ofPods('starts', { when: (refusal) => says(refusal, /sandbox/i) })],
   find: (cluster) =>
-    incidents(witnessed(cluster.observations(notAuthenticated))).map((seen) => describeRefusals(seen, cluster)),
+    incidents(firstHand(cluster.observations(notAuthenticated))).map((seen) => describeRefusals(seen, cluster)),
 });
 
 function describeRefusals(seen: NonEmpty<Observation>, cluster: Cluster): Draft {

@@ -9,11 +9,11 @@ import { minutes } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
 import { client, inNamespace, word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
-import { asNoise, howOften, reported } from '../shared/noise.ts';
+import { asNoise, firstHandOrConditions, howOften } from '../shared/noise.ts';
 import { podsBehind } from '../shared/traffic/backends.ts';
 import { ITS_BACKENDS } from './edges.ts';
 
-const FORMS: [variant: string, sign: RegExp, meaning: string][] = [
+const FORMS: [variant: string, pattern: RegExp, meaning: string][] = [
   ['service-missing', /service "[^"]+" not found/, 'Its Service is gone, and its configuration was left behind.'],
   ['no-endpoints', /no endpoints available/, 'Its Service has no ready pod.'],
   ['certificate', /x509|tls: /, 'The TLS handshake with it fails.'],
@@ -42,7 +42,7 @@ const callFailed = defineSignal<Call>({
   ],
   fields: ({ webhook = '', tail = '' }, message) => ({
     webhook,
-    variant: FORMS.find(([, sign]) => sign.test(tail.replace(/\?timeout=\w+/, '')))![0],
+    variant: FORMS.find(([, pattern]) => pattern.test(tail.replace(/\?timeout=\w+/, '')))![0],
     service: requestedHost(tail),
     failsOpen: message.includes('failing open'),
     blocks: /failing closed|Internal error occurred/.test(message),
@@ -86,9 +86,10 @@ export const webhookFailing = defineDiagnosis({
     { activity: 'reboot', scope: 'cluster', graceMs: minutes(5), when: (_, { status }) => status === 'recovered' },
   ],
   find: (cluster) =>
-    incidents(reported(cluster.observations(callFailed)), ({ fields }) => fields.service ?? fields.webhook).map(
-      (seen) => describeCalls(seen, cluster),
-    ),
+    incidents(
+      firstHandOrConditions(cluster.observations(callFailed)),
+      ({ fields }) => fields.service ?? fields.webhook,
+    ).map((seen) => describeCalls(seen, cluster)),
 });
 
 // The API server logs each such call twice, and says `failing open` only the first time.

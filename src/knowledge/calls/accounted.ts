@@ -1,5 +1,6 @@
-// Which failed calls already have their finding, so that the diagnoses of DNS and of the datapath leave them alone.
+// Which failed calls already have a finding, so that the diagnoses of DNS and of the datapath leave them alone.
 import type { Cluster } from '../../model/cluster.ts';
+import { remembered } from '../../model/collections.ts';
 import { entityKey, type Entity } from '../../model/entity.ts';
 import type { Observation, Sighting } from '../../model/observation.ts';
 import { hasNoEndpoints, podsBehind } from '../shared/traffic/backends.ts';
@@ -34,11 +35,8 @@ export function isAccountedFor(seen: Observation, cluster: Cluster): boolean {
 /** Calls to a Service that leads to no pod, and look-ups that failed while an application was being set up. */
 function ofTheirTarget(cluster: Cluster): Set<Sighting> {
   const verdicts = new Map<string, boolean>();
-  const isBroken = (target: Entity): boolean => {
-    const key = entityKey(target);
-    if (!verdicts.has(key)) verdicts.set(key, leadsNowhere(target, cluster));
-    return verdicts.get(key)!;
-  };
+  const isBroken = (target: Entity): boolean =>
+    remembered(verdicts, entityKey(target), () => leadsNowhere(target, cluster));
   const calls = cluster.derive(allFailedCalls).filter((call) => {
     const { client, target, goesOn, reason, seen } = call;
     if (!client || target?.kind !== 'Service' || seen.source.chosen) return false;

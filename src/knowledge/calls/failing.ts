@@ -61,7 +61,7 @@ function isPlaced(call: FailedCall, cluster: Cluster): boolean {
   return call.target ? cluster.get(call.target) !== undefined : isVague(call) && targetsOf(call, cluster).length > 0;
 }
 
-/** The diagnoses of DNS and of the datapath read the other signal. */
+/** A pasted call that no other diagnosis reports: those of DNS and of the datapath read only `requestFailure`. */
 function isPastedAlone({ host, seen }: FailedCall, cluster: Cluster): boolean {
   return cluster.chosen && host !== undefined && seen.signal === callFailure.id;
 }
@@ -120,12 +120,12 @@ function describeCalls(calls: NonEmpty<FailedCall>, cluster: Cluster): Draft {
       `They failed ${howOften(seen)}${main.port ? `, on port ${main.port}` : ''}. ${spreadOf(calls, clients, suspects, cluster)}`.trim(),
     confidence: target ? 'medium' : 'low',
     variant: main.reason,
-    // A client that is down for it must not be left without a cause.
+    // If the client is down and the target looks well, nothing else will be the cause, so this may.
     canBeRoot: isHurt && isServed && !calls.some(wasPassedOn),
     basis: seen,
     status: 'active',
     entities: [target, ...clients],
-    // An error that names no target is too little to take the blame for a crash.
+    // An error that names no target is too weak to explain a crash.
     breaks: target || suspects.some((each) => hasNoEndpoints(each, cluster)) || !isHurt ? needs('calls', pods) : [],
     lacks: [
       ...needs('serves', calls.some(wasPassedOn) ? downstreamOf(suspects, cluster) : suspects),

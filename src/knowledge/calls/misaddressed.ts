@@ -1,4 +1,4 @@
-// Where a client's configuration and the Services disagree, and which of the two is wrong.
+// A client's settings name a host or port that no Service has.
 import { productIn, PRODUCTS } from '../../formats/call-error.ts';
 import { configuredCalls, type ConfiguredCall } from '../../graph/calls.ts';
 import { lookUp } from '../../graph/state.ts';
@@ -7,7 +7,7 @@ import { isUnwell } from '../../kube/pod.ts';
 import { isProxied, portsOf } from '../../kube/service.ts';
 import { citeSetting, hasCredentials, settingsOf, type Setting } from '../../kube/settings.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { distinct, maxBy } from '../../model/collections.ts';
+import { distinct, distinctBy, maxBy } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { qualifiedName, sameEntity, type Entity } from '../../model/entity.ts';
 import type { Defect } from '../../model/report.ts';
@@ -34,7 +34,7 @@ import {
   wasPassedOn,
   type FailedCall,
 } from '../shared/traffic/failed-calls.ts';
-import { isMissingService, isSlipOf } from '../shared/traffic/near-miss.ts';
+import { isMissingService, isTypoOf } from '../shared/traffic/near-miss.ts';
 import { movedPort, offers } from '../shared/traffic/service-ports.ts';
 import { isAbsent } from './service-missing.ts';
 import { storeServicesFor } from './stores.ts';
@@ -56,8 +56,7 @@ export const misaddressed = defineDiagnosis({
 
 export function misaddressedCalls(cluster: Cluster): Draft[] {
   return cluster.derive(allClients).flatMap((client) => {
-    const seen = new Set<string>();
-    const calls = client.calls.filter(({ host, port }) => seen.size < seen.add(`${host}:${port}`).size);
+    const calls = distinctBy(client.calls, ({ host, port }) => `${host}:${port}`);
     const drafts = calls.flatMap((call) => wrongHost(client, call, cluster) ?? wrongPort(client, call, cluster) ?? []);
     return [...drafts, ...strayPorts(client, cluster)];
   });
@@ -104,7 +103,7 @@ function meantService(client: Client, call: ConfiguredCall, cluster: Cluster): R
     ),
   );
   const [name = ''] = call.host.split('.');
-  const alike = others.filter((each) => each.name === name || (call.service && isSlipOf(name, each.name)));
+  const alike = others.filter((each) => each.name === name || (call.service && isTypoOf(name, each.name)));
   return (
     (before && before.name !== call.service?.name ? cluster.get(before) : undefined) ??
     others.find((each) => squashed(each.name) === subject) ??
@@ -173,7 +172,7 @@ function wrongHost(client: Client, call: ConfiguredCall, cluster: Cluster): Draf
       ...(meant ? [meant.cite()] : []),
       ...(proof?.is === 'absent' ? [proof.proof] : []),
     ],
-    // A setting that is never used must not be blamed for whatever else ails its pod.
+    // A setting that is never used must not be blamed for other faults of its pod.
     breaks: isHarmful || failures.length > 0 ? [{ capability: 'calls', of: workload }] : [],
     latent: isHarmful ? undefined : 'Whatever needs that host will fail.',
   };

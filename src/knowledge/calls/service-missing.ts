@@ -21,7 +21,7 @@ import {
   isVague,
   seenIn,
 } from '../shared/traffic/failed-calls.ts';
-import { isMissingService, strandedBy } from '../shared/traffic/near-miss.ts';
+import { isMissingService, namesakeWithoutService } from '../shared/traffic/near-miss.ts';
 import { unservedWorkloads } from './unserved.ts';
 
 export const serviceMissing = defineDiagnosis({
@@ -74,7 +74,7 @@ function describeAbsence(service: Entity, cluster: Cluster): Draft | undefined {
     ...callers.filter(({ call }) => call).map(({ from }) => from),
     ...failingCallsTo(service, cluster).map(({ client }) => client),
   ]);
-  const stranded = strandedBy(service, cluster);
+  const stranded = namesakeWithoutService(service, cluster);
   const vague = stranded ? clients.flatMap((client) => failingCallsOf(client, cluster).filter(isVague)) : [];
   const seen = seenIn([...failingCallsTo(service, cluster), ...vague]);
   if (callers.length + seen.length === 0) return undefined;

@@ -124,8 +124,8 @@ function isOfServer({ pod, fields }: Observation<StoreRefusal>, cluster: Cluster
   return writer !== undefined && productOf(writer) === fields.product;
 }
 
-/** `complaining` holds the servers whose own logs tell of refusals. */
-function place(seen: Observation<StoreRefusal>, complaining: ReadonlySet<string>, cluster: Cluster): Refused {
+/** Finds the client and the server of a refusal. `refusing` holds the servers whose own logs tell of refusals. */
+function place(seen: Observation<StoreRefusal>, refusing: ReadonlySet<string>, cluster: Cluster): Refused {
   const { pod, fields } = seen;
   const writer = pod && cluster.workloadOf(pod);
   if (isOfServer(seen, cluster)) {
@@ -142,9 +142,9 @@ function place(seen: Observation<StoreRefusal>, complaining: ReadonlySet<string>
     (services.length === 0 && storesOf(fields.product, pod?.namespace, cluster).length === 0);
   const stores =
     behind.length > 0 ? behind : storesOf(fields.product, pod?.namespace, cluster).map(({ workload }) => workload);
-  // A server that is named after another workload, as `registry-mysql` is, is that one's.
+  // `registry-mysql` is the likeliest server for the client `registry`, and an unlikely one for any other.
   const likelihood = (store: Entity): number =>
-    4 * Number(complaining.has(entityKey(store))) + ownership(store, writer, cluster);
+    4 * Number(refusing.has(entityKey(store))) + ownership(store, writer, cluster);
   return { seen, client: writer, store: isOutside ? undefined : maxBy(stores, likelihood), isGuess: stores.length > 1 };
 }
 

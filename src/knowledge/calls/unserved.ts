@@ -1,4 +1,4 @@
-// A Service that nothing in the input names can still be missed: its workload is the only one without.
+// Finds a missing Service that nothing in the input names: its Deployment is the only one in the namespace without one.
 import { lookUp } from '../../graph/state.ts';
 import { allowancesOf } from '../../kube/quota.ts';
 import { declaredPorts, ownContainersOf } from '../../kube/service.ts';
@@ -40,7 +40,7 @@ function lacksService({ workload, spec }: Client, cluster: Cluster): boolean {
 
 function describeUnserved({ workload, spec }: Client, served: number, cluster: Cluster): Draft | undefined {
   const service = entity('Service', workload.name, workload.namespace);
-  // Then it is known to be called, which says more.
+  // If it is known to be called, `missingServices` reports it.
   if (callersOf(service, cluster).length + failingCallsTo(service, cluster).length > 0) return undefined;
   const home = entity('Namespace', workload.namespace ?? '');
   const wouldBeRefused = cluster.graph

@@ -1,4 +1,4 @@
-// Whom a rejected certificate stops, where the rejection is not in their own log.
+// What a rejected certificate breaks, where the rejection is not in the affected program's own log.
 import type { Candidate, Edge } from '../../model/diagnosis.ts';
 import { minutes } from '../../model/time.ts';
 import { concernsComponent } from '../shared/components.ts';

@@ -6,8 +6,12 @@ import { listOf } from '../../model/words.ts';
 import { overSsh } from '../shared/commands.ts';
 import { ofCluster } from '../shared/needs.ts';
 import { howOften } from '../shared/noise.ts';
-import { listedCertificates, type Listed } from './kubeadm-table.ts';
-import { lapsedCertificates, type Lapsed } from './printed-dates.ts';
+import {
+  lapsedCertificates,
+  listedCertificates,
+  type LapsedCertificate,
+  type ListedCertificate,
+} from './printed-dates.ts';
 import {
   aboutRejections,
   hostOf,
@@ -65,7 +69,7 @@ const hasExpired = defineSignal<Rejection>({
   ],
 });
 
-/** One issue date is shared by all of a control plane's certificates, so they all run out together. */
+/** Whether it is one of the control plane's certificates. They are issued together, so they all expire together. */
 export const isOfTheCluster = ({ variant, harmless }: Candidate): boolean => variant === 'cluster' && !harmless;
 
 export const expired = defineDiagnosis({
@@ -114,7 +118,7 @@ function describeExpiry(seen: Rejections, cluster: Cluster): Draft {
   };
 }
 
-function describeLapsed({ line, notAfter, agoMs }: Lapsed, cluster: Cluster): Draft {
+function describeLapsed({ line, notAfter, agoMs }: LapsedCertificate, cluster: Cluster): Draft {
   return {
     title: 'A certificate has expired',
     explanation: `It was valid until ${notAfter}, ${formatDuration(agoMs)} earlier. No message shows it being rejected.`,
@@ -136,7 +140,7 @@ function checkAll(cluster: Cluster) {
       };
 }
 
-function withTable(listed: readonly Listed[], drafts: readonly Draft[], cluster: Cluster): Draft {
+function withTable(listed: readonly ListedCertificate[], drafts: readonly Draft[], cluster: Cluster): Draft {
   const basis = drafts.flatMap((draft) => draft.basis ?? []);
   return {
     title: "The control plane's certificates have expired",

@@ -3,7 +3,7 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { listOf, plural } from '../../model/words.ts';
 import { alerts } from '../shared/alerts.ts';
 import { client, overSsh } from '../shared/commands.ts';
-import { listedCertificates } from './kubeadm-table.ts';
+import { listedCertificates } from './printed-dates.ts';
 
 export const SOON_DAYS = 30;
 export const EXPIRY_ALERT = /Cert\w*Expir|ExpiringCert|KubeletCA/;

@@ -9,7 +9,7 @@ import type { Signal } from '../../model/signal.ts';
 import { word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { callsFail, ofCluster } from '../shared/needs.ts';
-import { asNoise, complainants, hostEntity, reported, showsOnlyHealth } from '../shared/noise.ts';
+import { asNoise, firstHandOrConditions, hostEntity, reportersOf, showsOnlyHealth } from '../shared/noise.ts';
 
 export type Rejection = {
   /** The server whose certificate the writer rejected, where the message names it. */
@@ -31,7 +31,7 @@ export type Rejections = NonEmpty<Observation<Rejection>>;
 
 /** By server and time. What names no server joins those that do, as it is usually the same failure's other end. */
 export function rejections(signal: Signal<Rejection>, cluster: Cluster): Rejections[] {
-  return incidents(reported(cluster.observations(signal))).flatMap((together) => {
+  return incidents(firstHandOrConditions(cluster.observations(signal))).flatMap((together) => {
     const named = together.find(({ fields }) => fields.host);
     const hostOf = ({ fields, source }: Observation<Rejection>): string | undefined =>
       fields.host ?? (source.chosen ? named?.fields.host : undefined);
@@ -54,7 +54,7 @@ export function aboutRejections(
   return {
     basis: seen,
     entities: target ? [target] : seen.slice(0, 5).map(({ subject }) => subject),
-    related: complainants(seen),
+    related: reportersOf(seen),
     harmless: isStrayClient
       ? { why: 'A server turns some client away, and everything shown is well.', unless: 'explained' }
       : asNoise(seen, cluster),

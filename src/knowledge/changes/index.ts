@@ -16,7 +16,7 @@ export const changes: Subsystem = {
 
 const MOST_CLIENTS = 5;
 
-export function busiestClients(cluster: Cluster): ApiClient[] | undefined {
+function busiestClients(cluster: Cluster): ApiClient[] | undefined {
   const ranked = rankClients(cluster, () => true).slice(0, MOST_CLIENTS);
   return ranked.length > 0 ? ranked.map(({ client }) => client) : undefined;
 }

@@ -1,4 +1,5 @@
 // What a collection from a running cluster says that it lacks.
+import type { Cluster } from '../../model/cluster.ts';
 import { groupBy } from '../../model/collections.ts';
 import { COLLECTION_VERSION } from '../../model/collector.ts';
 import type { Subsystem } from '../../model/diagnosis.ts';
@@ -41,4 +42,12 @@ function unread(record: Resource): Problem[] {
   }
   const grave = record.array('gaps').filter((gap) => valueAt(gap, 'mayHideHarm') === true);
   return grave.length > 0 ? [{ file, reason: `${named(grave)} could not be collected.` }] : [];
+}
+
+/** What went wrong with the API server while a running cluster was read. */
+export function outagesIn(cluster: Cluster): Problem[] {
+  return cluster.all('Collection').flatMap((record) => {
+    const message = record.string('outage', 'message');
+    return message ? [{ file: record.source.file, reason: `the API server was in trouble (${message})` }] : [];
+  });
 }

@@ -10,7 +10,7 @@ import { isComponent } from '../shared/components.ts';
 import { incidents } from '../shared/episodes.ts';
 import { callsFail, ofCluster, ofNodes } from '../shared/needs.ts';
 import { nodeEntity } from '../shared/nodes/state.ts';
-import { asNoise, clientsOf, howOften, isFollowedBy, lasts, reported } from '../shared/noise.ts';
+import { asNoise, clientsOf, firstHandOrConditions, howOften, isFollowedBy, lasts } from '../shared/noise.ts';
 import { failedLookups } from './lookups.ts';
 
 const noDns = defineSignal({
@@ -64,9 +64,10 @@ export const clusterDnsUnreachable = defineDiagnosis({
     { activity: 'node-join', scope: 'node', graceMs: minutes(3) },
   ],
   find: (cluster) =>
-    incidents<Observation>([...failedLookups(cluster, 'cluster-dns'), ...reported(cluster.observations(noDns))]).map(
-      (seen) => describeSilence(seen, cluster),
-    ),
+    incidents<Observation>([
+      ...failedLookups(cluster, 'cluster-dns'),
+      ...firstHandOrConditions(cluster.observations(noDns)),
+    ]).map((seen) => describeSilence(seen, cluster)),
 });
 
 function describeSilence(seen: NonEmpty<Observation>, cluster: Cluster): Draft {

@@ -1,13 +1,13 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { groupBy } from '../../model/collections.ts';
-import { isProbe, reported } from '../shared/noise.ts';
+import { firstHandOrConditions, isProbe } from '../shared/noise.ts';
 import { failedRequests, USUAL_CLUSTER_DNS, type FailedRequest } from '../shared/traffic/failed-requests.ts';
 
 /** Who is at fault: the name's zone, the cluster's DNS Service, or a resolver outside the cluster. */
 type Blame = 'record' | 'cluster-dns' | 'upstream';
 
 export function failedLookups(cluster: Cluster, blame: Blame): FailedRequest[] {
-  return reported(cluster.derive(lookupsByBlame).get(blame) ?? []);
+  return firstHandOrConditions(cluster.derive(lookupsByBlame).get(blame) ?? []);
 }
 
 export function isClusterName(name: string): boolean {

@@ -8,7 +8,7 @@ import { listOf } from '../../model/words.ts';
 import { inNamespace, word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { callsFail, ofCluster, ofIts } from '../shared/needs.ts';
-import { asNoise, complainants, hostEntity, howOften, isFollowedBy } from '../shared/noise.ts';
+import { asNoise, hostEntity, howOften, isFollowedBy, reportersOf } from '../shared/noise.ts';
 import { USUAL_CLUSTER_DNS, type FailedRequest } from '../shared/traffic/failed-requests.ts';
 import { failedLookups, isClusterName } from './lookups.ts';
 
@@ -74,7 +74,7 @@ function namesNode({ fields: { name, port }, first: { message }, node }: FailedR
   );
 }
 
-// Any word may be a top-level domain by now, but a cluster's outside names seldom end in another.
+// Any word can be a top-level domain, but outside names seldom end in another than these. So `cart.shop` is a Service.
 const USUAL_DOMAIN =
   /^(?:[a-z]{2}|com|org|net|edu|gov|mil|int|info|biz|dev|app|cloud|local|internal|lan|corp|test|example)$/;
 
@@ -102,7 +102,7 @@ function describeMisses(seen: NonEmpty<FailedRequest>, cluster: Cluster): Draft 
     variant,
     basis: seen,
     entities: [service ?? hostEntity(name)],
-    related: complainants(seen),
+    related: reportersOf(seen),
     harmless: expectedMiss(seen, cluster) ?? asNoise(seen, cluster),
     next: [
       variant === 'service'

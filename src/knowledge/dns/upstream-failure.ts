@@ -9,7 +9,7 @@ import { alerts } from '../shared/alerts.ts';
 import { onNode, word } from '../shared/commands.ts';
 import { countOf, incidents } from '../shared/episodes.ts';
 import { callsFail, ofNodes } from '../shared/needs.ts';
-import { asNoise, complainants, hostEntity, howOften, isFollowedBy, isPasted, lasts } from '../shared/noise.ts';
+import { asNoise, hostEntity, howOften, isFollowedBy, isPasted, lasts, reportersOf } from '../shared/noise.ts';
 import { failedLookups, isClusterName } from './lookups.ts';
 
 const forwardFailed = defineSignal<Fields>({
@@ -79,7 +79,7 @@ function describeFailures(seen: NonEmpty<Observation>, cluster: Cluster): Draft 
     variant: isSilent ? 'no-answer' : 'server-failure',
     basis: seen,
     entities: resolvers.map(hostEntity),
-    related: complainants(seen),
+    related: reportersOf(seen),
     harmless: isAlerting ? undefined : (passing(seen, forwards, cluster) ?? asNoise(seen, cluster)),
     next: [
       {

@@ -28,7 +28,7 @@ export const clientError = defineSignal<{ error: string }>({
     /etcdserver: (?<error>leader changed|no leader|server stopped|too many requests|request timed out(?:, possibly due to previous leader failure)?)/,
     /(?<error>etcd cluster is unavailable) or misconfigured/,
   ],
-  // A member that cannot publish itself is no client.
+  // "publish error" is logged by a member about itself, not by a client.
   fields: ({ error }, message) => (/publish (?:error|local)/.test(message) ? undefined : { error: error! }),
   quietMs: QUIET_MS,
   samples: [
@@ -57,12 +57,13 @@ export const briefUnavailability = defineDiagnosis({
   lacks: [ofCluster('stores')],
   excusedBy: MEMBER_RESTARTS.map((excuse) => ({ ...excuse, graceMs: minutes(1) })),
   find(cluster) {
-    // In a whole gather, clients redial members that have left for as long as they run; a person pastes such lines for a reason.
+    // Failed dials count only in a paste. In a whole gather, clients redial members that have left for as long as they
+    // run.
     const dials = failedRequests(cluster, 'etcd').filter(
       ({ source, fields }) => source.chosen && fields.port === 2379 && UNANSWERED.includes(fields.reason),
     );
     const errors: Observation[] = [...cluster.observations(clientError), ...dials];
-    // A condition goes on quoting an error long after it.
+    // Without its source, an error that a condition quotes is not taken to last until now.
     const moments = errors.map((each) => ({ each, start: each.start, end: each.end }));
     const bursts = incidents(moments, undefined, QUIET_MS).map(
       (run) => run.map(({ each }) => each) as NonEmpty<Observation>,
@@ -119,7 +120,7 @@ function describeErrors(errors: Observation[], bursts: number, cluster: Cluster)
   };
 }
 
-/** Ten lines of timeouts at the end of a paste span seconds too, and prove no end. */
+/** Whether the errors are seen to end. Ten lines of timeouts at the end of a paste span only seconds, but may go on. */
 function hasPassed(errors: readonly Observation[], cluster: Cluster): boolean {
   if (errors.every(({ fields, source }) => !source.chosen || /leader (?:changed|failure)/.test(String(fields.error)))) {
     return true;

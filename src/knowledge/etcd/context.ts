@@ -1,13 +1,16 @@
-// What the etcd diagnoses share: commands, planned work, and how far an outage reaches.
+// What the etcd diagnoses share: commands, planned work, and the state of a member.
 import { podState } from '../../graph/state.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import type { Excuse } from '../../model/diagnosis.ts';
+import type { Dependence, Excuse } from '../../model/diagnosis.ts';
 import type { Activity } from '../../model/interval.ts';
 import type { Timing } from '../../model/needs.ts';
-import type { NextStep } from '../../model/report.ts';
+import type { Observation } from '../../model/observation.ts';
+import type { NextStep, Status } from '../../model/report.ts';
 import { minutes } from '../../model/time.ts';
 import { isPlainKubernetes, overSsh, word } from '../shared/commands.ts';
+import { degrades, ofCluster } from '../shared/needs.ts';
 import { isControlPlane } from '../shared/nodes/state.ts';
+import { hasQuorumNow } from './history.ts';
 import { etcdMembers, reportedHealth, type EtcdMember } from './members.ts';
 
 export const COMPONENT = 'Etcd';
@@ -55,3 +58,16 @@ export function restartActivities(cluster: Cluster): Activity[] {
 
 export const ETCD_OPERATORS = ['etcd', 'kube-apiserver'];
 export const SLOW_DISK_TIMING: Timing = { leadMs: minutes(10), lagMs: minutes(2) };
+
+/** The status by the member's pod, if the input has it. Undefined leaves it to the age of the last message. */
+export function statusOfMember(member: EtcdMember, seen: readonly Observation[], cluster: Cluster): Status | undefined {
+  const state = member.pod && podState(member.pod, cluster);
+  if (state === 'unwell') return 'active';
+  return state === 'well' && seen.every(({ source }) => source.previous) ? 'recovered' : undefined;
+}
+
+/** A member that cannot take part stops the API server only if it was needed for the quorum. */
+export const MEMBER_DOWN: readonly Dependence[] = [
+  ofCluster('stores', { when: (_, cluster) => !cluster.derive(hasQuorumNow) }),
+  degrades(ETCD_OPERATORS),
+];

@@ -7,8 +7,7 @@ import { shorten } from '../../model/words.ts';
 import { overSsh } from '../shared/commands.ts';
 import { ofNodes } from '../shared/needs.ts';
 import { raisedAlarms } from './alarms.ts';
-import { COMPONENT, etcdctl } from './context.ts';
-import { MEMBER_DOWN, statusOfMember } from './member-down.ts';
+import { COMPONENT, etcdctl, MEMBER_DOWN, statusOfMember } from './context.ts';
 import { entitiesOf, etcdMembers, nameOf, type EtcdMember } from './members.ts';
 
 const DAMAGE = {
@@ -110,8 +109,8 @@ export const dataCorrupt = defineDiagnosis({
   lacks: [ofNodes('hosts')],
   find(cluster) {
     const members = cluster.derive(etcdMembers);
-    const signs = cluster.observations(damaged).filter((sign) => isOfEtcd(sign, cluster));
-    const logged = [...groupBy(signs, ({ source }) => members.writerOf(source))].map(([member, own]) =>
+    const seen = cluster.observations(damaged).filter((each) => isOfEtcd(each, cluster));
+    const logged = [...groupBy(seen, ({ source }) => members.writerOf(source))].map(([member, own]) =>
       describeDamage(member, own, cluster),
     );
     if (logged.length > 0) return logged;
@@ -155,15 +154,15 @@ function describeMember(member: EtcdMember, cluster: Cluster): Omit<Draft, 'expl
   };
 }
 
-function describeDamage(member: EtcdMember, signs: NonEmpty<Observation<Fields>>, cluster: Cluster): Draft {
-  const [{ fields, first }] = signs;
+function describeDamage(member: EtcdMember, seen: NonEmpty<Observation<Fields>>, cluster: Cluster): Draft {
+  const [{ fields, first }] = seen;
   const result =
     fields.part === 'diverged' ? 'It cannot serve safely.' : 'It cannot start, and restarting will not help.';
   return {
     ...describeMember(member, cluster),
     explanation: `${DAMAGE[fields.part]} ("${shorten(first.matched, 80)}"). ${result}`,
     variant: fields.part,
-    basis: signs,
-    status: statusOfMember(member, signs, cluster),
+    basis: seen,
+    status: statusOfMember(member, seen, cluster),
   };
 }

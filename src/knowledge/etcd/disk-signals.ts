@@ -74,7 +74,7 @@ export const slowRequest = defineSignal<Delay>({
     /took too long \((?<took>[^\s)]+)\) to execute/,
     /apply entries took too long \[(?<took>\S+) for/,
   ],
-  // Megabytes take long to send from any disk.
+  // A response of megabytes is slow from any disk, so its delay does not count.
   fields: (groups, message) => (LARGE_RESPONSE.test(message) ? { tookMs: 0 } : delay(groups, message)),
   quietMs: minutes(5),
   samples: [

@@ -6,8 +6,8 @@ import { concerns, isSure } from '../shared/predicates.ts';
 import { SLOW_DISK_TIMING } from './context.ts';
 
 const MEMBER_FAULTS = ['etcd/data-corrupt', 'etcd/member-mismatch'];
-const RAFT_SIGNS = ['etcd/leader-changes', 'etcd/raft-messages-dropped', 'etcd/brief-unavailability'];
-const POD_TROUBLE = ['workload/crash-loop', 'workload/probe-failing'];
+const RAFT_SYMPTOMS = ['etcd/leader-changes', 'etcd/raft-messages-dropped', 'etcd/brief-unavailability'];
+const POD_FAILURES = ['workload/crash-loop', 'workload/probe-failing'];
 
 const showsNoSync = (_: Candidate, { variant }: Candidate): boolean => variant !== 'slow-sync';
 
@@ -21,16 +21,16 @@ function afterSlowDisk(effects: string | string[], fits: Edge['when'] = () => tr
 }
 
 export const ETCD_EDGES: readonly Edge[] = [
-  ...edges(MEMBER_FAULTS, ['etcd/peer-unreachable', 'etcd/quorum-lost', ...RAFT_SIGNS], 'cluster'),
-  ...edges(MEMBER_FAULTS, POD_TROUBLE, 'cluster', { when: (_, effect) => concerns(effect, /etcd/) }),
+  ...edges(MEMBER_FAULTS, ['etcd/peer-unreachable', 'etcd/quorum-lost', ...RAFT_SYMPTOMS], 'cluster'),
+  ...edges(MEMBER_FAULTS, POD_FAILURES, 'cluster', { when: (_, effect) => concerns(effect, /etcd/) }),
   ...edges([...MEMBER_FAULTS, 'etcd/peer-unreachable'], 'etcd/slow-disk', 'cluster', {
     when: (_, { variant }) => variant === 'slow-requests',
   }),
-  ...edges('etcd/peer-unreachable', RAFT_SIGNS, 'cluster', { lagMs: seconds(30) }),
+  ...edges('etcd/peer-unreachable', RAFT_SYMPTOMS, 'cluster', { lagMs: seconds(30) }),
   ...edges('etcd/peer-unreachable', 'workload/probe-failing', 'node', {
     when: (_, effect) => concerns(effect, /^etcd/),
   }),
-  // A crash loop of unknown reason says no more than that the member is down.
+  // A crash loop with no known reason only repeats that the member is down.
   ...edges('etcd/peer-unreachable', 'workload/crash-loop', 'pod', {
     when: (_, effect) => concerns(effect, /^etcd/) && effect.confidence === 'low',
   }),

@@ -15,12 +15,12 @@ test('a restart is followed from its stop to its peers and its leader', async ()
     .log(etcdOn(1), '11:01:02', zap('peer became active', { 'peer-id': B }))
     .log(etcdOn(1), '11:01:04', zap(`raft.node: ${A} elected leader ${B} at term 3`))
     .cluster();
-  const { terms, spells, starts } = etcdHistory(cluster);
+  const { terms, leaderless, starts } = etcdHistory(cluster);
   expect(terms.map(({ term, leader }) => [term, leader.label])).toEqual([
     [2, 'master-1'],
     [3, 'master-2'],
   ]);
-  expect(spells).toMatchObject([{ start: time('11:00:01'), end: time('11:00:03'), outcome: 'leader' }]);
+  expect(leaderless).toMatchObject([{ start: time('11:00:01'), end: time('11:00:03'), outcome: 'leader' }]);
   expect(starts.filter(({ stopped }) => stopped)).toMatchObject([
     {
       peers: [{ peer: { label: 'master-2' }, connected: { start: time('11:01:02') } }],

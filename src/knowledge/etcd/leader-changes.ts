@@ -51,7 +51,7 @@ export const leaderChanges = defineDiagnosis({
   find(cluster) {
     const elections = cluster.derive(etcdHistory).terms.filter(({ witnessed }) => witnessed);
     if (!isNonEmpty(elections)) return fromMetrics(cluster);
-    // A term's span is its leader's time in office; here only its election counts.
+    // A term lasts until the next one; here only the moment of its election counts.
     const moments = elections.map((term) => ({ ...term, end: term.start, planned: isPlanned(term, cluster) }));
     return incidents(moments, ({ planned }) => String(planned), minutes(60)).map((run) =>
       describeElections(run, run[0].planned, cluster),

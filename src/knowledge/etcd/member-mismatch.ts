@@ -5,9 +5,8 @@ import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { minutes } from '../../model/time.ts';
 import { countOf, durationOf, incidents } from '../shared/episodes.ts';
-import { COMPONENT, etcdctl } from './context.ts';
+import { COMPONENT, etcdctl, MEMBER_DOWN, statusOfMember } from './context.ts';
 import { etcdHistory } from './history.ts';
-import { MEMBER_DOWN, statusOfMember } from './member-down.ts';
 import { entitiesOf, etcdMembers, nameOf, type EtcdMember } from './members.ts';
 import { ID, memberId, zapField } from './wording.ts';
 
@@ -95,34 +94,34 @@ export const memberMismatch = defineDiagnosis({
   breaks: MEMBER_DOWN,
   excusedBy: [{ activity: 'install', scope: 'cluster', when: (_, finding) => finding.variant === 'removed' }],
   find: (cluster) =>
-    incidents(cluster.observations(mismatch), undefined, minutes(10)).map((signs) => describeMismatch(signs, cluster)),
+    incidents(cluster.observations(mismatch), undefined, minutes(10)).map((seen) => describeMismatch(seen, cluster)),
 });
 
-function oddMember(signs: NonEmpty<Observation<Fields>>, cluster: Cluster): EtcdMember {
+function oddMember(seen: NonEmpty<Observation<Fields>>, cluster: Cluster): EtcdMember {
   const members = cluster.derive(etcdMembers);
   const writerOf = ({ source, fields }: Observation<Fields>): EtcdMember => members.writerOf(source, fields.self);
-  const own = signs.find(({ fields }) => fields.kind !== 'cluster-id');
+  const own = seen.find(({ fields }) => fields.kind !== 'cluster-id');
   if (own) return writerOf(own);
   const peersOf = (lines: Observation<Fields>[]): string[] => distinct(lines.map(({ fields }) => fields.peer));
-  const [writer, lines] = maxBy([...groupBy(signs, writerOf)], ([, each]) => peersOf(each).length)!;
+  const [writer, lines] = maxBy([...groupBy(seen, writerOf)], ([, each]) => peersOf(each).length)!;
   const peers = peersOf(lines);
-  const isLeaderless = cluster.derive(etcdHistory).spells.some((each) => each.member === writer && !each.elected);
+  const isLeaderless = cluster.derive(etcdHistory).leaderless.some((each) => each.member === writer && !each.elected);
   if (peers.length > 1 || isLeaderless) return writer;
   return peers.length === 1 ? members.find({ id: peers[0] }) : {};
 }
 
-function describeMismatch(signs: NonEmpty<Observation<Fields>>, cluster: Cluster): Draft {
-  const member = oddMember(signs, cluster);
-  const [{ fields, source }] = signs;
-  const status = statusOfMember(member, signs, cluster);
-  const isPassing = !source.chosen && status !== 'active' && (durationOf(signs) ?? 0) < minutes(5);
-  const wasReplaced = isPassing && signs.every((each) => each.status === 'recovered') && countOf(signs) < 100;
+function describeMismatch(seen: NonEmpty<Observation<Fields>>, cluster: Cluster): Draft {
+  const member = oddMember(seen, cluster);
+  const [{ fields, source }] = seen;
+  const status = statusOfMember(member, seen, cluster);
+  const isPassing = !source.chosen && status !== 'active' && (durationOf(seen) ?? 0) < minutes(5);
+  const wasReplaced = isPassing && seen.every((each) => each.status === 'recovered') && countOf(seen) < 100;
   return {
     title: `${nameOf(member)} does not fit the cluster's membership`.replace(/^an/, 'An'),
     explanation: DISAGREEMENTS[fields.kind],
     confidence: 'high',
     variant: fields.kind,
-    basis: signs,
+    basis: seen,
     status,
     entities: entitiesOf(member),
     harmless: wasReplaced ? { why: 'It passed within minutes, as when a member is replaced.' } : undefined,

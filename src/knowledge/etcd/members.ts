@@ -1,4 +1,4 @@
-// One line knows a member by its id, another by its address, a third by its pod. This joins them.
+// Works out who etcd's members are. One line names a member by its id, another by its address, a third by its pod.
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, groupBy } from '../../model/collections.ts';
 import { entity, type Entity } from '../../model/entity.ts';
@@ -170,7 +170,7 @@ export function entitiesOf({ label, node, pod }: EtcdMember): Entity[] {
   ];
 }
 
-/** The last word of `endpoint health` on each member that it names. Use it through `cluster.derive`. */
+/** The latest result of `endpoint health` for each member. Use it through `cluster.derive`. */
 export function reportedHealth(cluster: Cluster): Map<EtcdMember, MemberReport> {
   const members = cluster.derive(etcdMembers);
   const reports = cluster.derive(etcdctlReports).filter(({ healthy }) => healthy !== undefined);

@@ -9,11 +9,10 @@ import { alertFired, firing } from '../shared/alerts.ts';
 import { incidents, inSeconds, spanOf } from '../shared/episodes.ts';
 import { degrades, ofNodes } from '../shared/needs.ts';
 import { COMPONENT, containerState, ETCD_OPERATORS, etcdctl, isWellNow, MEMBER_RESTARTS } from './context.ts';
-import { etcdHistory } from './history.ts';
+import { etcdHistory, hasQuorumNow, isLasting, othersKeptLeader } from './history.ts';
 import { entitiesOf, etcdMembers, nameOf, reportedHealth, type EtcdMember } from './members.ts';
-import { memberOutages, type QuorumOutage } from './outages.ts';
+import { memberOutages, type MemberOutage } from './outages.ts';
 import { memberRemoved, membersAvailable, peerBack, peerLost, type PeerFailure } from './peer-signals.ts';
-import { hasQuorumNow, isLasting, othersKeptLeader } from './quorum.ts';
 
 export const peerUnreachable = defineDiagnosis({
   id: 'etcd/peer-unreachable',
@@ -36,9 +35,9 @@ export const peerUnreachable = defineDiagnosis({
     const absences = [...groupBy(cluster.derive(memberOutages), ({ member }) => member).values()].flatMap(joinFlaps);
     const logged = absences.map((outages) => describeOutages(outages, cluster));
     const current = absences.filter((_, index) => logged[index]!.status !== 'recovered').map(([{ member }]) => member);
-    const others = [...groupBy(otherSigns(cluster), ({ member }) => member)]
+    const others = [...groupBy(otherAbsences(cluster), ({ member }) => member)]
       .filter(([member]) => !current.includes(member))
-      .map(([member, signs]) => describeSigns(member, signs, cluster));
+      .map(([member, own]) => describeAbsences(member, own, cluster));
     const drafts = [...logged, ...others];
     return drafts.some(({ status }) => status !== 'recovered') ? drafts : [...drafts, ...fromAlert(cluster)];
   },
@@ -55,9 +54,9 @@ function mayBeAbout(activity: Activity, finding: Candidate): boolean {
 const PASSING_MS = minutes(5);
 const FLAPS = 4;
 
-function joinFlaps(outages: NonEmpty<QuorumOutage>): NonEmpty<QuorumOutage>[] {
+function joinFlaps(outages: NonEmpty<MemberOutage>): NonEmpty<MemberOutage>[] {
   return incidents(outages, undefined, minutes(5)).flatMap((run) =>
-    run.length >= FLAPS ? [run] : run.map((outage): NonEmpty<QuorumOutage> => [outage]),
+    run.length >= FLAPS ? [run] : run.map((outage): NonEmpty<MemberOutage> => [outage]),
   );
 }
 
@@ -68,9 +67,9 @@ const MEANINGS: Record<PeerFailure, string> = {
   dns: 'Its name does not resolve.',
 };
 
-function describeOutages(outages: NonEmpty<QuorumOutage>, cluster: Cluster): Draft {
+function describeOutages(outages: NonEmpty<MemberOutage>, cluster: Cluster): Draft {
   const { member, back, removed } = outages.at(-1)!;
-  const basis = outages.flatMap(({ complaints }) => complaints);
+  const basis = outages.flatMap(({ losses }) => losses);
   const { start, end } = spanOf(outages);
   const lengthMs = elapsed(start, end);
   const report = cluster.derive(reportedHealth).get(member);
@@ -101,7 +100,7 @@ function statusOf(isOver: boolean, isDownNow: boolean): Draft['status'] {
   return isDownNow ? 'active' : undefined;
 }
 
-function harmlessness(outages: NonEmpty<QuorumOutage>, isOver: boolean): Draft['harmless'] {
+function harmlessness(outages: NonEmpty<MemberOutage>, isOver: boolean): Draft['harmless'] {
   const [{ start, end, removed }] = outages;
   if (!isOver || outages.length > 1 || (elapsed(start, end) ?? 0) > PASSING_MS) return undefined;
   if (removed) return { why: 'The member was removed from the cluster on purpose.' };
@@ -123,7 +122,7 @@ function describeMember(
   };
 }
 
-interface Sign {
+interface Absence {
   /** It does not show that the fault is this member's alone. */
   isDoubtful?: boolean;
   member: EtcdMember;
@@ -134,9 +133,9 @@ interface Sign {
 }
 
 /** What shows a member to be missing where no peer's log does. */
-function otherSigns(cluster: Cluster): Sign[] {
+function otherAbsences(cluster: Cluster): Absence[] {
   const members = cluster.derive(etcdMembers);
-  const seen = (member: EtcdMember, says: string, basis: NonEmpty<Observation>): Sign => ({
+  const observed = (member: EtcdMember, says: string, basis: NonEmpty<Observation>): Absence => ({
     member,
     says,
     basis,
@@ -148,19 +147,19 @@ function otherSigns(cluster: Cluster): Sign[] {
     .filter(({ status, source }) => status !== 'recovered' && (source.chosen || source.medium === 'state'))
     .flatMap((count) => {
       const says = `The etcd operator finds ${count.fields.available} of ${count.fields.total} members available.`;
-      return count.fields.unhealthy.split(' ').map((name) => seen(members.find({ name }), says, [count]));
+      return count.fields.unhealthy.split(' ').map((name) => observed(members.find({ name }), says, [count]));
     })
     .filter(({ member, basis }) => basis[0]!.source.medium === 'state' || !isWellNow(member, cluster));
   const cutOff = cluster
     .derive(etcdHistory)
-    .spells.filter((spell) => spell.outcome === 'open' && isLasting(spell) && othersKeptLeader(spell, cluster))
-    .filter(({ signs }) => signs.some(({ status }) => status !== 'recovered'))
-    .map(({ member, signs }) => seen(member, 'It finds no leader, though the other members have one.', signs));
+    .leaderless.filter((period) => period.outcome === 'open' && isLasting(period) && othersKeptLeader(period, cluster))
+    .filter(({ seen }) => seen.some(({ status }) => status !== 'recovered'))
+    .map(({ member, seen }) => observed(member, 'It finds no leader, though the other members have one.', seen));
   const reports = [...cluster.derive(reportedHealth)];
   const hasQuorum = cluster.derive(hasQuorumNow);
   const checked = reports
     .filter(([, { healthy }]) => !healthy && (hasQuorum || reports.length === 1))
-    .map(([member, report]): Sign => {
+    .map(([member, report]): Absence => {
       const says = hasQuorum
         ? 'It fails a health check, while the others have a quorum.'
         : "It fails a health check. No other member was asked, so the fault may be wider, or lie in the client's flags.";
@@ -169,17 +168,17 @@ function otherSigns(cluster: Cluster): Sign[] {
   return [...counted, ...cutOff, ...checked];
 }
 
-function describeSigns(member: EtcdMember, signs: NonEmpty<Sign>, cluster: Cluster): Draft {
-  const basis = signs.flatMap((sign) => sign.basis);
+function describeAbsences(member: EtcdMember, absences: NonEmpty<Absence>, cluster: Cluster): Draft {
+  const basis = absences.flatMap((each) => each.basis);
   return {
     ...describeMember(member, false, cluster),
-    explanation: distinct(signs.map(({ says }) => says)).join(' '),
+    explanation: distinct(absences.map(({ says }) => says)).join(' '),
     confidence: 'medium',
     basis,
-    chosen: signs[0].chosen,
-    canBeRoot: signs.some(({ isDoubtful }) => !isDoubtful),
+    chosen: absences[0].chosen,
+    canBeRoot: absences.some(({ isDoubtful }) => !isDoubtful),
     status: isNonEmpty(basis) ? undefined : 'active',
-    evidence: signs.flatMap(({ evidence }) => evidence),
+    evidence: absences.flatMap(({ evidence }) => evidence),
     missing: [`the log of ${nameOf(member)}`],
   };
 }

@@ -9,11 +9,17 @@ import { durationOf, incidents, inSeconds, spanOf } from '../shared/episodes.ts'
 import { ofCluster } from '../shared/needs.ts';
 import { clientError } from './brief-unavailability.ts';
 import { COMPONENT, containerState } from './context.ts';
-import { etcdHistory, type LeaderlessSpell } from './history.ts';
+import {
+  ELECTION_OBJECTIVE_MS,
+  etcdHistory,
+  hasQuorumNow,
+  isLasting,
+  othersKeptLeader,
+  type LeaderlessPeriod,
+} from './history.ts';
 import { entitiesOf, etcdMembers, reportedHealth, type EtcdMember } from './members.ts';
 import { memberOutages } from './outages.ts';
 import { membersAvailable } from './peer-signals.ts';
-import { ELECTION_OBJECTIVE_MS, hasQuorumNow, isLasting, othersKeptLeader } from './quorum.ts';
 import { campaign, leaderLost, stuckWithoutLeader } from './raft-signals.ts';
 
 export const quorumLost = defineDiagnosis({
@@ -31,8 +37,8 @@ export const quorumLost = defineDiagnosis({
   breaks: [ofCluster('stores')],
   excusedBy: [{ activity: 'install', scope: 'cluster', when: (_, finding) => finding.status === 'recovered' }],
   find(cluster) {
-    const spells = cluster.derive(etcdHistory).spells.filter((s) => isLasting(s) && !othersKeptLeader(s, cluster));
-    const logged = incidents(spells, undefined, minutes(2)).map((together) => describeSpells(together, cluster));
+    const periods = cluster.derive(etcdHistory).leaderless.filter((s) => isLasting(s) && !othersKeptLeader(s, cluster));
+    const logged = incidents(periods, undefined, minutes(2)).map((together) => describePeriods(together, cluster));
     if (logged.some(({ status }) => status !== 'recovered') || cluster.derive(hasQuorumNow)) return logged;
     const indirect =
       fromCounts(cluster) ?? fromPeers(cluster) ?? (logged.length > 0 ? undefined : fromClients(cluster));
@@ -50,21 +56,21 @@ function describe(cluster: Cluster, missing: EtcdMember[], isOver = false): Pick
   };
 }
 
-function describeSpells(spells: NonEmpty<LeaderlessSpell>, cluster: Cluster): Draft {
-  const span = spanOf(spells);
-  const signs = spells.flatMap((spell) => spell.signs);
+function describePeriods(periods: NonEmpty<LeaderlessPeriod>, cluster: Cluster): Draft {
+  const span = spanOf(periods);
+  const seen = periods.flatMap((period) => period.seen);
   const outages = cluster
     .derive(memberOutages)
     .filter((outage) => overlap(outage, span, seconds(15)) !== false)
-    .filter(({ member }) => !spells.some((spell) => spell.member === member));
-  const elected = spells.findLast((spell) => spell.elected)?.elected;
-  const isOver = spells.every(({ outcome }) => outcome !== 'open') && elected !== undefined;
+    .filter(({ member }) => !periods.some((period) => period.member === member));
+  const elected = periods.findLast((period) => period.elected)?.elected;
+  const isOver = periods.every(({ outcome }) => outcome !== 'open') && elected !== undefined;
   const lengthMs = elapsed(span.start, span.end);
   const lasted = lengthMs ? ` for ${isOver ? '' : 'at least '}${formatDuration(lengthMs)}` : '';
   const missing = distinct(outages.map(({ member }) => member));
-  const basis: Observation[] = [...signs, ...outages.flatMap(({ complaints }) => complaints)];
+  const basis: Observation[] = [...seen, ...outages.flatMap(({ losses }) => losses)];
   const hasDeeperCause = basis.some(({ fields }) => fields.failure === 'tls' || fields.failure === 'dns');
-  const campaigned = signs.some(({ signal }) => signal === campaign.id);
+  const campaigned = seen.some(({ signal }) => signal === campaign.id);
   return {
     ...describe(cluster, missing, isOver),
     ...span,
@@ -109,8 +115,8 @@ function fromCounts(cluster: Cluster): Draft | undefined {
 function fromPeers(cluster: Cluster): Draft | undefined {
   const away = cluster
     .derive(memberOutages)
-    .filter(({ back, removed, complaints }) => !back && !removed && complaints.some((c) => c.status !== 'recovered'))
-    .filter(({ complaints }) => complaints.some(({ fields }) => fields.failure));
+    .filter(({ back, removed, losses }) => !back && !removed && losses.some((c) => c.status !== 'recovered'))
+    .filter(({ losses }) => losses.some(({ fields }) => fields.failure));
   const missing = distinct(away.map(({ member }) => member));
   const size = Math.max(3, cluster.derive(etcdMembers).all.filter(({ id }) => id).length);
   if (missing.length * 2 <= size) return undefined;
@@ -118,7 +124,7 @@ function fromPeers(cluster: Cluster): Draft | undefined {
     ...describe(cluster, missing),
     explanation: `${missing.length} of ${size} members cannot be reached. Either they are down, or the member that says so is itself cut off.`,
     confidence: 'medium',
-    basis: away.flatMap(({ complaints }) => complaints),
+    basis: away.flatMap(({ losses }) => losses),
     missing: ["the other etcd members' logs"],
   };
 }

@@ -1,12 +1,12 @@
+// Members' orderly restarts, and etcd's rows in a timeline.
 import type { Cluster } from '../../model/cluster.ts';
 import { entity } from '../../model/entity.ts';
 import type { Activity, Interval } from '../../model/interval.ts';
 import type { Observation } from '../../model/observation.ts';
 import { elapsed, latest, minutes, overlap, seconds } from '../../model/time.ts';
-import { etcdHistory } from './history.ts';
+import { etcdHistory, othersKeptLeader } from './history.ts';
 import { entitiesOf, etcdMembers, nameOf, type EtcdMember } from './members.ts';
 import { memberOutages } from './outages.ts';
-import { othersKeptLeader } from './quorum.ts';
 import { handOver } from './raft-signals.ts';
 
 // Long enough for a virtual machine to reboot. A longer reboot is an activity of its own.
@@ -41,7 +41,7 @@ export function etcdRestarts(cluster: Cluster): Activity[] {
 }
 
 export function etcdIntervals(cluster: Cluster): Interval[] {
-  const { terms, spells } = cluster.derive(etcdHistory);
+  const { terms, leaderless } = cluster.derive(etcdHistory);
   const all = [
     ...terms.map(({ leader, term, start, end, seen }) => ({
       member: leader,
@@ -51,21 +51,21 @@ export function etcdIntervals(cluster: Cluster): Interval[] {
       end,
       evidence: seen[0].first.evidence[0],
     })),
-    ...spells.map((spell) => ({
-      member: spell.member,
-      state: othersKeptLeader(spell, cluster) && !spell.elected ? 'cut off from the leader' : 'no leader',
-      level: (elapsed(spell.start, spell.end) ?? 0) > seconds(5) ? ('error' as const) : ('warning' as const),
-      start: spell.start,
-      end: spell.outcome === 'open' ? undefined : spell.end,
-      evidence: spell.signs[0].first.evidence[0],
+    ...leaderless.map((period) => ({
+      member: period.member,
+      state: othersKeptLeader(period, cluster) && !period.elected ? 'cut off from the leader' : 'no leader',
+      level: (elapsed(period.start, period.end) ?? 0) > seconds(5) ? ('error' as const) : ('warning' as const),
+      start: period.start,
+      end: period.outcome === 'open' ? undefined : period.end,
+      evidence: period.seen[0].first.evidence[0],
     })),
-    ...cluster.derive(memberOutages).map(({ member, start, end, back, removed, complaints }) => ({
+    ...cluster.derive(memberOutages).map(({ member, start, end, back, removed, losses }) => ({
       member,
       state: 'unreachable',
       level: 'warning' as const,
       start,
-      end: back || removed || complaints.every(({ status }) => status === 'recovered') ? end : undefined,
-      evidence: complaints[0].first.evidence[0],
+      end: back || removed || losses.every(({ status }) => status === 'recovered') ? end : undefined,
+      evidence: losses[0].first.evidence[0],
     })),
     ...cluster.derive(etcdHistory).starts.map(({ member, started, leaderKnown }) => ({
       member,

@@ -12,7 +12,7 @@ import { COMPONENT, ETCD_OPERATORS, MEMBER_RESTARTS, SLOW_DISK_TIMING } from './
 import { defragmenting, lateHeartbeat, slowRequest, slowSync, syncMeasured, type Delay } from './disk-signals.ts';
 import { entitiesOf, etcdMembers, nameOf, type EtcdMember } from './members.ts';
 
-type Signs = Observation<Delay>[];
+type Delays = Observation<Delay>[];
 
 export const slowDisk = defineDiagnosis({
   id: 'etcd/slow-disk',
@@ -32,8 +32,8 @@ export const slowDisk = defineDiagnosis({
   })),
   find(cluster) {
     const members = cluster.derive(etcdMembers);
-    const signs = [slowSync, syncMeasured, lateHeartbeat, slowRequest].flatMap((each) => cluster.observations(each));
-    const logged = [...groupBy(signs, ({ source }) => members.writerOf(source))].flatMap(([member, own]) =>
+    const delays = [slowSync, syncMeasured, lateHeartbeat, slowRequest].flatMap((each) => cluster.observations(each));
+    const logged = [...groupBy(delays, ({ source }) => members.writerOf(source))].flatMap(([member, own]) =>
       incidents(own, undefined, minutes(5)).map((run) => describeSlowness(member, run, cluster)),
     );
     const isShown = logged.some(({ variant, harmless }) => variant === 'slow-sync' && !harmless);
@@ -41,12 +41,12 @@ export const slowDisk = defineDiagnosis({
   },
 });
 
-function longestOf(signs: Signs): number {
-  return Math.max(0, ...signs.map(({ peak }) => peak!.fields.tookMs));
+function longestOf(delays: Delays): number {
+  return Math.max(0, ...delays.map(({ peak }) => peak!.fields.tookMs));
 }
 
-function describeSlowness(member: EtcdMember, signs: NonEmpty<Observation<Delay>>, cluster: Cluster): Draft {
-  const of = (...ids: string[]): Signs => signs.filter(({ signal }) => ids.includes(signal));
+function describeSlowness(member: EtcdMember, delays: NonEmpty<Observation<Delay>>, cluster: Cluster): Draft {
+  const of = (...ids: string[]): Delays => delays.filter(({ signal }) => ids.includes(signal));
   const [syncs, heartbeats, requests] = [of(slowSync.id, syncMeasured.id), of(lateHeartbeat.id), of(slowRequest.id)];
   const common = {
     entities: entitiesOf(member),
@@ -60,7 +60,7 @@ function describeSlowness(member: EtcdMember, signs: NonEmpty<Observation<Delay>
     next: nextSteps(cluster, member.node),
   };
   if (isNonEmpty(syncs)) return { ...common, ...describeSyncs(member, syncs, [...heartbeats, ...requests]) };
-  const defragmented = cluster.observations(defragmenting).some((each) => overlap(each, signs[0], minutes(1)) ?? true);
+  const defragmented = cluster.observations(defragmenting).some((each) => overlap(each, delays[0], minutes(1)) ?? true);
   const draft = isNonEmpty(heartbeats)
     ? describeHeartbeats(member, heartbeats, requests)
     : describeRequests(member, requests);
@@ -68,7 +68,7 @@ function describeSlowness(member: EtcdMember, signs: NonEmpty<Observation<Delay>
   return { ...common, ...draft, ...(defragmented && { harmless: { why } }) };
 }
 
-function describeSyncs(member: EtcdMember, syncs: NonEmpty<Observation<Delay>>, others: Signs): Draft {
+function describeSyncs(member: EtcdMember, syncs: NonEmpty<Observation<Delay>>, others: Delays): Draft {
   const [count, longest] = [countOf(syncs), longestOf(syncs)];
   const measured = syncs.some(({ signal }) => signal === syncMeasured.id);
   const lasting = measured || count >= 3 || longest >= seconds(5);
@@ -86,11 +86,11 @@ function describeSyncs(member: EtcdMember, syncs: NonEmpty<Observation<Delay>>, 
   };
 }
 
-function describeHeartbeats(member: EtcdMember, heartbeats: Signs, requests: Signs): Draft {
+function describeHeartbeats(member: EtcdMember, heartbeats: Delays, requests: Delays): Draft {
   const [count, longest] = [countOf(heartbeats), longestOf(heartbeats)];
   // One line is written for each follower, and followers wait a second before they call an election.
   const worst = Math.max(longest, longestOf(requests));
-  // An excerpt holds a few lines of many, so there either sign is enough.
+  // An excerpt holds a few lines of many, so there a long delay or a high count is enough.
   const serious = heartbeats[0]!.source.chosen
     ? worst >= seconds(1) || (count >= 6 && worst >= seconds(0.5))
     : count >= 6 && worst >= seconds(1);
@@ -104,9 +104,9 @@ function describeHeartbeats(member: EtcdMember, heartbeats: Signs, requests: Sig
   };
 }
 
-function describeRequests(member: EtcdMember, requests: Signs): Draft {
+function describeRequests(member: EtcdMember, requests: Delays): Draft {
   const [count, longest] = [countOf(requests), longestOf(requests)];
-  // A gather has the whole log, and would show a slow sync if there had been one.
+  // The bar is higher for a gather: it has the whole log, and would show a slow sync if there had been one.
   const chosen = requests[0]!.source.chosen;
   const serious = chosen ? longest >= seconds(1) && count >= 3 : longest >= seconds(5) && count >= 100;
   const why = 'etcd warns of any request over 100 ms; with no slow sync or late heartbeat, that is ordinary.';

@@ -1,4 +1,4 @@
-// etcd writes plain text up to 3.4 and JSON from then on. These read either.
+// Helpers for etcd's log lines, which are plain text up to 3.4 and JSON from then on.
 
 /** A member's id: 64 bits in hexadecimal. */
 export const ID = '[0-9a-f]{8,16}';

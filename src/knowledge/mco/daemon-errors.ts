@@ -8,7 +8,7 @@ import { hours, minutes } from '../../model/time.ts';
 import { listOf, shellWord } from '../../model/words.ts';
 import { word } from '../shared/commands.ts';
 import { durationOf, incidents } from '../shared/episodes.ts';
-import { daemonState, nodeEntity, nodeObject } from '../shared/nodes/state.ts';
+import { mcoState, nodeEntity, nodeObject } from '../shared/nodes/state.ts';
 import { isDegraded, MCO } from './pools.ts';
 
 export interface DaemonError<T extends Observation> {
@@ -43,7 +43,7 @@ function nodesOf({ first, node, source }: Observation, cluster: Cluster): string
 
 function statusOf(errors: readonly Observation[], nodes: readonly string[], cluster: Cluster): Draft['status'] {
   if (errors.some(({ source }) => source.medium === 'state')) return 'active';
-  const states = nodes.map((node) => daemonState(nodeObject(node, cluster)));
+  const states = nodes.map((node) => mcoState(nodeObject(node, cluster)));
   if (states.length > 0 && states.every((state) => state === 'Done')) return 'recovered';
   const pools = cluster.all('MachineConfigPool');
   const isSettled =

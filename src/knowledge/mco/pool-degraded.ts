@@ -9,7 +9,7 @@ import { earliest } from '../../model/time.ts';
 import { plural, shorten } from '../../model/words.ts';
 import { word } from '../shared/commands.ts';
 import { ofNodes } from '../shared/needs.ts';
-import { daemonState, isCordoned, nodeEntity } from '../shared/nodes/state.ts';
+import { isCordoned, mcoState, nodeEntity } from '../shared/nodes/state.ts';
 import { daemonErrors, daemonLog } from './daemon-errors.ts';
 import { HOLDS_UP_UPDATES, isDegraded } from './pools.ts';
 
@@ -114,7 +114,7 @@ function describePool(pool: Resource, complaints: Complaint[], cluster: Cluster)
 }
 
 function isStuck(node: Resource): boolean {
-  const state = daemonState(node);
+  const state = mcoState(node);
   return state ? state === 'Degraded' || state === 'Unreconcilable' : isCordoned(node);
 }
 

@@ -8,18 +8,18 @@ import { clears, levelsAround, meanOf, riseOf, type Rise } from '../shared/metri
 import { limitOf, NEAR_LIMIT, tracksAbout, type Track } from '../shared/metrics/tracks.ts';
 
 const THROTTLED = { times: 2, by: 0.2 };
-// Bursty runtimes are throttled in a quarter of their periods with no harm, which is why that alert is only for information.
+// Bursty runtimes are throttled in a quarter of their periods without harm, so the bar is far above that.
 export const ALWAYS_THROTTLED = 0.6;
-const DEARER = 2.5;
+const MORE_CPU_PER_REQUEST = 2.5;
 
-/** The sign that it has been short of CPU since `start`. `isNew` says that it was not before. */
+/** The rise that shows it to be short of CPU since `start`. `isNew` says that it was not short before. */
 export function busySince(workload: Entity, start: Time, cluster: Cluster): (Rise & { isNew: boolean }) | undefined {
   const levels = (track: Track): Rise => levelsAround(track, start);
   const current = (measure: Measure): Track[] =>
     tracksAbout(workload, measure, cluster, 'container').filter(({ isCurrent }) => isCurrent);
 
   const throttled = maxBy(current('throttling').map(levels), ({ after }) => after);
-  // A lower limit comes with new pods, which have no past of their own.
+  // Lowering a limit replaces the pods, so the usual level is taken from the whole workload.
   const [whole] = tracksAbout(workload, 'throttling', cluster);
   const usual = whole && (riseOf(whole, THROTTLED)?.before ?? meanOf(whole, -Infinity, start));
   if (throttled && clears(throttled.after, usual ?? 0, THROTTLED)) return { ...throttled, before: usual, isNew: true };
@@ -29,10 +29,10 @@ export function busySince(workload: Entity, start: Time, cluster: Cluster): (Ris
     .filter(({ caller }) => !caller)
     .map(levels)[0];
   const growthOfLoad = load?.before ? Math.max(load.after / load.before, 1) : 1;
-  const isDearer =
+  const costsMore =
     cpu?.before !== undefined &&
-    clears(cpu.after, cpu.before, { times: DEARER * growthOfLoad, by: cpu.track.unit ? 0.1 : 0 });
-  if (isDearer && cpu.after > 0) return { ...cpu, isNew: true };
+    clears(cpu.after, cpu.before, { times: MORE_CPU_PER_REQUEST * growthOfLoad, by: cpu.track.unit ? 0.1 : 0 });
+  if (costsMore && cpu.after > 0) return { ...cpu, isNew: true };
 
   const atLimit = current('cpu')
     .map(levels)

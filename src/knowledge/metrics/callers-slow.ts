@@ -2,8 +2,8 @@ import { maxBy } from '../../model/collections.ts';
 import { defineDiagnosis } from '../../model/diagnosis.ts';
 import { qualifiedName, sameEntity, uniqueEntities } from '../../model/entity.ts';
 import { listOf } from '../../model/words.ts';
-import { culprits, slowCalls } from './culprits.ts';
-import { brokenAt, common } from './drafts.ts';
+import { capabilityLostAt, culprits, slownessDraft } from './culprits.ts';
+import { slowCalls } from './slow-calls.ts';
 
 export const callersSlow = defineDiagnosis({
   id: 'metrics/callers-slow',
@@ -23,12 +23,12 @@ export const callersSlow = defineDiagnosis({
     const workloads = uniqueEntities(slow.map(({ track }) => track.of));
     return [
       {
-        ...common(worst.track.of!, [worst], cluster),
+        ...slownessDraft(worst.track.of!, [worst], cluster),
         title: `${listOf(workloads.map(qualifiedName))} ${workloads.length > 1 ? 'answer' : 'answers'} slowly`,
         confidence: 'medium',
         entities: workloads,
         breaks: [],
-        lacks: found.map(({ at }) => brokenAt(at)),
+        lacks: found.map(({ at }) => capabilityLostAt(at)),
       },
     ];
   },

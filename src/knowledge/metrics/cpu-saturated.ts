@@ -7,8 +7,7 @@ import { fieldName, pathIn } from '../shared/defects.ts';
 import { riseOf, type Rise } from '../shared/metrics/rises.ts';
 import { limitOf, tracksAbout, tracksOf } from '../shared/metrics/tracks.ts';
 import { ALWAYS_THROTTLED, busySince } from './busy.ts';
-import { culprits } from './culprits.ts';
-import { brokenAt, common, howSlow } from './drafts.ts';
+import { capabilityLostAt, culprits, howSlow, slownessDraft } from './culprits.ts';
 
 const THROTTLED = { times: 3, by: 0.4 };
 
@@ -40,16 +39,16 @@ function withoutSlowness(workload: Entity, cluster: Cluster): Draft | undefined 
   const [throttling] = tracksAbout(workload, 'throttling', cluster);
   const jump = throttling && riseOf(throttling, THROTTLED);
   const points = (throttling ?? tracksAbout(workload, 'cpu', cluster)[0]!).points;
-  const sign =
+  const rise =
     jump && jump.end === undefined ? jump : busySince(workload, points.at(-5)?.time ?? points[0]!.time, cluster);
   if (
-    !sign ||
-    (sign !== jump && 'isNew' in sign && sign.isNew && (sign.before !== undefined || sign.after < ALWAYS_THROTTLED))
+    !rise ||
+    (rise !== jump && 'isNew' in rise && rise.isNew && (rise.before !== undefined || rise.after < ALWAYS_THROTTLED))
   )
     return undefined;
-  const isHarmful = sign === jump && !isPlatform(workload.namespace) && tracksOf('latency', cluster).length === 0;
+  const isHarmful = rise === jump && !isPlatform(workload.namespace) && tracksOf('latency', cluster).length === 0;
   return {
-    ...describeBusy(workload, sign, [], cluster),
+    ...describeBusy(workload, rise, [], cluster),
     confidence: 'medium',
     latent: isHarmful ? undefined : 'More load will make it slow.',
   };
@@ -61,7 +60,7 @@ function describeBusy(workload: Entity, busy: Rise, slow: readonly Rise[], clust
   const atLimit = limit && (isThrottled || busy.before === undefined) ? limit : undefined;
   const found = atLimit && JSON.stringify(atLimit.at.at()).replaceAll('"', '');
   const state = isThrottled ? 'is throttled' : 'is short of CPU';
-  const draft = common(workload, [busy, ...slow.slice(0, 1)], cluster);
+  const draft = slownessDraft(workload, [busy, ...slow.slice(0, 1)], cluster);
   return {
     ...draft,
     title: `${workload.kind} ${qualifiedName(workload)} ${state}${found ? ` at its limit of ${found}` : ''}${slow[0] ? `, and ${howSlow(slow[0])}` : ''}`,
@@ -72,7 +71,10 @@ function describeBusy(workload: Entity, busy: Rise, slow: readonly Rise[], clust
       field: atLimit && fieldName(pathIn(workload, atLimit.at, cluster)),
       found,
     },
-    breaks: [brokenAt(workload), ...(isThrottled || atLimit ? [{ capability: 'runs', of: workload } as const] : [])],
+    breaks: [
+      capabilityLostAt(workload),
+      ...(isThrottled || atLimit ? [{ capability: 'runs', of: workload } as const] : []),
+    ],
     next: [
       {
         command: `${inNamespace(cluster, workload.namespace)} ${topVerb(cluster)} pods --containers`,

@@ -8,8 +8,8 @@ import { formatCount, shorten } from '../../model/words.ts';
 import { unplacedSeries } from '../shared/metrics/tracks.ts';
 import { callersSlow } from './callers-slow.ts';
 import { cpuSaturated } from './cpu-saturated.ts';
-import { slowCalls } from './culprits.ts';
 import { networkSlow } from './network-slow.ts';
+import { slowCalls } from './slow-calls.ts';
 
 export const metrics: Subsystem = {
   diagnoses: [callersSlow, cpuSaturated, networkSlow],

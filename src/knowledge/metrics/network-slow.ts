@@ -8,8 +8,9 @@ import { onNode } from '../shared/commands.ts';
 import { clears, meanOf, type Rise } from '../shared/metrics/rises.ts';
 import { tracksAbout, tracksOf } from '../shared/metrics/tracks.ts';
 import { calledBy } from '../shared/traffic/clients.ts';
-import { culprits, delayOf, lossesAt, SLOWER, type Culprit } from './culprits.ts';
-import { common, howSlow } from './drafts.ts';
+import { culprits, howSlow, slownessDraft } from './culprits.ts';
+import { delayOf, SLOWER } from './slow-calls.ts';
+import { lossesAt, type Culprit } from './suspects.ts';
 
 export const networkSlow = defineDiagnosis({
   id: 'metrics/network-slow',
@@ -40,7 +41,7 @@ function describeDelay({ at, slow, rivals, isGuess }: Culprit, cluster: Cluster)
     ({ after }) => after,
   );
   const isLossy = loss !== undefined || slow.filter((call) => onlyTailSlowed(call, cluster)).length > slow.length / 2;
-  const draft = common(at, [worst, ...(loss ? [loss] : [])], cluster);
+  const draft = slownessDraft(at, [worst, ...(loss ? [loss] : [])], cluster);
   const where = isNode ? `across node ${at.name}` : `to ${qualifiedName(at)}`;
   const isSeenByCallers = slow.some(({ track }) => track.caller);
   const sureness = isSeenByCallers && rivals.length === 0 && slow.length > 1 ? 'high' : 'medium';

@@ -10,7 +10,7 @@ import { client, isPlainKubernetes, onNode, word } from '../shared/commands.ts';
 import { durationOf, incidents, spanOf } from '../shared/episodes.ts';
 import { degrades, ofNodes } from '../shared/needs.ts';
 import { nodeEntity } from '../shared/nodes/state.ts';
-import { clientsOf, howOften, isFollowedBy, witnessed } from '../shared/noise.ts';
+import { clientsOf, firstHand, howOften, isFollowedBy } from '../shared/noise.ts';
 import { isPassed, SANDBOX } from '../shared/pods/stalls.ts';
 import { hasVariant } from '../shared/predicates.ts';
 
@@ -102,7 +102,7 @@ export const cniNotReady = defineDiagnosis({
     { activity: 'node-join', scope: 'node', graceMs: minutes(5) },
   ],
   find(cluster) {
-    const seen = witnessed(cluster.observations(notReady));
+    const seen = firstHand(cluster.observations(notReady));
     const placed = seen.filter(({ node }) => node);
     // In a bundle, what names no node is a deleted pod's event, and repeats what its node said.
     const used = placed.length > 0 ? seen.filter(({ node, source }) => node ?? source.chosen) : seen;

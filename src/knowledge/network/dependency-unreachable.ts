@@ -5,7 +5,7 @@ import { entity } from '../../model/entity.ts';
 import { inNamespace, word } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { ofNodes } from '../shared/needs.ts';
-import { asNoise, clientsOf, howOften, isProbe, withoutBasis, witnessed } from '../shared/noise.ts';
+import { asNoise, clientsOf, firstHand, howOften, isProbe, withoutBasis } from '../shared/noise.ts';
 import { failedRequests, type FailedRequest } from '../shared/traffic/failed-requests.ts';
 
 const BY_PORT: Record<number, string> = {
@@ -43,7 +43,7 @@ export const dependencyUnreachable = defineDiagnosis({
         !isProbe(each) &&
         !/pull|image/i.test(each.first.message),
     );
-    return incidents(witnessed(failures), ({ fields }) => fields.host).map((seen) => describeFailures(seen, cluster));
+    return incidents(firstHand(failures), ({ fields }) => fields.host).map((seen) => describeFailures(seen, cluster));
   },
 });
 

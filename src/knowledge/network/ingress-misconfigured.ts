@@ -9,7 +9,7 @@ import type { Observation } from '../../model/observation.ts';
 import type { Resource } from '../../model/resource.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { client, describe } from '../shared/commands.ts';
-import { asNoise, howOften, isAskedAbout, witnessed } from '../shared/noise.ts';
+import { asNoise, firstHand, howOften, isAskedAbout } from '../shared/noise.ts';
 import { allRoutes } from '../shared/traffic/clients.ts';
 import { failingCallsTo, seenIn } from '../shared/traffic/failed-calls.ts';
 import { wrongBackends } from './route-backends.ts';
@@ -84,7 +84,7 @@ export const ingressMisconfigured = defineDiagnosis({
     const isShown = ({ fields: { kind = '' }, source }: Observation<Groups>): boolean =>
       shown.some(({ variant }) => variant === kind.toLowerCase()) ||
       (kind === 'Service' && !source.chosen && cluster.hasList('services') && cluster.all('Ingress').length > 0);
-    const said = witnessed(cluster.observations(danglingName)).filter((seen) => !isShown(seen));
+    const said = firstHand(cluster.observations(danglingName)).filter((seen) => !isShown(seen));
     return [...shown, ...[...groupBy(said, ({ key }) => key).values()].map((seen) => describeSaid(seen, cluster))];
   },
 });

@@ -12,7 +12,7 @@ import { isComponent } from '../shared/components.ts';
 import { incidents } from '../shared/episodes.ts';
 import { ofCluster, ofIts, ofNodes } from '../shared/needs.ts';
 import { lacksWorkers } from '../shared/nodes/state.ts';
-import { asNoise, howOften, isProbe, reported } from '../shared/noise.ts';
+import { asNoise, firstHandOrConditions, howOften, isProbe } from '../shared/noise.ts';
 import { isHarmful } from '../shared/predicates.ts';
 import { failedRequests, UNANSWERED } from '../shared/traffic/failed-requests.ts';
 
@@ -100,8 +100,8 @@ export const ingressUnreachable = defineDiagnosis({
     const requests = failedRequests(cluster, 'route').filter(
       (each) => UNANSWERED.includes(each.fields.reason) && !each.fields.proxied && !isProbe(each),
     );
-    return incidents<Observation>(reported([...cluster.observations(routeCheckFailed), ...requests])).map((seen) =>
-      describeFailures(seen, cluster),
+    return incidents<Observation>(firstHandOrConditions([...cluster.observations(routeCheckFailed), ...requests])).map(
+      (seen) => describeFailures(seen, cluster),
     );
   },
 });

@@ -9,7 +9,7 @@ import { client, onNode } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { degrades, ofPods } from '../shared/needs.ts';
 import { nodeEntity } from '../shared/nodes/state.ts';
-import { clientsOf, howOften, lasts, witnessed } from '../shared/noise.ts';
+import { clientsOf, firstHand, howOften, lasts } from '../shared/noise.ts';
 import { isPassed, SANDBOX } from '../shared/pods/stalls.ts';
 import { usesHostNetwork } from '../shared/pods/uses.ts';
 
@@ -80,7 +80,7 @@ export const podIpExhausted = defineDiagnosis({
   layer: 'request',
   breaks: [ofPods('starts'), degrades(['network'])],
   find: (cluster) =>
-    incidents(witnessed(cluster.observations(noAddress)), (seen) => nodeOf(seen, cluster)).map((seen) =>
+    incidents(firstHand(cluster.observations(noAddress)), (seen) => nodeOf(seen, cluster)).map((seen) =>
       describeShortage(seen, cluster),
     ),
 });

@@ -12,7 +12,7 @@ import type { Resource } from '../../model/resource.ts';
 import { listOf } from '../../model/words.ts';
 import { describe } from '../shared/commands.ts';
 import { isPlatform } from '../shared/components.ts';
-import { asNoise, clientsOf, howOften, isProbe, witnessed } from '../shared/noise.ts';
+import { asNoise, clientsOf, firstHand, howOften, isProbe } from '../shared/noise.ts';
 import { isLogged } from '../shared/traffic/clients.ts';
 import { failedRequests, type FailedRequest } from '../shared/traffic/failed-requests.ts';
 import {
@@ -51,7 +51,7 @@ export const policyBlocksTraffic = defineDiagnosis({
         !isProbe(each) &&
         !each.first.matched.includes('refused'),
     );
-    const others = witnessed(lost).flatMap((request) => denialOf(request, cluster) ?? []);
+    const others = firstHand(lost).flatMap((request) => denialOf(request, cluster) ?? []);
     const denials = groupBy([...needed, ...others], ({ policy }) => policy);
     return [
       ...[...denials.values()].map((each) => describeDenials(each, cluster)),

@@ -8,7 +8,7 @@ import { listOf } from '../../model/words.ts';
 import { isPlainKubernetes, onNode } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { callsFail, ofCluster } from '../shared/needs.ts';
-import { asNoise, complainants, howOften, reported } from '../shared/noise.ts';
+import { asNoise, firstHandOrConditions, howOften, reportersOf } from '../shared/noise.ts';
 import { hasVariant } from '../shared/predicates.ts';
 import { failedRequests } from '../shared/traffic/failed-requests.ts';
 
@@ -92,8 +92,8 @@ export const proxyMisconfigured = defineDiagnosis({
     const refusals = failedRequests(cluster).filter(
       ({ fields, first }) => fields.proxied && !first.message.includes('proxyconnect'),
     );
-    return incidents<Observation>(reported([...cluster.observations(proxyFailed), ...refusals])).map((seen) =>
-      describeFailures(seen, cluster),
+    return incidents<Observation>(firstHandOrConditions([...cluster.observations(proxyFailed), ...refusals])).map(
+      (seen) => describeFailures(seen, cluster),
     );
   },
 });
@@ -126,7 +126,7 @@ function describeFailures(seen: NonEmpty<Observation>, cluster: Cluster): Draft 
     variant,
     basis: seen,
     entities: seen.slice(0, 5).map(({ subject }) => subject),
-    related: complainants(seen),
+    related: reportersOf(seen),
     harmless: tolerable(seen, hosts) ?? asNoise(seen, cluster),
     next: [
       cluster.derive(isPlainKubernetes)

@@ -16,7 +16,7 @@ import { fieldName, patch } from '../shared/defects.ts';
 import { howOften, isAskedAbout } from '../shared/noise.ts';
 import { allClients, callersOf, servicesIn } from '../shared/traffic/clients.ts';
 import { failingCallsTo, seenIn } from '../shared/traffic/failed-calls.ts';
-import { isMissingService, isSlipOf } from '../shared/traffic/near-miss.ts';
+import { isMissingService, isTypoOf } from '../shared/traffic/near-miss.ts';
 import { movedPort, offers } from '../shared/traffic/service-ports.ts';
 
 interface Mismatch {
@@ -85,7 +85,7 @@ function absentService(
   const others = servicesIn(service.namespace, cluster).slice(0, MOST_COMPARED);
   const isAbsent = known.is === 'absent' || (fails && others.length > 0);
   if (!isAbsent || (known.is === 'absent' && isMissingService(service, cluster))) return undefined;
-  const alike = others.filter((each) => isSlipOf(service.name, each.name) || each.name === route.name);
+  const alike = others.filter((each) => isTypoOf(service.name, each.name) || each.name === route.name);
   const meant = maxBy(alike, (each) => each.name.length);
   return {
     variant: 'service',

@@ -4,7 +4,7 @@ import { defineSignal } from '../../model/signal.ts';
 import { client } from '../shared/commands.ts';
 import { incidents } from '../shared/episodes.ts';
 import { ofIts } from '../shared/needs.ts';
-import { asNoise, howOften, reported } from '../shared/noise.ts';
+import { asNoise, firstHandOrConditions, howOften } from '../shared/noise.ts';
 
 const rangeFull = defineSignal({
   id: 'network/service-range-full',
@@ -29,7 +29,7 @@ export const serviceIpExhausted = defineDiagnosis({
   layer: 'reason',
   breaks: [ofIts('Service', 'starts')],
   find: (cluster) =>
-    incidents(reported(cluster.observations(rangeFull)), ({ fields }) => fields.what).map((seen) => ({
+    incidents(firstHandOrConditions(cluster.observations(rangeFull)), ({ fields }) => fields.what).map((seen) => ({
       title: `No ${seen[0].fields.what === 'nodePort' ? 'node port' : 'cluster address'} is left for a new Service`,
       explanation: `The API server refused a Service ${howOften(seen)}.`,
       confidence: 'high',

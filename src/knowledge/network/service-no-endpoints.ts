@@ -13,7 +13,7 @@ import { listOf } from '../../model/words.ts';
 import { describe, inNamespace } from '../shared/commands.ts';
 import { concernsComponent, isPlatform, isTelemetry } from '../shared/components.ts';
 import { callsFail, ofCluster, ofIts } from '../shared/needs.ts';
-import { asNoise, howOften, isAskedAbout, witnessed } from '../shared/noise.ts';
+import { asNoise, firstHand, howOften, isAskedAbout } from '../shared/noise.ts';
 import {
   allEndpoints,
   backendsOf,
@@ -87,7 +87,7 @@ export const serviceNoEndpoints = defineDiagnosis({
     { activity: 'reboot', scope: 'cluster', graceMs: minutes(5), when: (_, { status }) => status === 'recovered' },
   ],
   find(cluster) {
-    const said = groupBy(witnessed(cluster.observations(noEndpoints)), ({ fields }) => fields.name);
+    const said = groupBy(firstHand(cluster.observations(noEndpoints)), ({ fields }) => fields.name);
     const refused = groupBy(
       failedRequests(cluster, 'service').filter(
         ({ fields, status, pod }) =>

@@ -6,9 +6,9 @@ import type { Activity } from '../../model/interval.ts';
 import type { Resource } from '../../model/resource.ts';
 import { earliest, elapsed, hours, minutes, type Time } from '../../model/time.ts';
 import {
-  daemonState,
   isControlPlane,
   isNodeReady,
+  mcoState,
   nodeObject,
   usualDowntimeMs,
   usualJoinMs,
@@ -26,7 +26,7 @@ export function plannedWork(cluster: Cluster): Maintenance[] {
   return maintenances(cluster).filter((maintenance) => {
     const node = nodeObject(maintenance.node, cluster);
     if (firstStep(maintenance, 'drain', 'drained', 'reboot', 'shutdown', 'updated')) return true;
-    if (!maintenance.isOver && daemonState(node) === 'Working') return true;
+    if (!maintenance.isOver && mcoState(node) === 'Working') return true;
     return goingDown(maintenance) !== undefined && firstStep(maintenance, 'booted', 'uncordon') !== undefined;
   });
 }
@@ -45,7 +45,7 @@ export function rebootActivities(cluster: Cluster): Activity[] {
   return plannedWork(cluster).flatMap((maintenance): Activity[] => {
     const { node, start, end, steps, isOver } = maintenance;
     // Without times it cannot be placed: one that is over, or that the daemon gave up on, would excuse anything.
-    const hasFailed = /^(?:Degraded|Unreconcilable)$/.test(daemonState(nodeObject(node, cluster)) ?? '');
+    const hasFailed = /^(?:Degraded|Unreconcilable)$/.test(mcoState(nodeObject(node, cluster)) ?? '');
     if (start === undefined && (isOver || hasFailed || lastOf(steps).kind === 'degraded')) return [];
     const work = goingDown(maintenance) ? 'reboot' : 'drain';
     return [

@@ -4,14 +4,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { lastOf, type NonEmpty } from '../../model/collections.ts';
 import type { Resource } from '../../model/resource.ts';
 import { elapsed, minutes, type Time } from '../../model/time.ts';
-import {
-  daemonState,
-  isCordoned,
-  isNodeReady,
-  MCO_PREFIX,
-  nodeObject,
-  usualDowntimeMs,
-} from '../shared/nodes/state.ts';
+import { isCordoned, isNodeReady, MCO_PREFIX, mcoState, nodeObject, usualDowntimeMs } from '../shared/nodes/state.ts';
 import type { StepKind } from '../shared/nodes/step-signal.ts';
 import { stepsByNode, type NodeStep } from '../shared/nodes/steps.ts';
 
@@ -110,7 +103,7 @@ function closingStep(steps: NonEmpty<NodeStep>): NodeStep | undefined {
 function conclude(steps: NonEmpty<NodeStep>, isLast: boolean, node: Resource | undefined): Maintenance {
   const last = lastOf(steps);
   const inService = node
-    ? isNodeReady(node) === true && !isCordoned(node) && daemonState(node) !== 'Working'
+    ? isNodeReady(node) === true && !isCordoned(node) && mcoState(node) !== 'Working'
     : last.kind === 'booted';
   const end = closingStep(steps) ?? (!isLast || inService ? last : undefined);
   return { node: steps[0].node, steps, start: steps[0].start, end: end?.start, isOver: end !== undefined };
@@ -118,7 +111,7 @@ function conclude(steps: NonEmpty<NodeStep>, isLast: boolean, node: Resource | u
 
 /** A cordoned node that the machine-config daemon is working on, where no message says since when. */
 function updateInProgress(node: Resource, cluster: Cluster): Maintenance[] {
-  const state = daemonState(node);
+  const state = mcoState(node);
   const isUpdating = state === undefined ? poolIsUpdating(node, cluster) : state === 'Working';
   if (!isCordoned(node) || !isUpdating) return [];
   const since = isNodeReady(node) === false ? node.condition('Ready')?.since : undefined;

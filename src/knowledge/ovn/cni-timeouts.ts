@@ -91,7 +91,7 @@ export interface Wording {
   /** What the pods waited for. */
   awaited: string;
   oneNode: string;
-  /** Said in its place where the input shows that the pod did get an address. */
+  /** Replaces `oneNode` where the input shows that the pod did get an address. */
   oneNodeWithAddress?: string;
   manyNodes: string;
   /** The steps that end the wait, with what to call each. */

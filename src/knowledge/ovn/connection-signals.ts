@@ -46,7 +46,10 @@ export const connected = defineSignal<Fields>({
   ],
 });
 
-/** The readiness probe's words, ovnkube-node's as it gives up waiting, and a client's that refuses a rebuilt database. */
+/**
+ * Other reports that ovn-controller has no database: by its readiness probe, by ovnkube-node, or as it refuses a
+ * rebuilt one.
+ */
 export const notConnected = defineSignal<Fields>({
   id: 'ovn/not-connected',
   from: [

@@ -17,7 +17,7 @@ const DAEMONS: [OvnDaemon, RegExp][] = [
   ['ovsdb-server', /[ns]bdb|ovsdb|[ns]b_db/],
 ];
 
-/** They all log through one library, in the same words. */
+/** Which daemon wrote a log. The words cannot tell, since all of them log through one library. */
 export function daemonOf(source: Source, cluster: Cluster): OvnDaemon | undefined {
   const name = [source.container, source.unit, source.label, source.command].join(' ');
   const named = DAEMONS.find(([, pattern]) => pattern.test(source.container ?? name))?.[0];

@@ -41,9 +41,9 @@ export const controlPlaneFailover = defineDiagnosis({
   find(cluster) {
     const changes = cluster.derive(ovnkubeChanges);
     const groups = [annotationTimedOut, bindingTimedOut].flatMap((signal) => timeoutsByNode(signal, cluster));
-    const episodes = incidents(groups.map((timeouts) => ({ ...spanOf(timeouts), timeouts })));
-    const harmful = episodes.flatMap((episode) => {
-      const timeouts = episode.flatMap((each) => each.timeouts);
+    const together = incidents(groups.map((timeouts) => ({ ...spanOf(timeouts), timeouts })));
+    const harmful = together.flatMap((incident) => {
+      const timeouts = incident.flatMap((each) => each.timeouts);
       const around = changesAround(timeouts, changes);
       return isNonEmpty(around) ? [describeFailover(around, timeouts, cluster)] : [];
     });
@@ -53,7 +53,7 @@ export const controlPlaneFailover = defineDiagnosis({
   },
 });
 
-/** None, unless the timeouts begin near one of the changes and stop soon after the last. */
+/** The changes during the timeouts, if these begin near one of them and stop soon after the last. */
 function changesAround(timeouts: readonly Observation[], changes: readonly OvnkubeChange[]): OvnkubeChange[] {
   const { start, end } = spanOf(timeouts);
   const nodes = distinct(timeouts.map(({ node }) => node));

@@ -8,15 +8,14 @@ import type { Observation } from '../../model/observation.ts';
 import type { Resource } from '../../model/resource.ts';
 import { elapsed, formatDuration, minutes, seconds } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
-import { alertFired } from '../shared/alerts.ts';
-import { podLogs } from '../shared/commands.ts';
+import { alertFired, firing } from '../shared/alerts.ts';
+import { inNamespace, podLogs } from '../shared/commands.ts';
 import { countOf, incidents, inSeconds, spanOf } from '../shared/episodes.ts';
 import { degrades, ofNodes } from '../shared/needs.ts';
 import { nodeEntity } from '../shared/nodes/state.ts';
-import { OVN_COMPONENT } from '../shared/ovn/names.ts';
+import { OVN_COMPONENT, OVN_NAMESPACE } from '../shared/ovn/names.ts';
 import { connected, connectionFailed, notConnected } from './connection-signals.ts';
-import { daemonOf, isNodePod, onNodeNamed } from './context.ts';
-import { fromAlerts, fromConnectionStatus, LOSS, nextSteps } from './controller-reports.ts';
+import { askController, daemonOf, isNodePod, nodeOfOutput, nodePodLogs, onNodeNamed } from './context.ts';
 
 export const controllerDown = defineDiagnosis({
   id: 'ovn/controller-down',
@@ -38,8 +37,8 @@ export const controllerDown = defineDiagnosis({
     { activity: 'rollout', scope: 'node', when: ({ entities }) => entities.some(({ name }) => name.includes('ovn')) },
   ],
   find(cluster) {
-    const cutOff = incidents(connectionSigns(cluster), ({ node }) => node, minutes(2)).flatMap((signs) =>
-      describeDisconnection(signs, cluster),
+    const cutOff = incidents(failedConnections(cluster), ({ node }) => node, minutes(2)).flatMap((seen) =>
+      describeDisconnection(seen, cluster),
     );
     const nodes = new Set(
       cutOff.filter(({ status }) => status !== 'recovered').map((each) => each.entities?.[0]?.name),
@@ -52,30 +51,30 @@ export const controllerDown = defineDiagnosis({
   },
 });
 
-function connectionSigns(cluster: Cluster): Observation[] {
+function failedConnections(cluster: Cluster): Observation[] {
   const isController = ({ source }: Observation): boolean =>
     (daemonOf(source, cluster) ?? 'ovn-controller') === 'ovn-controller';
   return [...cluster.observations(connectionFailed).filter(isController), ...cluster.observations(notConnected)];
 }
 
-function describeDisconnection(signs: NonEmpty<Observation>, cluster: Cluster): Draft[] {
-  const [{ node, pod }] = signs;
-  const { start, end } = spanOf(signs);
-  const peers = [...groupBy(signs, ({ fields }) => fields.peer)];
+function describeDisconnection(seen: NonEmpty<Observation>, cluster: Cluster): Draft[] {
+  const [{ node, pod }] = seen;
+  const { start, end } = spanOf(seen);
+  const peers = [...groupBy(seen, ({ fields }) => fields.peer)];
   const returns = peers.map(([peer, own]) => returnAfter(own, String(peer), cluster));
   const isOver =
     returns.every(Boolean) ||
     (pod !== undefined &&
-      !signs[0].source.chosen &&
+      !seen[0].source.chosen &&
       podState(pod, cluster) === 'well' &&
-      signs.every(({ status }) => status === 'recovered'));
+      seen.every(({ status }) => status === 'recovered'));
   const lengthMs = elapsed(start, spanOf([{ start: end }, ...returns.flatMap((each) => each ?? [])]).end);
-  const gaveUp = signs.some(({ signal, fields }) => signal === notConnected.id || fields.quietened);
-  const lasted = isOver ? (lengthMs ?? 0) > minutes(1) : gaveUp || (lengthMs ?? 0) > seconds(20) || countOf(signs) >= 5;
+  const gaveUp = seen.some(({ signal, fields }) => signal === notConnected.id || fields.quietened);
+  const lasted = isOver ? (lengthMs ?? 0) > minutes(1) : gaveUp || (lengthMs ?? 0) > seconds(20) || countOf(seen) >= 5;
   if (!lasted) return [];
   const lost = peers.filter((_, index) => isOver || !returns[index]).map(([peer]) => peer);
   const target = listOf(lost.map((peer) => (peer === 'switch' ? 'Open vSwitch' : 'the southbound database')));
-  const reasons = distinct(signs.map(({ fields }) => fields.reason)).map(String);
+  const reasons = distinct(seen.map(({ fields }) => fields.reason)).map(String);
   const brief = { why: 'It connected again within minutes.', unless: 'linked' as const };
   return [
     {
@@ -83,9 +82,9 @@ function describeDisconnection(signs: NonEmpty<Observation>, cluster: Cluster): 
       explanation: `Its connections failed${lengthMs ? ` for ${formatDuration(lengthMs)}` : ''}${reasons.length > 0 ? ` (${listOf(reasons, 2)})` : ''}. ${LOSS}`,
       confidence: 'medium',
       variant: 'disconnected',
-      basis: signs,
-      // After a few attempts it retries in silence.
-      status: isOver ? 'recovered' : silentStatus(signs),
+      basis: seen,
+      // After a few attempts it retries without logging, so silence is no recovery.
+      status: isOver ? 'recovered' : silentStatus(seen),
       entities: [nodeEntity(node), pod],
       measurements: { disconnectedSeconds: inSeconds(lengthMs) },
       harmless: isOver && (lengthMs ?? 0) < minutes(5) ? brief : undefined,
@@ -94,8 +93,8 @@ function describeDisconnection(signs: NonEmpty<Observation>, cluster: Cluster): 
   ];
 }
 
-function silentStatus(signs: readonly Observation[]): Draft['status'] {
-  return signs.some(({ signal, source }) => signal === connectionFailed.id && !source.chosen && !source.previous)
+function silentStatus(seen: readonly Observation[]): Draft['status'] {
+  return seen.some(({ signal, source }) => signal === connectionFailed.id && !source.chosen && !source.previous)
     ? 'active'
     : undefined;
 }
@@ -146,4 +145,76 @@ function describePod(pod: Resource, cluster: Cluster): Draft {
     harmless: isStarting ? { why: 'The pod has only just started.' } : undefined,
     next: [{ command: podLogs(cluster, name, names[0] ?? 'ovn-controller', restarts > 0), why: 'shows why it stops' }],
   };
+}
+
+export function nextSteps(node: string | undefined, cluster: Cluster): Draft['next'] {
+  return [{ command: askController(cluster, node, 'connection-status'), why: 'shows whether it is connected now' }];
+}
+
+export const LOSS = 'New pods on this node get no network, and its Services are not updated.';
+
+const ANSWER = /^\s*(?:(?:not )?connected\s*$|ov[ns]-appctl: cannot (?:read pidfile|connect to))/;
+
+/** From each node's last answer to `ovn-appctl -t ovn-controller connection-status`. */
+export function fromConnectionStatus(cluster: Cluster): Draft[] {
+  const answers = cluster.pastes.flatMap((lines) =>
+    lines.filter(({ source, text }) => source.command?.includes(' connection-status') && ANSWER.test(text)),
+  );
+  return [...groupBy(answers, ({ source }) => nodeOfOutput(source, cluster))].flatMap(([node, own]): Draft[] => {
+    const answer = own.at(-1)!;
+    if (answer.text.trim() === 'connected') return [];
+    const isRunning = answer.text.trim() === 'not connected';
+    return [
+      {
+        title: `ovn-controller${onNodeNamed(node)} is not ${isRunning ? 'connected to the southbound database' : 'running'}`,
+        explanation: `${isRunning ? 'It says so itself.' : 'ovn-appctl finds no process to ask.'} ${LOSS}`,
+        confidence: 'medium',
+        variant: isRunning ? 'disconnected' : 'not-running',
+        chosen: true,
+        status: 'active',
+        evidence: [answer.cite()],
+        entities: [nodeEntity(node)],
+        next: [
+          { command: nodePodLogs(cluster, node, 'ovn-controller'), why: 'shows why it stopped or cannot connect' },
+        ],
+      },
+    ];
+  });
+}
+
+export function fromAlerts(cluster: Cluster): Draft[] {
+  return [...disconnected(cluster), ...withoutPod(cluster)];
+}
+
+function withoutPod(cluster: Cluster): Draft[] {
+  return firing(cluster, 'NodeWithoutOVNKubeNodePodRunning').map((alert) => ({
+    ...alert,
+    title: `ovnkube-node is not running${onNodeNamed(alert.labels.node) || ' on a node'}`,
+    explanation: `The alert ${alert.name} is firing. ${LOSS}`,
+    confidence: 'medium',
+    variant: 'not-running',
+    entities: [nodeEntity(alert.labels.node)],
+    next: [
+      {
+        command: `${inNamespace(cluster, OVN_NAMESPACE)} describe daemonset ovnkube-node`,
+        why: 'shows why it has no pod there',
+      },
+    ],
+  }));
+}
+
+function disconnected(cluster: Cluster): Draft[] {
+  return firing(cluster, 'OVNKubernetesControllerDisconnectedSouthboundDatabase').map((alert) => {
+    const pod = alert.labels.pod === undefined ? undefined : entity('Pod', alert.labels.pod, alert.labels.namespace);
+    const node = pod && cluster.nodeOf(pod);
+    return {
+      ...alert,
+      title: `ovn-controller${onNodeNamed(node)} is not connected to the southbound database`,
+      explanation: `The alert ${alert.name} is firing. ${LOSS}`,
+      confidence: 'medium',
+      variant: 'disconnected',
+      entities: [nodeEntity(node), pod],
+      next: nextSteps(node, cluster),
+    };
+  });
 }

@@ -50,7 +50,7 @@ const bridgeFailed = defineSignal<Fields>({
     ),
   ],
   fields({ script, unit }, message) {
-    // The script's text, as a MachineConfig holds it, is no run of it.
+    // A line with `echo "` is the script's source, as a MachineConfig holds it, and not its output.
     if (/echo\s+"/.test(message)) return undefined;
     return { by: (script ?? unit) ? 'configure-ovs' : 'ovnkube-node', specific: !unit };
   },
@@ -101,31 +101,31 @@ export const gatewayBridgeFailed = defineDiagnosis({
   onset: 'standing',
   breaks: [ofNodes('cni', { lagMs: hours(24) }), ofNodes('joins', { lagMs: hours(24) }), degrades(['network'])],
   find(cluster) {
-    const signs = cluster.observations(bridgeFailed);
+    const seen = cluster.observations(bridgeFailed);
     // A journal names its host and a pasted container log may not, though both are of the one broken node.
-    const [only, ...others] = new Set(signs.flatMap(({ node }) => node ?? []));
-    const placed = signs.map((sign) => ({ ...sign, node: sign.node ?? (others.length === 0 ? only : undefined) }));
+    const [only, ...others] = new Set(seen.flatMap(({ node }) => node ?? []));
+    const placed = seen.map((each) => ({ ...each, node: each.node ?? (others.length === 0 ? only : undefined) }));
     return incidents(placed, ({ node }) => node, hours(24)).map((run) => describeFailure(run, cluster));
   },
 });
 
-function describeFailure(signs: NonEmpty<Observation<Fields>>, cluster: Cluster): Draft {
-  const [{ node }] = signs;
-  const telling = signs.find(({ fields }) => fields.specific) ?? signs[0];
-  const status = statusOf(signs, cluster);
+function describeFailure(seen: NonEmpty<Observation<Fields>>, cluster: Cluster): Draft {
+  const [{ node }] = seen;
+  const telling = seen.find(({ fields }) => fields.specific) ?? seen[0];
+  const status = statusOf(seen, cluster);
   const reason = telling.fields.specific
     ? undefined
-    : lastErrorOfUnit(signs, /^configure-ovs|^ovs-configuration/, cluster);
+    : lastErrorOfUnit(seen, /^configure-ovs|^ovs-configuration/, cluster);
   return {
     title: `The gateway bridge br-ex could not be set up${onNodeNamed(node)}`,
     explanation: `${telling.fields.by} failed with "${shorten(reason?.last.message ?? telling.first.matched, 140)}". Without br-ex ovnkube-node cannot start, so the node has no pod network.`,
     confidence: telling.fields.specific ? 'high' : 'medium',
     variant: telling.fields.by,
-    basis: signs,
-    evidence: [reason ?? telling, telling, ...signs].flatMap(({ first }) => first.evidence),
+    basis: seen,
+    evidence: [reason ?? telling, telling, ...seen].flatMap(({ first }) => first.evidence),
     status,
     entities: [nodeEntity(node)],
-    related: signs.map(({ pod }) => pod),
+    related: seen.map(({ pod }) => pod),
     harmless: status === 'recovered' ? { why: 'A later attempt built the bridge.', unless: 'harm' } : undefined,
     next: [
       { command: overSsh(cluster, node, 'journalctl -b -u ovs-configuration'), why: 'shows the step that failed' },
@@ -134,15 +134,15 @@ function describeFailure(signs: NonEmpty<Observation<Fields>>, cluster: Cluster)
   };
 }
 
-function statusOf(signs: NonEmpty<Observation<Fields>>, cluster: Cluster): Draft['status'] {
-  const [{ node }] = signs;
-  const { end } = spanOf(signs);
+function statusOf(seen: NonEmpty<Observation<Fields>>, cluster: Cluster): Draft['status'] {
+  const [{ node }] = seen;
+  const { end } = spanOf(seen);
   const ready = node === undefined ? undefined : cluster.get(entity('Node', node))?.condition('Ready')?.status;
-  const podStates = signs.map(({ pod }) => pod && podState(pod, cluster));
+  const podStates = seen.map(({ pod }) => pod && podState(pod, cluster));
   if (podStates.includes('unwell') || (ready !== undefined && ready !== 'True')) return 'active';
   const rebuilt = cluster
     .observations(bridgeBuilt)
     .some((each) => each.node === node && (elapsed(end, each.end) ?? 0) > 0);
-  if (rebuilt || (ready === 'True' && signs.every(({ status }) => status === 'recovered'))) return 'recovered';
+  if (rebuilt || (ready === 'True' && seen.every(({ status }) => status === 'recovered'))) return 'recovered';
   return 'unknown';
 }

@@ -77,26 +77,26 @@ export const databaseCorrupt = defineDiagnosis({
   breaks: [...databaseDown(hasVariant('clustered')), ofNodes('cni')],
   lacks: [ofNodes('hosts')],
   find: (cluster) =>
-    incidents(cluster.observations(fileDamaged), ({ node }) => node, hours(1)).map((signs) =>
-      describeDamage(signs, cluster),
+    incidents(cluster.observations(fileDamaged), ({ node }) => node, hours(1)).map((seen) =>
+      describeDamage(seen, cluster),
     ),
 });
 
-function describeDamage(signs: NonEmpty<Observation<{ path?: string }>>, cluster: Cluster): Draft {
-  const [{ node, pod, source, first }] = signs;
-  const path = signs.find(({ fields }) => fields.path)?.fields.path;
+function describeDamage(seen: NonEmpty<Observation<{ path?: string }>>, cluster: Cluster): Draft {
+  const [{ node, pod, source, first }] = seen;
+  const path = seen.find(({ fields }) => fields.path)?.fields.path;
   const isLocal = path?.endsWith('conf.db');
   const name = isLocal ? "Open vSwitch's database" : describeDatabase(databaseIn(first.message) ?? databaseOf(source));
   const state = pod && podState(pod, cluster);
   const isClustered = !isLocal && !pod?.name.startsWith('ovnkube-node');
   // A standalone server drops a torn last record with a warning, and carries on.
-  const isTornTail = state === 'well' && signs.every(({ count }) => count === 1) && signs.length === 1;
+  const isTornTail = state === 'well' && seen.every(({ count }) => count === 1) && seen.length === 1;
   return {
     title: capitalised(`${name} is damaged${node ? ` on ${node}` : ''}`),
     explanation: `${path ?? 'Its file'} cannot be used ("${shorten(first.matched, 80)}"). A restart reads the same record again.`,
     confidence: first.matched.includes('inconsistent data') ? 'medium' : 'high',
     variant: isClustered ? 'clustered' : 'standalone',
-    basis: signs,
+    basis: seen,
     status: state === 'unwell' ? 'active' : undefined,
     entities: [pod, nodeEntity(node)],
     harmless: isTornTail ? { why: 'It was logged once, and the server is running.', unless: 'harm' } : undefined,

@@ -1,3 +1,4 @@
+// OVN's two databases: their names, the commands that ask them, and the pasted answers.
 import { containersOf } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Dependence } from '../../model/diagnosis.ts';
@@ -84,7 +85,7 @@ export function pastedStatuses(cluster: Cluster): PastedStatus[] {
     );
 }
 
-/** Each member's last word. Use it through `cluster.derive`. */
+/** Each member's latest status. Use it through `cluster.derive`. */
 export function latestStatuses(cluster: Cluster): PastedStatus[] {
   const keyOf = ({ database, serverId, source }: PastedStatus): string =>
     `${database}|${serverId ?? `${source.file}|${source.command}`}`;

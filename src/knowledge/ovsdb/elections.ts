@@ -8,7 +8,7 @@ import { isElected, memberRuns, type Elected, type MemberRun, type Timeout } fro
 
 export const ELECTION_OBJECTIVE_MS = seconds(30);
 
-/** One member's wait: from its start, or from its last word of a leader, until it knew of one. */
+/** One member's wait for a leader: from its start, or from when it last heard from one, until it knew of one. */
 export interface Wait extends Span {
   run: MemberRun;
   afterStart: boolean;
@@ -21,7 +21,7 @@ export interface Election extends Span {
   waits: NonEmpty<Wait>;
   /** Whether it began with a member's start. */
   afterStart: boolean;
-  /** The first word of a leader, which is then `end`. Without it, `end` is the last sign. */
+  /** The first report of a leader, which is then `end`. Without it, `end` is the last timeout. */
   elected?: Elected;
   /** False where other members had a leader all along: one member's timeouts are no outage of the cluster. */
   clusterWide: boolean;

@@ -34,17 +34,17 @@ export const raftPeerDnsUnresolved = defineDiagnosis({
   breaks: databaseDown(),
   excusedBy: [{ activity: 'install', scope: 'cluster' }],
   find(cluster) {
-    const troubled = cluster
+    const affected = cluster
       .derive(memberRuns)
       .filter(({ unresolved }) => unresolved.length > 0)
-      .map((run) => ({ run, ...spanOf(signsOf(run)) }));
-    return incidents(troubled, undefined, minutes(2)).map((together) =>
+      .map((run) => ({ run, ...spanOf(failedLookupsOf(run)) }));
+    return incidents(affected, undefined, minutes(2)).map((together) =>
       describeRuns(together.map(({ run }) => run) as NonEmpty<MemberRun>, cluster),
     );
   },
 });
 
-/** A client's failed lookup of a member is the same fault, and no missing record of its own. */
+/** Whether a DNS finding is only about the members' names. It is then the same fault. */
 export function namesAMember(cause: Candidate, effect: Candidate): boolean {
   const names = distinct(cause.basis.map(({ fields }) => fields.name)).map(String);
   const isOnly = ({ fields }: Observation): boolean => names.includes(String(fields.name ?? fields.host));
@@ -52,12 +52,12 @@ export function namesAMember(cause: Candidate, effect: Candidate): boolean {
 }
 
 // The resolver's warning is rate-limited; the failed connections that follow show how long it lasted.
-function signsOf({ unresolved, failures }: MemberRun): Observation[] {
+function failedLookupsOf({ unresolved, failures }: MemberRun): Observation[] {
   return [...unresolved, ...failures.filter(({ fields }) => String(fields.reason).startsWith('Address family'))];
 }
 
 function describeRuns(runs: NonEmpty<MemberRun>, cluster: Cluster): Draft {
-  const basis = runs.flatMap(signsOf);
+  const basis = runs.flatMap(failedLookupsOf);
   const names = distinct(runs.flatMap(({ unresolved }) => unresolved.map(({ fields }) => String(fields.name))));
   const { start, end } = spanOf(basis);
   const lengthMs = elapsed(start, end);

@@ -83,7 +83,8 @@ function cutIntoRuns(lines: readonly Observation[]): MemberRun[] {
   for (const line of lines) {
     const { signal, fields, source } = line;
     let run = runs.at(-1);
-    // A lone member elects itself before it logs its id, and reports the host's uptime as the time that it waited.
+    // A lone member elects itself before it logs its id. The wait that it reports is the host's uptime, so it is
+    // dropped.
     if (run && signal === serverStarted.id)
       run.steps = run.steps.filter((step) => isElected(step) || !overlap(step, line, 100));
     const isUnderWay =

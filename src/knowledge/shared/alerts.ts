@@ -1,3 +1,4 @@
+// Alerts, from a gather's monitoring data or as people and CI jobs print them.
 import { toTime } from '../../formats/time.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { Evidence } from '../../model/evidence.ts';
@@ -56,7 +57,7 @@ function toAlert(document: Resource, alert: Json, path: Path): Alert {
   };
 }
 
-const NAMES = [
+const PRINTED_ALERTS = [
   'etcdMembersDown',
   'etcdNoLeader',
   'etcdInsufficientMembers',
@@ -75,7 +76,7 @@ const NAMES = [
   'NodeWithoutOVNKubeNodePodRunning',
 ] as const;
 
-const NAME = `(?<name>${NAMES.join('|')})`;
+const NAME = `(?<name>${PRINTED_ALERTS.join('|')})`;
 
 export const alertFired = defineSignal({
   id: 'etcd/alert-fired',
@@ -86,7 +87,7 @@ export const alertFired = defineSignal({
     'openshift/cluster-network-operator bindata/network/ovn-kubernetes/self-hosted/alert-rules-control-plane.yaml',
     'unconfirmed: the forms in which Alertmanager and openshift/origin print an alert',
   ],
-  anchors: NAMES,
+  anchors: PRINTED_ALERTS,
   patterns: [
     new RegExp(String.raw`${NAME}(?: fired for| is firing|\s[^"]{0,200}\b(?:[Ff]iring|active)\b)`),
     new RegExp(String.raw`alertname="${NAME}", ?alertstate="firing"`),
@@ -109,7 +110,8 @@ export interface FiringAlert {
   evidence: Evidence[];
 }
 
-export function firing(cluster: Cluster, ...names: (typeof NAMES)[number][]): FiringAlert[] {
+/** The firing alerts of these names, gathered or printed. */
+export function firing(cluster: Cluster, ...names: (typeof PRINTED_ALERTS)[number][]): FiringAlert[] {
   const gathered = alerts(cluster, ...names)
     .filter(({ state }) => state === 'firing')
     .map((alert): FiringAlert => ({ ...alert, status: 'active', chosen: false, evidence: [alert.cite()] }));

@@ -5,7 +5,7 @@ import { compareText, maxBy, sumBy } from '../../model/collections.ts';
 import type { ApiClient } from '../../model/report.ts';
 import type { Time } from '../../model/time.ts';
 
-/** By their requests in the minutes that `counts` accepts. */
+/** The clients, busiest first, by their requests in the minutes that `counts` accepts. */
 export function rankClients(
   cluster: Cluster,
   counts: (minute: Time) => boolean,

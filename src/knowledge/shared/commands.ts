@@ -3,11 +3,12 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Entity } from '../../model/entity.ts';
 import { shellWord } from '../../model/words.ts';
 
+/** A name quoted for the shell, or a placeholder such as `POD` where the name is unknown. */
 export function word(name: string | undefined, placeholder: string): string {
   return name ? shellWord(name) : placeholder;
 }
 
-/** `oc` on OpenShift and where nothing tells; `kubectl` on plain Kubernetes. */
+/** `kubectl` on plain Kubernetes; `oc` on OpenShift, and where the input does not tell. */
 export function client(cluster: Cluster): string {
   return cluster.derive(isPlainKubernetes) ? 'kubectl' : 'oc';
 }
@@ -42,7 +43,7 @@ export function podLogs(cluster: Cluster, pod: Entity | undefined, container?: s
 
 const BOOTSTRAP_PROGRAM = /^(?:bootkube|release-image|node-image-pull|approve-csr)\b/;
 
-/** The bootstrap host is no node, and its logs are read when the API never came up. */
+/** `oc debug node` cannot reach the bootstrap host: it is no node, and the API may never have come up. */
 function isBootstrapping(cluster: Cluster): boolean {
   if (cluster.layouts.has('installer')) return true;
   const sources = [...cluster.logs, ...cluster.pastes.flat()].map(({ source }) => source);

@@ -22,12 +22,12 @@ export function concernsComponent({ entities }: { entities: readonly Entity[] },
   return entities.some((each) => isComponent(each, component));
 }
 
-/** The cluster's own components have diagnoses of their own, and name many Services that are optional. */
+/** Whether a namespace belongs to OpenShift or Kubernetes itself. Those components have diagnoses of their own. */
 export function isPlatform(namespace: string | undefined): boolean {
   return /^(?:openshift|kube)(?:-|$)/.test(namespace ?? '');
 }
 
-/** Traces, metrics and usage reports are sent on the side, and an application works without them. */
+/** Whether a host or setting is for traces, metrics or usage reports, which an application works without. */
 export function isTelemetry(text: string): boolean {
   return /jaeger|zipkin|otel|otlp|telemetry|tracing|\btempo\b|skywalking|statsd|datadog|sentry|prometheus|pushgateway|metrics|\busage|collector|profiler|pyroscope|\bloki\b|fluent|logstash|metadata\.google|169\.254\.169\.254/i.test(
     text.replaceAll('_', '-'),

@@ -14,8 +14,8 @@ export function fieldName(path: Path): string {
 }
 
 /**
- * Where a part of a pod's spec stands in `owner`, the thing to change. A mesh adds containers to the pod, so a
- * container is found again by its name where the owner's template is in the input.
+ * The path of a part of a pod's spec in `owner`, the workload to change. A mesh adds containers to the pod, which
+ * shifts their indexes, so a container is looked up by name in the owner's template.
  */
 export function pathIn(owner: Entity, part: Part, cluster: Cluster): Path {
   const inSpec = part.path.slice(podSpecOf(part.holder).path.length);

@@ -1,3 +1,4 @@
+// Groups observations into incidents, and measures them.
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, groupBy, sumBy, type NonEmpty } from '../../model/collections.ts';
 import type { Observation } from '../../model/observation.ts';
@@ -5,8 +6,8 @@ import { DEFAULT_QUIET_MS } from '../../model/signal.ts';
 import { byStart, earliest, elapsed, latest, minutes, type Span, type Time } from '../../model/time.ts';
 
 /**
- * Joins what many sources saw into one group per key and stretch of time, which is what a finding should be.
- * What has no comparable time goes with the last group of its key. Present states reach up to now.
+ * Groups what many sources saw into incidents: one per key and stretch of time. Each usually becomes one finding. An
+ * item with no comparable time joins the last incident of its key, and one from an object's state never ends.
  */
 export function incidents<T extends Span & { source?: { medium: string } }>(
   items: readonly T[],
@@ -47,7 +48,7 @@ export function inSeconds(ms: number | undefined): number | undefined {
   return ms === undefined ? undefined : Math.round(ms / 100) / 10;
 }
 
-/** Whether its writer saw it, rather than repeating another's words. */
+/** Whether its writer saw it, and is not quoting another program, as an operator's condition does. */
 export function isFirstHand({ source }: Observation): boolean {
   return !source.quoted && !source.hearsay && source.about?.kind !== 'ClusterOperator';
 }
@@ -57,7 +58,9 @@ export function placed<T extends Observation<{ node?: string }>>(observations: r
   return observations.map((each) => (each.fields.node ? { ...each, node: cluster.nodeNamed(each.fields.node) } : each));
 }
 
-/** One group per node and stretch of time. What names no node goes with the only node that is named, if there is one. */
+/**
+ * One incident per node and stretch of time. What names no node goes with the only node that is named, if there is one.
+ */
 export function perNode<T extends Observation>(observations: readonly T[], quietMs = minutes(30)): NonEmpty<T>[] {
   const named = distinct(observations.map(({ node }) => node));
   const only = named.length === 1 ? named[0] : undefined;

@@ -1,4 +1,4 @@
-// The words in which a diagnosis says what it breaks and what it lacks.
+// Helpers with which a diagnosis declares what it breaks and what it lacks.
 import { podState } from '../../graph/state.ts';
 import { isController } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -62,7 +62,7 @@ export function ofCluster(capability: Capability, terms?: Terms): Dependence {
   return ofThese('Cluster', capability, () => [THE_CLUSTER], terms);
 }
 
-/** For a fault that makes these operators report trouble even where no message or pod shows the way. */
+/** For a fault that degrades these operators even where no message or pod links it to them. */
 export function degrades(operators: readonly string[], terms?: Terms): Dependence {
   const when: FindingTest = (finding, cluster) => !finding.harmless && (terms?.when?.(finding, cluster) ?? true);
   const named = (): Entity[] => operators.map((name) => entity('ClusterOperator', name));
@@ -101,7 +101,10 @@ const NAME = /[a-z\d][a-z\d.-]*[-.\d][a-z\d.-]*[a-z\d]/g;
 const OPERATOR = /(?:clusteroperator\/|luster operators? )([a-z\d-]+(?:, [a-z\d-]+)*)/g;
 const MOST_NAMES = 100;
 
-/** For a summary, such as an operator's condition or a test's output: the pods, nodes and operators that it names. */
+/**
+ * For a finding that sums up others, such as an operator's condition: it needs the pods, nodes and operators that it
+ * names.
+ */
 export function namedInMessages(terms?: Terms): Dependence[] {
   const named =
     (kind: string, pattern: RegExp) =>
@@ -135,7 +138,7 @@ export function podsDown(capability: Capability, terms: Terms = {}): Dependence[
   ];
 }
 
-// A node's conditions trail its trouble, and its pods take a while to come back.
+// A node's conditions change minutes after its fault begins, and its pods take as long to come back.
 export const NODE_TIMING: Timing = { leadMs: minutes(10), lagMs: minutes(10) };
 
 /** An edge from each of `causes` to each of `effects`. */

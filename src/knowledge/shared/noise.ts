@@ -1,4 +1,4 @@
-// Healthy clusters log failed requests all day. These tell the ones that hurt somebody from the rest.
+// Healthy clusters log failed requests all day. These helpers tell the ones that do harm from the noise.
 import { podState } from '../../graph/state.ts';
 import { isUnwell } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -15,7 +15,7 @@ import { nodeEntity } from './nodes/state.ts';
 
 export const LASTING_MS = minutes(2);
 
-/** A failed probe quotes a dial error too, but is a matter between the kubelet and one container. */
+/** Whether it is a failed probe. That quotes a dial error too, but concerns only the kubelet and one container. */
 export function isProbe({ first }: Observation): boolean {
   return /probe (?:failed|error)|ProbeError|probe for .{1,200} failed/i.test(first.message);
 }
@@ -29,28 +29,28 @@ export function isAskedAbout({ source }: Resource, cluster: Cluster): boolean {
   return source.chosen && cluster.chosen;
 }
 
-/** Leaves out what only repeats another's words, unless a paste has nothing else. */
-export function witnessed<T extends Observation>(seen: readonly T[]): T[] {
-  const firstHand = seen.filter(isFirstHand);
-  return firstHand.length > 0 ? firstHand : seen.filter(({ source }) => source.chosen);
+/** Leaves out what only quotes another program, unless a paste has nothing else. */
+export function firstHand<T extends Observation>(seen: readonly T[]): T[] {
+  const own = seen.filter(isFirstHand);
+  return own.length > 0 ? own : seen.filter(({ source }) => source.chosen);
 }
 
-/** As `witnessed`, with what operators say in their conditions, which is often all that shows a failed request. */
-export function reported<T extends Observation>(seen: readonly T[]): T[] {
+/** As `firstHand`, plus operators' conditions, which are often all that shows a failed request. */
+export function firstHandOrConditions<T extends Observation>(seen: readonly T[]): T[] {
   // Side conditions, such as those of Insights, keep the result of a check that runs once in hours.
   const isMainCondition = ({ source }: T): boolean =>
     !source.quoted && /^(?:Degraded|Available|Progressing)$/.test(source.condition ?? '');
   const direct = seen.filter((each) => isFirstHand(each) || isMainCondition(each));
-  return direct.length > 0 ? direct : witnessed(seen);
+  return direct.length > 0 ? direct : firstHand(seen);
 }
 
-/** The pods that complain. */
+/** The pods that report them. */
 export function clientsOf(seen: readonly Observation[]): Entity[] {
   return uniqueEntities(seen.map(({ pod }) => pod));
 }
 
-/** Those pods, and the nodes whose own services complain. */
-export function complainants(seen: readonly Observation[]): Entity[] {
+/** Those pods, and the nodes whose own services report them. */
+export function reportersOf(seen: readonly Observation[]): Entity[] {
   return uniqueEntities(seen.flatMap(({ pod, node, source }) => [pod, source.unit ? nodeEntity(node) : undefined]));
 }
 
@@ -58,7 +58,7 @@ export function lasts(seen: readonly Observation[]): boolean {
   return (durationOf(seen) ?? 0) >= LASTING_MS && countOf(seen) > 3;
 }
 
-/** Whether it still appears, and the object that says it is failing. */
+/** Whether the message still appears, and the pod or node that reports it is unwell. */
 export function hurts(observation: Observation, cluster: Cluster): boolean {
   const { source, status, pod, node } = observation;
   if (status !== 'active' || source.quoted) return false;
@@ -76,7 +76,7 @@ function isOnTheSide({ source, fields, first, pod }: Observation): boolean {
   return isTelemetry(String(fields.host ?? '')) || /\bWARN(?:ING)?\b/.test(first.evidence[0].text.slice(0, 100));
 }
 
-// Tests poll for the kinds that they wait for, so a missing one is what they saw and not why.
+// A test that waits for a CRD logs "doesn't have a resource type" until it appears, so that is not why it failed.
 function failsTest({ source, first }: Observation): boolean {
   return source.medium === 'test' && !source.flake && !source.quoted && !first.matched.includes('have a resource type');
 }
@@ -90,7 +90,9 @@ export function gotThrough(seen: readonly Observation[], cluster: Cluster): bool
   return !lasts(seen) && isFollowedBy(seen, API_IS_BACK, cluster);
 }
 
-/** Why these messages mean nothing by themselves, if so. A person who pastes a message is asking about it. */
+/**
+ * The `harmless` of a draft made from these messages, if they are noise. Pasted ones seldom are: they are the question.
+ */
 export function asNoise(seen: readonly Observation[], cluster: Cluster): Draft['harmless'] {
   const isOver = seen.every(({ status }) => status === 'recovered');
   if (isPasted(seen)) {
@@ -101,7 +103,7 @@ export function asNoise(seen: readonly Observation[], cluster: Cluster): Draft['
       : undefined;
   }
   if (seen.some((each) => hurts(each, cluster) || failsTest(each))) return undefined;
-  // Nothing shows that a reporter whose state is unknown is well.
+  // An error that has lasted for minutes is no noise if the input does not show whether its pod is well.
   if (!isOver && seen.some((each) => each.status === 'active' && lasts([each]) && isOfUnknownPod(each, cluster)))
     return undefined;
   const why = isOver ? 'It has stopped, and nothing fails because of it.' : 'Nothing that reports it is failing.';
@@ -141,7 +143,9 @@ export function isFollowedBy(seen: readonly Observation[], success: RegExp, clus
   );
 }
 
-/** For a finding that must not pass for the deeper cause of messages that quote it: all that `basis` would supply. */
+/**
+ * The fields that `basis` would supply. A draft without a `basis` is not linked as the cause of messages that quote it.
+ */
 export function withoutBasis(
   seen: NonEmpty<Observation>,
 ): Pick<Draft, 'start' | 'end' | 'status' | 'evidence' | 'chosen' | 'measurements'> {

@@ -29,7 +29,7 @@ export function concerns({ entities }: Candidate, pattern: RegExp): boolean {
   return entities.some(({ kind, name }) => kind !== 'Node' && kind !== 'ClusterOperator' && pattern.test(name));
 }
 
-/** Whether an operator's or an upgrade's trouble is about the machine config pools. */
+/** Whether a finding of an operator or an upgrade is about the machine config pools. */
 export function isAboutPools(finding: Candidate): boolean {
   return (
     finding.entities.some(({ name }) => name === 'machine-config') ||
@@ -37,7 +37,7 @@ export function isAboutPools(finding: Candidate): boolean {
   );
 }
 
-/** Unless both name their nodes, and have none in common. */
+/** False only if both findings name their nodes, and have none in common. */
 export function mayShareNode(...findings: [Candidate, Candidate]): boolean {
   const [ours = [], theirs = []] = findings.map(({ entities }) => entities.filter(({ kind }) => kind === 'Node'));
   return ours.length === 0 || theirs.length === 0 || ours.some((a) => theirs.some((b) => a.name === b.name));

@@ -7,88 +7,94 @@ export type PullError = { image?: string; registry?: string; variant?: PullVaria
 // The first that fits counts: a registry's last word, such as "unauthorized", often follows a more telling one.
 export const PULL_VARIANTS = {
   throttled: {
-    sign: /pull QPS exceeded|context canceled$/,
+    pattern: /pull QPS exceeded|context canceled$/,
     meaning: 'the kubelet put the pull off',
     fix: "Nothing, unless it lasts; then raise the kubelet's registryPullQPS.",
   },
   'invalid-name': {
     defect: 'image-name',
-    sign: /InvalidImageName|invalid reference format|couldn't parse image (?:reference|name)|must be lowercase|short[- ]name (?:mode|resolution|.{0,200}did not resolve)/,
+    pattern:
+      /InvalidImageName|invalid reference format|couldn't parse image (?:reference|name)|must be lowercase|short[- ]name (?:mode|resolution|.{0,200}did not resolve)/,
     meaning: 'its name is not a valid, complete reference',
     fix: 'Correct the image reference, and write it in full with its registry.',
   },
   'never-pull': {
     defect: 'image-name',
-    sign: /ErrImageNeverPull|pull policy of Never/,
+    pattern: /ErrImageNeverPull|pull policy of Never/,
     meaning: 'it is not on the node, and its pull policy is Never',
     fix: 'Load the image onto the node, or change imagePullPolicy.',
   },
   'no-space': {
-    sign: /no space left on device|disk quota exceeded/i,
+    pattern: /no space left on device|disk quota exceeded/i,
     meaning: "the node's disk is full",
     fix: "Free or enlarge the node's image file system.",
   },
   'rate-limited': {
     defect: 'registry-rate-limit',
-    sign: /toomanyrequests|too many requests|pull rate limit|rate exceeded/i,
+    pattern: /toomanyrequests|too many requests|pull rate limit|rate exceeded/i,
     meaning: 'the registry limits how often this client may pull',
     fix: 'Pull with credentials, or through a mirror or cache.',
   },
   'wrong-platform': {
     defect: 'image-platform',
-    sign: /no matching manifest for|no image found in (?:manifest list|image index)|no match for platform|cannot be used on this platform/,
+    pattern:
+      /no matching manifest for|no image found in (?:manifest list|image index)|no match for platform|cannot be used on this platform/,
     meaning: "it is not built for the node's architecture",
     fix: 'Publish the image for this architecture, or keep the pod on nodes that it is built for.',
   },
   'plain-http': {
     defect: 'registry-untrusted',
-    sign: /HTTP response to HTTPS client/,
+    pattern: /HTTP response to HTTPS client/,
     meaning: 'the registry speaks plain HTTP',
     fix: 'Serve the registry over TLS, or list it as insecure for the runtime.',
   },
   untrusted: {
     defect: 'registry-untrusted',
-    sign: /x509: |tls: failed to verify certificate/,
+    pattern: /x509: |tls: failed to verify certificate/,
     meaning: "the node does not accept the registry's certificate",
     fix: "Add the registry's CA to the nodes' trust, or renew its certificate.",
   },
   rejected: {
-    sign: /Source image rejected|SignatureValidationFailed|rejected by policy|is blocked in /,
+    pattern: /Source image rejected|SignatureValidationFailed|rejected by policy|is blocked in /,
     meaning: "the node's image policy rejects it",
     fix: 'Sign the image, or allow its registry in the image policy.',
   },
   unresolved: {
     defect: 'registry-dns',
-    sign: /no such host|server misbehaving|lookup \S+(?: on \S+)?: |failure in name resolution/,
+    pattern: /no such host|server misbehaving|lookup \S+(?: on \S+)?: |failure in name resolution/,
     meaning: "the registry's name does not resolve",
     fix: "Correct the registry's name, or the node's DNS.",
   },
   unreachable: {
     defect: 'registry-unreachable',
-    sign: /i\/o timeout|connection (?:refused|reset|timed out)|no route to host|network is unreachable|handshake timeout|Client\.Timeout|deadline exceeded|proxyconnect|registry is unavailable|": (?:EOF|Forbidden|Proxy Auth)|unexpected EOF/,
+    pattern:
+      /i\/o timeout|connection (?:refused|reset|timed out)|no route to host|network is unreachable|handshake timeout|Client\.Timeout|deadline exceeded|proxyconnect|registry is unavailable|": (?:EOF|Forbidden|Proxy Auth)|unexpected EOF/,
     meaning: 'the registry did not answer',
     fix: 'Restore the path from the node to the registry: firewall, route, proxy, or the registry itself.',
   },
   'registry-error': {
     defect: 'registry-unreachable',
-    sign: /\b50[0234] (?:Internal|Bad Gateway|Service|Gateway)|(?:status(?: code)?(?: from registry)?|HTTP):? 50\d/,
+    pattern: /\b50[0234] (?:Internal|Bad Gateway|Service|Gateway)|(?:status(?: code)?(?: from registry)?|HTTP):? 50\d/,
     meaning: 'the registry answered with a server error',
     fix: 'Mend the registry, or wait for its operator to.',
   },
   unauthorised: {
     defect: 'image-credentials',
-    sign: /unauthorized|authentication required|access denied|denied: |auth token|authorization failed|no basic auth credentials|failed to authorize|403 \(?Forbidden|invalid username|insufficient_scope|not authorized/i,
+    pattern:
+      /unauthorized|authentication required|access denied|denied: |auth token|authorization failed|no basic auth credentials|failed to authorize|403 \(?Forbidden|invalid username|insufficient_scope|not authorized/i,
     meaning: 'the registry refuses these credentials, or hides a repository that does not exist',
     fix: "Check the repository's name, and give the pod or node a pull secret that may read it.",
   },
   'not-found': {
     defect: 'image-name',
-    sign: /manifest unknown|name unknown|not found|code = NotFound|does not exist|was deleted or has expired|blob unknown|StatusCode: 404/i,
+    pattern:
+      /manifest unknown|name unknown|not found|code = NotFound|does not exist|was deleted or has expired|blob unknown|StatusCode: 404/i,
     meaning: 'the registry has no such image or tag',
     fix: 'Correct the name or tag, or push or mirror the image.',
   },
   corrupt: {
-    sign: /layer not known|unexpected commit digest|digest did not match|failed to (?:register|extract) layer|[Ss]chema ?1|unsupported media type/,
+    pattern:
+      /layer not known|unexpected commit digest|digest did not match|failed to (?:register|extract) layer|[Ss]chema ?1|unsupported media type/,
     meaning: 'its layers or manifest cannot be used',
     fix: "Push the image again in a current format, or clear the node's image store.",
   },
@@ -97,12 +103,12 @@ export const PULL_VARIANTS = {
 export type PullVariant = keyof typeof PULL_VARIANTS;
 
 function variantOf(message: string): PullVariant | undefined {
-  // A disconnected node never reaches the source; what the mirror said is the reason.
+  // A disconnected node always fails to reach the source registry, so the mirror's answer is the real reason.
   const ofMirrors = /Mirrors also failed: (\[.*\])\): /.exec(message)?.[1];
-  // The image's own name may hold any word.
+  // The image's name is left out, since it may hold a word such as "unauthorized".
   const answer = (ofMirrors ?? message).replace(/(?:image|reference) "[^"]*"/g, 'image');
   const variants = Object.keys(PULL_VARIANTS) as PullVariant[];
-  return variants.find((variant) => PULL_VARIANTS[variant].sign.test(answer));
+  return variants.find((variant) => PULL_VARIANTS[variant].pattern.test(answer));
 }
 
 export function registryOf(image: string | undefined): string | undefined {

@@ -4,7 +4,7 @@ import type { Draft } from '../../model/diagnosis.ts';
 import { entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { Fields, Signal } from '../../model/signal.ts';
-import { draftOf, isDirect, victimOf, type Incident } from '../shared/pods/incidents.ts';
+import { affectedBy, draftOf, isDirect, type Incident } from '../shared/pods/incidents.ts';
 import { CONFIGURING, harmlessOnceOver, reportsOf, stallsOf } from '../shared/pods/stalls.ts';
 
 export function rejectionsOf<F extends Fields>(cluster: Cluster, signal: Signal<F>): Incident<F>[] {
@@ -12,7 +12,7 @@ export function rejectionsOf<F extends Fields>(cluster: Cluster, signal: Signal<
   // A controller's log repeats its events, and does not name their object in any standard way.
   const isNamed = (each: Observation): boolean => each.source.about !== undefined && isDirect(each);
   const named = reports.filter(isNamed);
-  return stallsOf(cluster, named.some(victimOf) ? named : reports.map(withoutWriter), CONFIGURING);
+  return stallsOf(cluster, named.some(affectedBy) ? named : reports.map(withoutWriter), CONFIGURING);
 }
 
 // A pod that logs a rejection, as a deployer or an operator does, is not the one that was rejected.

@@ -8,7 +8,7 @@ import { qualifiedName } from '../../model/entity.ts';
 import type { Resource } from '../../model/resource.ts';
 import { listOf, plural } from '../../model/words.ts';
 import { COLLECT_ALL, type CheckSheet, type PreflightCheck } from '../check.ts';
-import { budgetsByPod, drainsNothing, isEvicted } from '../eviction.ts';
+import { budgetsByPod, drainsNothing, isEvicted } from '../drain-simulation.ts';
 import type { PreflightPlan } from '../plan.ts';
 
 export const budgets: PreflightCheck = {

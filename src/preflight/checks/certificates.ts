@@ -1,5 +1,5 @@
 import { EXPIRY_ALERT, SOON_DAYS } from '../../knowledge/certs/expiring-soon.ts';
-import { listedCertificates } from '../../knowledge/certs/kubeadm-table.ts';
+import { listedCertificates } from '../../knowledge/certs/printed-dates.ts';
 import { signingRequests } from '../../knowledge/machine/signing-requests.ts';
 import { client, describe, overSsh } from '../../knowledge/shared/commands.ts';
 import { isPlatform } from '../../knowledge/shared/components.ts';

@@ -10,8 +10,7 @@ import type { Evidence } from '../../model/evidence.ts';
 import type { Resource } from '../../model/resource.ts';
 import { listOf, plural, shellWord } from '../../model/words.ts';
 import { COLLECT_ALL, type CheckSheet, type PreflightCheck } from '../check.ts';
-import { budgetsByPod, drainsNothing, isEvicted } from '../eviction.ts';
-import { PaperScheduler, type Homeless } from '../paper-scheduler.ts';
+import { budgetsByPod, DrainSimulation, drainsNothing, isEvicted, type UnplacedPod } from '../drain-simulation.ts';
 
 const MOST_CITED = 3;
 
@@ -37,9 +36,9 @@ export const drain: PreflightCheck = {
         remedy: 'Plan for the outage, or add a node.',
       });
     } else {
-      const scheduler = new PaperScheduler(nodes, cluster);
+      const simulation = new DrainSimulation(nodes, cluster);
       addStranded(
-        drained.flatMap((node) => scheduler.drain(node)),
+        drained.flatMap((node) => simulation.drain(node)),
         cluster,
         sheet,
       );
@@ -49,15 +48,15 @@ export const drain: PreflightCheck = {
   },
 };
 
-function addStranded(homeless: readonly Homeless[], cluster: Cluster, sheet: CheckSheet): void {
-  const workloadsOf = (some: readonly Homeless[]): string =>
+function addStranded(unplaced: readonly UnplacedPod[], cluster: Cluster, sheet: CheckSheet): void {
+  const workloadsOf = (some: readonly UnplacedPod[]): string =>
     listOf(distinct(some.map(({ pod }) => qualifiedName(cluster.workloadOf(pod)))));
-  const nodesOf = (some: readonly Homeless[]): string[] => distinct(some.map(({ node }) => node.name));
-  const cite = ({ pod }: Homeless): Evidence => pod.cite();
-  const budgetOf = ({ pod }: Homeless): Resource | undefined => cluster.derive(budgetsByPod).get(pod)?.[0];
+  const nodesOf = (some: readonly UnplacedPod[]): string[] => distinct(some.map(({ node }) => node.name));
+  const cite = ({ pod }: UnplacedPod): Evidence => pod.cite();
+  const budgetOf = ({ pod }: UnplacedPod): Resource | undefined => cluster.derive(budgetsByPod).get(pod)?.[0];
 
-  // Each eviction waits for the pod before it to be ready again somewhere.
-  for (const [budget, under] of groupBy(homeless, budgetOf)) {
+  // A budget lets the next pod go only when the one before it is ready on another node.
+  for (const [budget, under] of groupBy(unplaced, budgetOf)) {
     const allowed = budget?.number('status', 'disruptionsAllowed');
     const stuck = [...groupBy(under, ({ node }) => node).values()]
       .filter((each) => allowed && each.length > allowed)
@@ -70,7 +69,7 @@ function addStranded(homeless: readonly Homeless[], cluster: Cluster, sheet: Che
       remedy: 'Add a node that its pods can use.',
     });
   }
-  for (const [resource, group] of groupBy(homeless, (each) => each.resource)) {
+  for (const [resource, group] of groupBy(unplaced, (each) => each.resource)) {
     if (resource) {
       const [first] = group;
       const amount = formatAmount(resource, podAmount(podSpecOf(first.pod), 'requests', resource));

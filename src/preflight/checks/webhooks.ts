@@ -13,7 +13,7 @@ import { arrayAt } from '../../model/json.ts';
 import type { Resource } from '../../model/resource.ts';
 import { listOf, plural, shellWord } from '../../model/words.ts';
 import { COLLECT_ALL, type CheckSheet, type PreflightCheck } from '../check.ts';
-import { drainsNothing, isEvicted } from '../eviction.ts';
+import { drainsNothing, isEvicted } from '../drain-simulation.ts';
 import type { PreflightPlan } from '../plan.ts';
 
 export const webhooks: PreflightCheck = {

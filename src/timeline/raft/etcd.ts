@@ -1,7 +1,11 @@
 import { etcdctlReports } from '../../knowledge/etcd/etcdctl.ts';
-import { etcdHistory, type LeaderlessSpell, type MemberStart } from '../../knowledge/etcd/history.ts';
+import {
+  etcdHistory,
+  othersKeptLeader,
+  type LeaderlessPeriod,
+  type MemberStart,
+} from '../../knowledge/etcd/history.ts';
 import { etcdMembers } from '../../knowledge/etcd/members.ts';
-import { othersKeptLeader } from '../../knowledge/etcd/quorum.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, type NonEmpty } from '../../model/collections.ts';
 import { byStart, earliest, elapsed, latest, minutes, overlap, seconds } from '../../model/time.ts';
@@ -22,9 +26,9 @@ import {
 const LONGEST_REJOIN_MS = minutes(2);
 
 export function etcdGroups(cluster: Cluster, objectiveMs: number): RaftGroup[] {
-  const { terms, spells, starts } = cluster.derive(etcdHistory);
+  const { terms, leaderless: periods, starts } = cluster.derive(etcdHistory);
   const members = cluster.derive(etcdMembers).all.filter(({ label }) => label);
-  if (members.length + terms.length + spells.length + starts.length === 0) return [];
+  if (members.length + terms.length + periods.length + starts.length === 0) return [];
   const group: RaftGroup = {
     name: 'etcd',
     members: members.map(({ label, id, address }) => ({
@@ -38,66 +42,66 @@ export function etcdGroups(cluster: Cluster, objectiveMs: number): RaftGroup[] {
       start: stampOf(start),
       evidence: cite(seen[0]),
     })),
-    leaderless: together(spells).map((shared) => leaderlessOf(shared, cluster, objectiveMs)),
+    leaderless: together(periods).map((shared) => leaderlessOf(shared, cluster, objectiveMs)),
     restarts: starts
       .toSorted((a, b) => byStart(a.started, b.started))
-      .map((each) => restartOf(each, spells, objectiveMs)),
+      .map((each) => restartOf(each, periods, objectiveMs)),
     statuses: statusesOf(cluster),
   };
   return [group];
 }
 
-/** The spells of different members that are one election. */
-function together(spells: readonly LeaderlessSpell[]): NonEmpty<LeaderlessSpell>[] {
-  const groups: NonEmpty<LeaderlessSpell>[] = [];
-  for (const spell of spells) {
+/** The periods of different members that are one election. */
+function together(periods: readonly LeaderlessPeriod[]): NonEmpty<LeaderlessPeriod>[] {
+  const groups: NonEmpty<LeaderlessPeriod>[] = [];
+  for (const period of periods) {
     const group = groups.find(
       (each) =>
-        each.every(({ member }) => member !== spell.member) &&
-        overlap({ start: each[0].start, end: endOf(each) }, spell),
+        each.every(({ member }) => member !== period.member) &&
+        overlap({ start: each[0].start, end: endOf(each) }, period),
     );
-    if (group) group.push(spell);
-    else groups.push([spell]);
+    if (group) group.push(period);
+    else groups.push([period]);
   }
   return groups;
 }
 
 /** The cluster has a leader as soon as one member knows of it. */
-function endOf(spells: readonly LeaderlessSpell[]): number | undefined {
-  return earliest(spells.map(({ elected }) => elected?.start)) ?? latest(spells.map(({ end }) => end));
+function endOf(periods: readonly LeaderlessPeriod[]): number | undefined {
+  return earliest(periods.map(({ elected }) => elected?.start)) ?? latest(periods.map(({ end }) => end));
 }
 
-function leaderlessOf(spells: NonEmpty<LeaderlessSpell>, cluster: Cluster, objectiveMs: number): Leaderless {
-  const [first] = spells;
-  const ended = spells.some(({ elected }) => elected);
+function leaderlessOf(periods: NonEmpty<LeaderlessPeriod>, cluster: Cluster, objectiveMs: number): Leaderless {
+  const [first] = periods;
+  const ended = periods.some(({ elected }) => elected);
   return {
-    members: distinct(spells.map(({ member }) => member.label)),
-    scope: scopeOf(spells, cluster),
-    ...measured({ start: first.start, end: endOf(spells) }, ended, objectiveMs),
-    evidence: cite(first.signs[0]),
+    members: distinct(periods.map(({ member }) => member.label)),
+    scope: scopeOf(periods, cluster),
+    ...measured({ start: first.start, end: endOf(periods) }, ended, objectiveMs),
+    evidence: cite(first.seen[0]),
   };
 }
 
-function scopeOf(spells: NonEmpty<LeaderlessSpell>, cluster: Cluster): Leaderless['scope'] {
-  const [first] = spells;
+function scopeOf(periods: NonEmpty<LeaderlessPeriod>, cluster: Cluster): Leaderless['scope'] {
+  const [first] = periods;
   const size = cluster.derive(etcdMembers).all.length;
-  if (spells.length > 1 && spells.length * 2 > size) return 'cluster';
+  if (periods.length > 1 && periods.length * 2 > size) return 'cluster';
   const term = first.elected?.fields.term;
   const found = cluster.derive(etcdHistory).terms.find((each) => each.term === term);
   const foundOldLeader = (elapsed(found?.start, first.end) ?? 0) > seconds(2);
   const sawItWon = found?.seen.some(({ fields }) => fields.self === fields.leader);
   if (sawItWon && !foundOldLeader) return 'cluster';
-  // The others' logs are asked about a moment after any ordinary election, so they tell nothing of a brief spell.
+  // The others' logs are asked about a moment after any ordinary election, so they tell nothing of a brief period.
   const isBrief = first.elected !== undefined && (elapsed(first.start, first.end) ?? 0) < seconds(12);
   return foundOldLeader || (!isBrief && othersKeptLeader(first, cluster)) ? 'member' : 'unknown';
 }
 
-function restartOf(run: MemberStart, spells: readonly LeaderlessSpell[], objectiveMs: number): Restart {
+function restartOf(run: MemberStart, periods: readonly LeaderlessPeriod[], objectiveMs: number): Restart {
   const { member, started, peers, leaderKnown } = run;
   const { start } = started;
-  const wait = spells.find(
-    (spell) =>
-      spell.member === member && overlap(spell, { start, end: leaderKnown?.start ?? (start && start + minutes(1)) }),
+  const wait = periods.find(
+    (period) =>
+      period.member === member && overlap(period, { start, end: leaderKnown?.start ?? (start && start + minutes(1)) }),
   );
   const end = leaderKnown?.start ?? wait?.end;
   return {

@@ -1,4 +1,4 @@
-// When a track rose, told by medians, so that noise and single spikes count for nothing.
+// Finds when a track rose. It uses medians, so that noise and single spikes do not count.
 import { percentile, sumBy, thinned } from '../../../model/collections.ts';
 import { qualifiedName } from '../../../model/entity.ts';
 import type { Evidence } from '../../../model/evidence.ts';
@@ -42,7 +42,7 @@ export function meanOf({ points }: Track, from = -Infinity, to = Infinity): numb
   return within.length > 0 ? sumBy(within, ({ value }) => value) / within.length : undefined;
 }
 
-/** The means before and after a moment that another track has told. */
+/** The means before and after a moment, such as the one at which another track rose. */
 export function levelsAround(track: Track, start: Time): Rise {
   return { track, start, before: meanOf(track, -Infinity, start), after: meanOf(track, start) ?? 0 };
 }

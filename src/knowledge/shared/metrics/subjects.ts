@@ -107,7 +107,7 @@ export function readTitle(
   const labels = Object.fromEntries([...title.matchAll(/(\w+)="([^"]*)"/g)].map(([, key, value]) => [key!, value!]));
   const labelled = { ...series, labels: { ...labels, ...series.labels } };
   const words = wordsOf(title.replace(/\{.*\}/, ''));
-  const measureIn = (rest: readonly string[]) => TITLE_WORDS.find(([, sign]) => sign.test(rest.join(' ')));
+  const measureIn = (rest: readonly string[]) => TITLE_WORDS.find(([, pattern]) => pattern.test(rest.join(' ')));
   const byLabels = Object.keys(labelled.labels).length > 0 ? subjectByLabels(labelled, false, cluster) : {};
   if (byLabels.of) return { ...byLabels, measure: measureIn(words)?.[0] };
 

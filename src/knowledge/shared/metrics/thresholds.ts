@@ -1,6 +1,7 @@
-// Measures with a known meaning confirm a diagnosis, refute it, or make it where no log has.
+// Metrics with a known meaning, such as etcd's sync time. They confirm a finding, refute it, or make one where no log
+// has.
 import type { Cluster } from '../../../model/cluster.ts';
-import { append, type NonEmpty } from '../../../model/collections.ts';
+import { addNew, append, type NonEmpty } from '../../../model/collections.ts';
 import type { Diagnosis, Draft } from '../../../model/diagnosis.ts';
 import { entityKey, qualifiedName, type Entity } from '../../../model/entity.ts';
 import { formatMeasured, UNDATED, type Measure } from '../../../model/metrics.ts';
@@ -10,13 +11,13 @@ import { limitOf, NEAR_LIMIT, tracksOf, type Track } from './tracks.ts';
 
 export interface Threshold {
   measure: Measure;
-  /** From here on it bears a finding out. */
+  /** From this value on, it confirms a finding. */
   confirmsAt(track: Track, cluster: Cluster): number | undefined;
-  /** From here on it is a finding by itself: the level of the upstream alert. */
+  /** From this value on, it is a finding by itself. It is the level of the upstream alert. */
   alarmsAt?: number;
   /** A track that covers a finding's time and stays below this refutes it. */
   refutesBelow?: number;
-  /** Only a track that is climbing counts by itself, and then as a risk of this. */
+  /** If set, a track is a finding by itself only while it climbs, and is reported as a risk with this sentence. */
   risk?: string;
   title(name: string): string;
   variant: string;
@@ -81,6 +82,7 @@ export const VOLUME: Threshold = {
   title: (name) => `The volume of claim ${name} is filling up`,
 };
 
+/** The diagnosis, with its findings checked against these metrics. */
 export function measured(diagnosis: Diagnosis, ...thresholds: Threshold[]): Diagnosis {
   return {
     ...diagnosis,
@@ -108,7 +110,7 @@ function weigh(drafts: Draft[], threshold: Threshold, cluster: Cluster): void {
     const level = threshold.confirmsAt(track, cluster) ?? Infinity;
     const high = lastRun(track, level);
     const during = about.filter((draft) => high && overlap(spanOf(draft), spanOfRise(high), minutes(5)) !== false);
-    for (const draft of during) if (weighed.size < weighed.add(draft).size) confirm(draft, high!);
+    for (const draft of during) if (addNew(weighed, draft)) confirm(draft, high!);
     if (!high && track.of) for (const draft of byEntity.get(entityKey(track.of)) ?? []) refute(draft, track, threshold);
     const alarm = threshold.risk ? high && isClimbing(track) && high : lastRun(track, threshold.alarmsAt ?? Infinity);
     if (!alarm || during.some(({ harmless }) => !harmless) || (threshold.risk && alarm.end !== undefined)) continue;

@@ -3,7 +3,7 @@ import { RECIPES, type Recipe } from '../../../formats/metrics/families.ts';
 import { amountIn, amountOf } from '../../../kube/requests.ts';
 import { podSpecOf, type Part } from '../../../kube/workload.ts';
 import type { Cluster, SourcedSeries } from '../../../model/cluster.ts';
-import { groupBy, maxBy, percentile, sumBy, type NonEmpty } from '../../../model/collections.ts';
+import { groupBy, maxBy, percentile, remembered, sumBy, type NonEmpty } from '../../../model/collections.ts';
 import { entityKey, type Entity } from '../../../model/entity.ts';
 import type { Evidence } from '../../../model/evidence.ts';
 import { MEASURES, UNDATED, type Measure, type Unit } from '../../../model/metrics.ts';
@@ -39,18 +39,11 @@ const MOST_POINTS = 120;
 const WITHOUT_SUBJECT = /^(?:etcd|api)-/;
 
 export function tracksOf(measure: Measure, cluster: Cluster, grain: Grain = 'whole'): Track[] {
-  const known = cluster.derive(tracksByKind);
-  const key = `${measure} ${grain}`;
-  if (!known.has(key)) {
-    const made = RECIPES.filter((recipe) => recipe.measure === measure).flatMap((recipe) =>
-      follow(recipe, grain, cluster),
-    );
-    known.set(
-      key,
-      [...made, ...titledTracks(measure, grain, cluster)].filter(({ points }) => points.length > 0),
-    );
-  }
-  return known.get(key)!;
+  return remembered(cluster.derive(tracksByKind), `${measure} ${grain}`, () => {
+    const recipes = RECIPES.filter((recipe) => recipe.measure === measure);
+    const made = recipes.flatMap((recipe) => follow(recipe, grain, cluster));
+    return [...made, ...titledTracks(measure, grain, cluster)].filter(({ points }) => points.length > 0);
+  });
 }
 
 function tracksByKind(): Map<string, Track[]> {
@@ -255,7 +248,10 @@ function titledTracks(measure: Measure, grain: Grain, cluster: Cluster): Track[]
   });
 }
 
-/** Services answer in well under a second and in more than a millisecond, and a share is at most 1. */
+/**
+ * Guesses the unit of columns that state none. A usual latency of 1 or more is in milliseconds, and a share above 1 is
+ * a percentage.
+ */
 function guessedScale(unit: Unit, columns: readonly number[][]): number | undefined {
   if (columns.length === 0) return undefined;
   if (unit === 'share') return columns.some((values) => values.some((value) => value > 1)) ? 0.01 : 1;
@@ -267,14 +263,10 @@ function guessedScale(unit: Unit, columns: readonly number[][]): number | undefi
 export const NEAR_LIMIT = 0.9;
 
 export function tracksAbout(subject: Entity, measure: Measure, cluster: Cluster, grain: Grain = 'whole'): Track[] {
-  const indexes = cluster.derive(tracksBySubject);
-  const key = `${measure} ${grain}`;
-  if (!indexes.has(key))
-    indexes.set(
-      key,
-      groupBy(tracksOf(measure, cluster, grain), ({ of }) => of && entityKey(of)),
-    );
-  return indexes.get(key)!.get(entityKey(subject)) ?? [];
+  const index = remembered(cluster.derive(tracksBySubject), `${measure} ${grain}`, () =>
+    groupBy(tracksOf(measure, cluster, grain), ({ of }) => of && entityKey(of)),
+  );
+  return index.get(entityKey(subject)) ?? [];
 }
 
 function tracksBySubject(): Map<string, Map<string | undefined, Track[]>> {

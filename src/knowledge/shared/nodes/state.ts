@@ -1,4 +1,4 @@
-// What a Node object says of itself at the time of gathering.
+// What the input shows of a node at the time of gathering.
 import { rolesOf } from '../../../kube/node.ts';
 import type { Cluster } from '../../../model/cluster.ts';
 import { entity, type Entity } from '../../../model/entity.ts';
@@ -21,12 +21,12 @@ export function isCordoned(node: Resource | undefined): boolean {
   return node?.at('spec', 'unschedulable') === true;
 }
 
-/** The machine-config daemon's own word: `Done`, `Working`, `Degraded` or `Unreconcilable`. */
-export function daemonState(node: Resource | undefined): string | undefined {
+/** The state that its machine-config daemon reports: `Done`, `Working`, `Degraded` or `Unreconcilable`. */
+export function mcoState(node: Resource | undefined): string | undefined {
   return node?.annotation(`${MCO_PREFIX}state`);
 }
 
-/** A physical server spends many minutes in its firmware. Without a cloud's name on it, a node may be one. */
+/** A node that names no cloud provider may be a physical server, which spends many minutes in its firmware. */
 export function mayBeBareMetal(host: Resource | undefined): boolean {
   const provider = host?.string('spec', 'providerID');
   if (provider) return /^(?:baremetalhost|metal3)/.test(provider);
@@ -55,7 +55,7 @@ export function usualJoinMs(host: Resource): number {
   return minutes(host.string('spec', 'providerID') && mayBeBareMetal(host) ? 60 : 15);
 }
 
-/** Routers and monitoring want two ready workers. */
+/** Whether fewer than two workers are ready, which the routers and monitoring need. */
 export function lacksWorkers(cluster: Cluster): boolean {
   return cluster.all('Node').filter((node) => rolesOf(node).includes('worker') && isNodeReady(node)).length < 2;
 }

@@ -70,7 +70,9 @@ function stepsOfState(node: Resource): NodeStep[] {
   return steps;
 }
 
-/** A pasted log seldom says whose it is. Where the other steps are all of one node, it is that node's. */
+/**
+ * A pasted log seldom names its node. If all other steps are of one node, its steps are taken to be of that one too.
+ */
 function withNodes(steps: NodeStep[]): NodeStep[] {
   const named = new Set(steps.filter(({ kind, node }) => node && kind !== 'ready').map(({ node }) => node));
   const [only] = named.size === 1 ? named : [];

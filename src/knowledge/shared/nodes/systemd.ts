@@ -1,4 +1,4 @@
-// Services that `systemctl status` shows to be stopped.
+// What systemd says of a host's services.
 import type { Cluster } from '../../../model/cluster.ts';
 import { maxBy } from '../../../model/collections.ts';
 import type { Evidence } from '../../../model/evidence.ts';
@@ -19,7 +19,7 @@ const STOPPED = /^\s*Active: (?:inactive \(dead\)|failed \(Result: signal\))/;
 const JOURNAL_HOST = /^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d (\S+) [\w-]+\[\d+\]:/;
 const MOST_LINES = 30;
 
-/** Each unit's latest status on each node counts. */
+/** The units that `systemctl status` shows to be stopped. The latest status of each on each node counts. */
 export function stoppedUnits(names: RegExp, cluster: Cluster): StoppedUnit[] {
   return cluster.derive(readUnits).filter(({ unit }) => names.test(unit));
 }
@@ -51,7 +51,7 @@ function statusAfter(lines: readonly PastedLine[], heading: number): PastedLine[
 
 const NEAR_LINES = 6;
 
-/** systemd only says that a service failed. Why is in the service's own last error, whatever its wording. */
+/** The last error that a service logged near systemd's report of its exit, which itself never says why. */
 export function lastErrorOfUnit(
   exits: readonly Observation[],
   program: RegExp,

@@ -1,3 +1,4 @@
+// How OVN-Kubernetes is named in a cluster and in a report.
 import type { Candidate } from '../../../model/diagnosis.ts';
 
 export const OVN_COMPONENT = 'Networking / ovn-kubernetes';

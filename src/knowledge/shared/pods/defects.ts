@@ -17,14 +17,15 @@ export interface PodDefect {
   evidence: Evidence[];
 }
 
+/** What a diagnosis knows of the field at fault. */
 export interface WrongField {
   /** The field to change. */
   part?: Part;
   found?: string;
   expected?: string;
-  /** The value that a patch should set. */
+  /** The value that a patch should set, if one can mend it. */
   mend?: Json;
-  /** The labels of the differences from the revision before that may have brought it. */
+  /** Picks, by their labels, the changes since the revision before that may have caused it: `/\.image$/`. */
   changed?: RegExp;
 }
 

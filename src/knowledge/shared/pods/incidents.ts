@@ -1,4 +1,4 @@
-// Joins what messages and objects say about a workload's pods into one trouble per workload and episode.
+// Joins what messages and objects say about a workload's pods into incidents: one per workload and stretch of time.
 import { podState } from '../../../graph/state.ts';
 import { generatorOf } from '../../../kube/names.ts';
 import { unwellSince } from '../../../kube/pod.ts';
@@ -14,11 +14,12 @@ import type { Fields } from '../../../model/signal.ts';
 import { earliest, elapsed, minutes, type Time } from '../../../model/time.ts';
 import { incidents, spanOf } from '../episodes.ts';
 
-/** What a pod shows of a fault now. */
+/** A pod whose state shows the fault now. */
 export interface AffectedPod {
   pod: Resource;
 }
 
+/** One workload's fault over one stretch of time: the messages `seen`, and the pods whose state has `shown` it. */
 export interface Incident<F extends Fields = Fields, S extends AffectedPod = AffectedPod> {
   /** Undefined where a paste does not say whose lines they are. */
   workload?: Entity;
@@ -40,39 +41,42 @@ export function workloadIncidents<F extends Fields, S extends AffectedPod>(
   seen: readonly Observation<F>[],
   shown: readonly S[] = [],
 ): Incident<F, S>[] {
-  const owners = new Owners(cluster, [...shown.map(({ pod }) => pod), ...distinct(seen.map(victimOf))]);
-  const seenBy = groupBy(seen, (each) => owners.keyOf(victimOf(each), each.source.chosen));
+  const owners = new Owners(cluster, [...shown.map(({ pod }) => pod), ...distinct(seen.map(affectedBy))]);
+  const seenBy = groupBy(seen, (each) => owners.keyOf(affectedBy(each), each.source.chosen));
   const shownBy = groupBy(shown, ({ pod }) => owners.keyOf(pod, pod.source.chosen));
   return distinct([...shownBy.keys(), ...seenBy.keys()]).flatMap((key) => {
-    const signs = shownBy.get(key) ?? [];
-    const { all, past } = withoutPast(seenBy.get(key) ?? [], signs, cluster);
+    const affected = shownBy.get(key) ?? [];
+    const { all, past } = withoutPast(seenBy.get(key) ?? [], affected, cluster);
     // An excerpt has gaps wherever its author left lines out.
     const runs: Observation<F>[][] = incidents(all, undefined, all[0]?.source.chosen ? Infinity : QUIET_MS);
-    if (signs.length > 0 && !reachesNow(runs.at(-1), signs, cluster)) runs.push([]);
+    if (affected.length > 0 && !reachesNow(runs.at(-1), affected, cluster)) runs.push([]);
     const workload = owners.byKey.get(key);
     return [
       ...incidents(past, undefined, QUIET_MS).map((run): Incident<F, S> => ({
         ...toIncident<F, S>(workload, run, [], cluster),
         status: 'recovered',
       })),
-      ...runs.map((run, index) => toIncident(workload, run, index === runs.length - 1 ? signs : [], cluster)),
+      ...runs.map((run, index) => toIncident(workload, run, index === runs.length - 1 ? affected : [], cluster)),
     ];
   });
 }
 
-/** Events outlive their pods. Those of another revision, or of an earlier pod of the same name, tell of another fault. */
+/**
+ * Splits off the messages of an earlier fault: events outlive their pods, so some are of another revision, or of an
+ * earlier pod with the same name.
+ */
 function withoutPast<F extends Fields>(
   seen: readonly Observation<F>[],
-  signs: readonly AffectedPod[],
+  affected: readonly AffectedPod[],
   cluster: Cluster,
 ): { all: Observation<F>[]; past: Observation<F>[] } {
-  const shown = new Set(signs.map(({ pod }) => pod.name));
+  const shown = new Set(affected.map(({ pod }) => pod.name));
   const unwell = distinct(seen.map(({ pod }) => pod)).filter((pod) => podState(pod, cluster) === 'unwell');
   const makers = new Set([...shown, ...unwell.map(({ name }) => name)].map(generatorOf));
   const isPast = ({ pod, end, source }: Observation): boolean => {
     if (!pod || source.medium === 'state') return false;
     const resource = cluster.get(pod);
-    // A table rounds its ages, at worst by a half.
+    // A table's ages are rounded, so a pod may be half as old again as it seems.
     const slack = resource?.partial ? minutes(1) + (cluster.age(resource.createdAt) ?? 0) / 2 : 0;
     if (source.medium === 'event' && (elapsed(end, resource?.createdAt) ?? 0) > slack) return true;
     const isOfOtherRevision = makers.size > 0 && !makers.has(generatorOf(pod.name));
@@ -83,29 +87,29 @@ function withoutPast<F extends Fields>(
 }
 
 /** The pod or controller that a message is about, or else the pod that wrote it. */
-export function victimOf({ pod, source: { about } }: Observation): Entity | undefined {
+export function affectedBy({ pod, source: { about } }: Observation): Entity | undefined {
   return pod ?? (about && CONTROLLER.test(about.kind) ? about : undefined);
 }
 
 const CONTROLLER =
   /^(?:ReplicaSet|Deployment|StatefulSet|DaemonSet|Job|CronJob|ReplicationController|DeploymentConfig)$/;
 
-/** The workloads in question. A paste may name one with and without its namespace, or not at all. */
+/** Finds the workload of each message. A paste may name one with its namespace, without it, or not at all. */
 class Owners {
   readonly byKey = new Map<string, Entity>();
   private readonly byName: Map<string, NonEmpty<Entity>>;
 
   constructor(
     private readonly cluster: Cluster,
-    victims: readonly Entity[],
+    affected: readonly Entity[],
   ) {
-    const workloads = uniqueEntities(victims.map((victim) => cluster.workloadOf(victim)));
+    const workloads = uniqueEntities(affected.map((affected) => cluster.workloadOf(affected)));
     this.byName = groupBy(workloads, ({ kind, name }) => `${kind}/${name}`);
     for (const workload of workloads) this.byKey.set(entityKey(this.placed(workload)), this.placed(workload));
   }
 
-  keyOf(victim: Entity | undefined, chosen: boolean): string {
-    if (victim) return entityKey(this.placed(this.cluster.workloadOf(victim)));
+  keyOf(affected: Entity | undefined, chosen: boolean): string {
+    if (affected) return entityKey(this.placed(this.cluster.workloadOf(affected)));
     return chosen && this.byKey.size === 1 ? [...this.byKey.keys()][0]! : '';
   }
 
@@ -118,11 +122,11 @@ class Owners {
   }
 }
 
-function reachesNow(run: Observation[] | undefined, signs: readonly AffectedPod[], cluster: Cluster): boolean {
+function reachesNow(run: Observation[] | undefined, affected: readonly AffectedPod[], cluster: Cluster): boolean {
   if (!run) return false;
   if (run.some(({ status }) => status !== 'recovered')) return true;
   const { end } = spanOf(run);
-  const unreadySince = earliest(signs.map(({ pod }) => unwellSince(pod)));
+  const unreadySince = earliest(affected.map(({ pod }) => unwellSince(pod)));
   return (cluster.age(end) ?? 0) <= Math.max(QUIET_MS, cluster.age(unreadySince) ?? 0);
 }
 
@@ -132,7 +136,7 @@ function toIncident<F extends Fields, S extends AffectedPod>(
   shown: S[],
   cluster: Cluster,
 ): Incident<F, S> {
-  // Events outlive their pods, and those that are gone are no part of a present trouble.
+  // Pods that are gone are left out of an incident that goes on.
   const mentioned = distinct(seen.map(({ pod }) => pod)).filter(
     (pod) => shown.length === 0 || podState(pod, cluster) !== 'gone',
   );
@@ -146,13 +150,13 @@ function toIncident<F extends Fields, S extends AffectedPod>(
   const suspects = isUnnamed ? cluster.all('Pod') : pods;
   const noneFails =
     suspects.length > 0 && suspects.every((pod) => /^(?:well|finished|gone)$/.test(podState(pod, cluster)));
-  const withoutSigns = noneFails ? 'recovered' : undefined;
+  const statusWithoutPods = noneFails ? 'recovered' : undefined;
   return {
     workload,
     pods,
     seen,
     shown,
-    status: shown.length > 0 ? 'active' : withoutSigns,
+    status: shown.length > 0 ? 'active' : statusWithoutPods,
     start: span.start ?? earliest(shown.map(({ pod }) => unwellSince(pod))),
     end: span.end,
     chosen: [...seen, ...shown.map(({ pod }) => pod)].every(({ source }) => source.chosen),
@@ -170,7 +174,7 @@ export function whoOf({ workload, pods }: Pick<Incident, 'workload' | 'pods'>): 
   return pods.length > 1 ? `${pods.length} pods of ${qualifiedName(workload)}` : qualifiedName(workload);
 }
 
-/** The parts of a draft that every trouble has. */
+/** The fields of a draft that follow from its incident. */
 export function draftOf(incident: Incident): Pick<Draft, 'basis' | 'status' | 'start' | 'end' | 'chosen' | 'entities'> {
   const { seen, status, start, end, chosen, pods, workload } = incident;
   return { basis: seen, status, start, end, chosen, entities: [...pods, workload] };

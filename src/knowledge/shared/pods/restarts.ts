@@ -35,7 +35,7 @@ function usualRunOf(container: Container, cluster: Cluster): number | undefined 
   return elapsed(last?.startedAt, last?.finishedAt) ?? (age === undefined ? undefined : age / container.restarts);
 }
 
-/** Whether a container that was restarted has yet to outlive its last run, so that being ready proves nothing. */
+/** Whether a restarted container has not yet run as long as its last run did. Being ready then proves nothing. */
 export function mayDieAgain(container: Container, cluster: Cluster, slackMs = 0): boolean {
   const { runningSince, lastExit, restarts, pod } = container;
   const [running, usualRun] = [cluster.age(runningSince ?? lastExit?.finishedAt), usualRunOf(container, cluster)];

@@ -4,7 +4,7 @@ import { generatorOf } from '../../../kube/names.ts';
 import { isFinished, isReady } from '../../../kube/pod.ts';
 import { podSpecOf, showsSpec, type Part } from '../../../kube/workload.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { maxBy } from '../../../model/collections.ts';
+import { maxBy, remembered } from '../../../model/collections.ts';
 import { entity, EntityIndex, entityKey, type Entity } from '../../../model/entity.ts';
 import { stringAt } from '../../../model/json.ts';
 import type { Resource } from '../../../model/resource.ts';
@@ -29,11 +29,13 @@ const OF_ONE_POD =
   /^(?:nodeName|hostname|affinity|tolerations|imagePullSecrets)|kube-api-access|-token-|serviceaccount\]|claimName$/;
 
 export function changeBefore(pod: Entity, cluster: Cluster): RevisionChange | undefined {
-  const known = cluster.derive(changesByRevision);
   const workload = cluster.workloadOf(pod);
   const key = `${entityKey(workload)} ${revisionName(pod, cluster) ?? pod.name}`;
-  if (!known.has(key)) known.set(key, betweenRevisions(pod, workload, cluster) ?? betweenPods(pod, workload, cluster));
-  return known.get(key);
+  return remembered(
+    cluster.derive(changesByRevision),
+    key,
+    () => betweenRevisions(pod, workload, cluster) ?? betweenPods(pod, workload, cluster),
+  );
 }
 
 function changesByRevision(): Map<string, RevisionChange | undefined> {
@@ -101,7 +103,9 @@ function betweenRevisions(pod: Entity, workload: Entity, cluster: Cluster): Revi
   };
 }
 
-/** A Deployment that returns to an old template uses that ReplicaSet again. */
+/**
+ * When a ReplicaSet last got its first pod. A rollback reuses an old ReplicaSet, so its creation time would be wrong.
+ */
 function scaledUpAt({ name }: Resource, workload: Entity, cluster: Cluster): Time | undefined {
   const isFirstPod = (message: string): boolean =>
     message.includes(`Scaled up replica set ${name} `) && / from 0\b|to 1$/.test(message);

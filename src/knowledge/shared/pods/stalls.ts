@@ -1,4 +1,4 @@
-// Faults that hold a pod at one stage of its start, or keep its controller from creating it.
+// Stalls: incidents in which a pod is held at one stage of its start, or its controller cannot create it.
 import { allContainers } from '../../../graph/state.ts';
 import { containersOf, isFinished, type Container } from '../../../kube/pod.ts';
 import type { Cluster } from '../../../model/cluster.ts';
@@ -11,7 +11,7 @@ import type { ClusterEvent, Resource } from '../../../model/resource.ts';
 import type { Fields, Signal } from '../../../model/signal.ts';
 import { elapsed, formatDuration, minutes } from '../../../model/time.ts';
 import { durationOf } from '../episodes.ts';
-import { isDirect, isOver, victimOf, workloadIncidents, type Incident } from './incidents.ts';
+import { affectedBy, isDirect, isOver, workloadIncidents, type Incident } from './incidents.ts';
 
 export interface PodStage {
   /** Whether the pod is at this stage now. */
@@ -58,7 +58,7 @@ export const CONFIGURING: PodStage = {
   passedBy: /^(?:Created|Started)$/,
 };
 
-/** A signal's sightings, without an operator's retelling of them unless a person chose to paste that. */
+/** A signal's observations, except where an operator only quotes the message and no person pasted that. */
 export function reportsOf<F extends Fields>(cluster: Cluster, signal: Signal<F>): Observation<F>[] {
   return cluster.observations(signal).filter((each) => isDirect(each) || (each.source.chosen && !each.source.quoted));
 }
@@ -72,7 +72,7 @@ export function stallsOf<F extends Fields>(
 ): Incident<F>[] {
   const unanswered = seen.filter((each) => !isPassed(each, stage, cluster));
   const named = distinct(unanswered.map(({ pod }) => pod && cluster.get(pod)));
-  const guessed = unanswered.some((each) => each.source.chosen && !victimOf(each))
+  const guessed = unanswered.some((each) => each.source.chosen && !affectedBy(each))
     ? soleHeldWorkload(stage, cluster)
     : [];
   const held = distinct([...named.filter(stage.holds), ...(named.length > 0 ? [] : guessed), ...alsoHeld]);
@@ -107,15 +107,15 @@ function soleHeldWorkload(stage: PodStage, cluster: Cluster): Resource[] {
 
 export function isPassed(observation: Observation, { passedBy }: PodStage, cluster: Cluster): boolean {
   if (observation.source.medium === 'state') return false;
-  const victim = victimOf(observation);
-  const events = victim
-    ? cluster.events(victim)
+  const affected = affectedBy(observation);
+  const events = affected
+    ? cluster.events(affected)
     : cluster.events().filter(({ about, source }) => source.chosen && !about.name);
-  const reasons = !victim || victim.kind === 'Pod' ? passedBy : /^SuccessfulCreate$/;
+  const reasons = !affected || affected.kind === 'Pod' ? passedBy : /^SuccessfulCreate$/;
   return events.some((event) => reasons.test(event.reason) && comesAfter(event, observation));
 }
 
-// Ages are coarse, so within one of them the order of the lines decides.
+// Two events may both be "5m" old; the order of their lines then decides.
 function comesAfter(event: ClusterEvent, { end, last, count }: Observation): boolean {
   const gap = elapsed(end, event.end);
   if (gap !== undefined && gap !== 0) return gap > 0;
@@ -123,7 +123,7 @@ function comesAfter(event: ClusterEvent, { end, last, count }: Observation): boo
   return event.count === 1 && (count === 1 || gap === 0) && event.source.file === file && event.cite().line > line;
 }
 
-/** Of several reasons the latest holds, and what an object says now is later than any event. */
+/** The latest of these. What an object says now is later than any event. */
 export function latestOf<T extends Observation>(seen: readonly T[]): T | undefined {
   const stated = seen.filter(({ source }) => source.medium === 'state');
   return maxBy((stated.length > 0 ? stated : seen).toReversed(), ({ end }) => end ?? -Infinity);
@@ -137,7 +137,10 @@ export function failuresToCreate(cluster: Cluster): EntityIndex<ClusterEvent> {
   return index;
 }
 
-/** A Deployment has the condition ReplicaFailure for as long as its pods are refused, and only the last refusal counts. */
+/**
+ * The status by the controller's own account. A Deployment has the condition ReplicaFailure for as long as its pods are
+ * refused, and a newer FailedCreate event replaces an older one.
+ */
 function statedByController({ workload, pods, seen }: Incident, cluster: Cluster): Draft['status'] {
   const last = latestOf(seen);
   if (!workload || !last || pods.length > 0 || last.source.medium !== 'event') return undefined;
@@ -153,7 +156,9 @@ function statedByController({ workload, pods, seen }: Incident, cluster: Cluster
   return deployment.source.chosen ? undefined : 'recovered';
 }
 
-/** A controller retries less and less often, so its counts say more than its silence. */
+/**
+ * The status by the workload's counts of pods. A controller retries less and less often, so its silence proves little.
+ */
 function controllerStatus({ workload, pods, seen }: Incident, cluster: Cluster): Draft['status'] {
   const resource = workload && pods.length === 0 ? cluster.get(workload) : undefined;
   if (!resource || seen.some(({ source }) => source.medium === 'state')) return undefined;
@@ -173,7 +178,7 @@ export function lasting(stall: Incident, cluster: Cluster): string {
   return length ? ` It ${isOver(stall) ? 'lasted' : 'has lasted'} ${formatDuration(length)}.` : '';
 }
 
-/** Pods wait for one another all the time; a wait that ended by itself did no harm. */
+/** Sets aside a stall that ended by itself, since pods wait for one another all the time. */
 export function harmlessOnceOver(stall: Incident, why: string): Draft['harmless'] {
   return isOver(stall) ? { why, unless: 'explained' } : undefined;
 }

@@ -140,7 +140,7 @@ const NOT_PER_NODE = /^(?:claim|no-nodes)$/;
 const ROLE_TAINT = /^node-role\.kubernetes\.io\/(?:master|control-?plane|etcd)$|^CriticalAddonsOnly$/;
 const STATE_TAINT = /^node\.(?:cloudprovider\.)?kubernetes\.io\/(?!unschedulable)|agent-not-ready$/;
 
-interface Fleet {
+interface NodeSet {
   nodes: Resource[];
   controlPlane: Resource[];
   cordonedControlPlane: number;
@@ -148,7 +148,7 @@ interface Fleet {
   verdicts: Map<string, FilterVerdict>;
 }
 
-function fleetOf(cluster: Cluster): Fleet {
+function nodeSetOf(cluster: Cluster): NodeSet {
   const nodes = cluster.all('Node').filter((node) => !node.manifest);
   const controlPlane = nodes.filter(hasControlPlaneRole);
   return {
@@ -169,43 +169,43 @@ export function judgeNodes(
   total: number,
   cluster: Cluster,
 ): FilterVerdict {
-  const fleet = cluster.derive(fleetOf);
-  const workers = fleet.nodes.length - fleet.controlPlane.length;
+  const nodeSet = cluster.derive(nodeSetOf);
+  const workers = nodeSet.nodes.length - nodeSet.controlPlane.length;
   const countOf = (obstacle: string): number =>
     sumBy(reasons, (reason) => (reason.obstacle === obstacle ? reason.count : 0));
   const later = reasons.find(({ obstacle }) => !OF_THE_NODE.test(obstacle))?.obstacle;
   const wantsControlPlane = later !== undefined && workers > 0 && countOf('selector') >= workers;
-  if (NOT_PER_NODE.test(reasons[0].obstacle) || fleet.nodes.length < total || wantsControlPlane)
+  if (NOT_PER_NODE.test(reasons[0].obstacle) || nodeSet.nodes.length < total || wantsControlPlane)
     return { obstacle: reasons[0].obstacle, nodes: [] };
 
   const isOfControlPlane = ({ obstacle }: RefusalReason): boolean =>
-    obstacle === 'cordoned' && workers > 0 && countOf(obstacle) <= fleet.cordonedControlPlane;
+    obstacle === 'cordoned' && workers > 0 && countOf(obstacle) <= nodeSet.cordonedControlPlane;
   const { obstacle: first } = reasons.find((reason) => !isOfControlPlane(reason)) ?? reasons[0];
-  const taintsWorkers = countOf('unnamed-taint') > fleet.controlPlane.length - fleet.cordonedControlPlane;
-  const said = first === 'selector' && taintsWorkers && !fleet.showsLabelsAndTaints ? 'unnamed-taint' : first;
-  if (!fleet.showsLabelsAndTaints || !demands.field('tolerations')) return { obstacle: said, nodes: [] };
+  const taintsWorkers = countOf('unnamed-taint') > nodeSet.controlPlane.length - nodeSet.cordonedControlPlane;
+  const said = first === 'selector' && taintsWorkers && !nodeSet.showsLabelsAndTaints ? 'unnamed-taint' : first;
+  if (!nodeSet.showsLabelsAndTaints || !demands.field('tolerations')) return { obstacle: said, nodes: [] };
 
   const key = `${said} ${later} ${demands.shape}`;
-  const verdict = fleet.verdicts.get(key) ?? runFilters(demands, fleet, { said, later }, cluster);
-  fleet.verdicts.set(key, verdict);
+  const verdict = nodeSet.verdicts.get(key) ?? runFilters(demands, nodeSet, { said, later }, cluster);
+  nodeSet.verdicts.set(key, verdict);
   return verdict;
 }
 
 /** What the nodes and volumes alone show, for when the scheduler's last word no longer holds. */
 export function judgeByState(demands: Demands, cluster: Cluster): FilterVerdict {
-  const fleet = cluster.derive(fleetOf);
+  const nodeSet = cluster.derive(nodeSetOf);
   const undecided = { obstacle: 'outdated', nodes: [] };
-  if (fleet.nodes.length === 0 || !fleet.showsLabelsAndTaints || !demands.field('tolerations')) return undecided;
-  const isPlaceable = fleet.nodes
+  if (nodeSet.nodes.length === 0 || !nodeSet.showsLabelsAndTaints || !demands.field('tolerations')) return undecided;
+  const isPlaceable = nodeSet.nodes
     .filter((node) => !closureOf(node, demands.tolerations) && demands.selects(node))
     .some(demands.reachesVolumes);
-  return isPlaceable ? undecided : runFilters(demands, fleet, { said: undecided.obstacle }, cluster);
+  return isPlaceable ? undecided : runFilters(demands, nodeSet, { said: undecided.obstacle }, cluster);
 }
 
 /** `later` is the reason given for nodes that passed the filters on cordons, taints and labels. */
 function runFilters(
   demands: Demands,
-  { nodes, controlPlane }: Fleet,
+  { nodes, controlPlane }: NodeSet,
   { said, later }: { said: string; later?: string },
   cluster: Cluster,
 ): FilterVerdict {
@@ -230,10 +230,11 @@ function runFilters(
   const open = byClosure.get(undefined) ?? [];
   const isAffinityHidden = !later && !demands.field('affinity');
   const former = isAffinityHidden ? demands.formerNodes : new Set();
-  // Open nodes were turned down for an affinity that `describe` hides. If its earlier pods ran there, that is new.
+  // `describe` hides affinity. If open nodes on which its earlier pods ran are refused now, a new affinity is the
+  // reason.
   const wasWelcome = isAffinityHidden && open.some(({ name }) => former.has(name));
   if (wasWelcome) return { obstacle: 'selector', nodes: open };
-  // With every node that it was meant for closed, the scheduler's other reasons are about the rest.
+  // If all the nodes that it may use are closed, the scheduler's other reasons are about nodes that do not matter.
   const fits = open.length > 0 && later ? passes(later, demands, open, cluster) : () => true;
   for (const obstacle of CLOSURES) {
     if (obstacle === 'node-state' && later === 'resources' && open.length > 0) continue;
@@ -246,7 +247,10 @@ function runFilters(
   return { obstacle: later ?? said, nodes: open };
 }
 
-/** With each node either cordoned or tainted: whether the workload did without the cordoned ones until the taints came. */
+/**
+ * For when every node is cordoned or tainted: whether the taints are the change, as the workload ran without the
+ * cordoned nodes.
+ */
 function wasTaintedSince(byClosure: Map<string | undefined, Resource[]>, demands: Demands, cluster: Cluster): boolean {
   const [cordoned = [], tainted = []] = [byClosure.get('cordoned'), byClosure.get('taint')];
   const former = demands.formerNodes;
@@ -268,7 +272,7 @@ function closureOf(node: Resource, tolerations: readonly Part[]): string | undef
   return keys.length > 0 ? 'taint' : undefined;
 }
 
-/** A node that is set aside for other work has only pods that tolerate its taint. */
+/** Whether the taint is newer than the node's pods: one of them does not tolerate it, or is of the same workload. */
 function isNewlyTainted(node: Resource, { pod, workload }: Demands, cluster: Cluster): boolean {
   return residentsOf(node, cluster).some((resident) => {
     const tolerations = new Demands(resident, undefined, cluster).field('tolerations');

@@ -16,8 +16,9 @@ export type SchedulerRefusal = {
   total?: number;
 };
 
-// In the order in which they decide. A node is turned down by the first filter that it fails, so the reason of the
-// nodes that got furthest is what keeps the pod out; control-plane taints are there on purpose.
+// In the order in which they decide. The scheduler gives each node the reason of the first filter that it fails, so the
+// reason of the nodes that got furthest is what keeps the pod out. In "3 had a control-plane taint, 3 Insufficient
+// cpu", that is the CPU.
 const OBSTACLES: [string, RegExp][] = [
   [
     'claim',
@@ -53,7 +54,7 @@ const OBSTACLES: [string, RegExp][] = [
   ['control-plane-only', /taint/],
 ];
 
-// Shorter than this, a reason that is not known was probably cut off by the terminal.
+// An unknown reason with fewer words than this was probably cut off by the terminal.
 const WHOLE_REASON = /^\d+ (?:node\(s\) |(?!node\(s\)))(?!didn't match|had untolerated)\S+ \S+ \S/;
 
 /** The reasons in an account, the deciding one first. */
@@ -84,7 +85,7 @@ function refusalIn(text: string, total: number | undefined): SchedulerRefusal {
   );
   const reasons = reasonsIn(account, total ?? Infinity);
   const [{ obstacle }] = reasons;
-  // A node that is unwell says more than one that is cordoned, as a control plane may always be.
+  // An unwell node matters more than a cordoned one, since a control plane may always be cordoned.
   const unwell = /not[- ]?ready|unreachable|(?:disk|memory|pid)[- ]?pressure|network-unavailable/i;
   const nodeState = (unwell.exec(account) ?? /unschedulable/i.exec(account))?.[0];
   return {
@@ -209,7 +210,7 @@ export function unscheduled(cluster: Cluster): Unscheduled[] {
   });
 }
 
-/** Of the pods that wait now, and not about claims that have been bound since. */
+/** The latest refusal of a pod that still waits, passing over those about claims that have been bound since. */
 function standingRefusal(
   stall: Incident<SchedulerRefusal>,
   cluster: Cluster,

@@ -28,7 +28,10 @@ export interface Backends {
   evidence: Evidence[];
 }
 
-/** Where a paste has no selector and no pod of the Service's name, failing pods of the same product stand in. */
+/**
+ * The pods behind a Service. If a paste shows no selector and no pod of that name, unwell pods whose names start with
+ * the same word stand in.
+ */
 export function podsBehind(service: Entity, cluster: Cluster): Resource[] {
   const selected = cluster.podsOf(service).filter((pod) => !isFinished(pod));
   if (cluster.get(service)?.at('spec', 'selector')) {
@@ -188,7 +191,7 @@ function mismatch(service: Resource, { pod, workload, unmet }: NearMiss, cluster
   const labels = podLabelsOf(pod) ?? {};
   const has = unmet.map(({ key }) => (key in labels ? `${key}=${labelValue(labels[key])}` : `no label ${key}`));
   const kept = selectorOf(service).flatMap(({ key }) => (key in labels ? [[key, labels[key]!] as const] : []));
-  // With a mistyped key, nothing of the selector is left: the label that has its value was meant.
+  // If the selector's key is mistyped, as in `ap=cart`, the label that has its value was meant.
   const byValue = Object.entries(labels).filter(([, value]) => unmet.some(({ values }) => values[0] === value));
   const mended = Object.fromEntries(kept.length > 0 ? kept : byValue.slice(0, 1));
   const isMended = Object.keys(mended).length > 0;

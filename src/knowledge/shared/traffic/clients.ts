@@ -6,12 +6,13 @@ import { numberOrName, selectorOf } from '../../../kube/service.ts';
 import { citeSetting } from '../../../kube/settings.ts';
 import { podSpecOf } from '../../../kube/workload.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { groupBy, maxBy, type NonEmpty } from '../../../model/collections.ts';
+import { groupBy, maxBy, remembered, type NonEmpty } from '../../../model/collections.ts';
 import { EntityIndex, entityKey, reference, sameEntity, type Entity } from '../../../model/entity.ts';
 import type { Evidence } from '../../../model/evidence.ts';
 import type { Resource } from '../../../model/resource.ts';
 import { isPlatform, isTelemetry } from '../components.ts';
 
+/** An application's workload, with the calls that its settings name. */
 export interface Client {
   workload: Entity;
   pods: NonEmpty<Resource>;
@@ -29,6 +30,7 @@ export interface Caller {
   cite(): Evidence;
 }
 
+/** Whether it is telemetry, which the client works without. */
 export function isSideCall({ host, setting }: ConfiguredCall): boolean {
   return isTelemetry(`${host} ${setting.name}`);
 }
@@ -98,22 +100,19 @@ export function allRoutes(cluster: Cluster): Resource[] {
   return ROUTE_KINDS.flatMap((kind) => cluster.all(kind)).filter(({ group }) => group !== 'config.openshift.io');
 }
 
-/** A ConfigMap that all of an application's workloads share tells each its own address too. */
+/** Whether the Service is the workload's own. A ConfigMap that all workloads share gives each its own address too. */
 export function isOwnService(service: Entity, workload: Entity, cluster: Cluster): boolean {
   const isNamesake = sameEntity({ ...service, kind: workload.kind }, workload);
   return isNamesake || workloadsBehind(service, cluster).some((each) => sameEntity(each, workload));
 }
 
 export function workloadsBehind(service: Entity, cluster: Cluster): Entity[] {
-  const known = cluster.derive(workloadsByService);
-  const key = entityKey(service);
-  if (!known.has(key)) {
+  return remembered(cluster.derive(workloadsByService), entityKey(service), () => {
     const selected = cluster.graph.from(service, 'selects');
     const stated = selected.filter(({ basis }) => basis !== 'guessed');
     const workloads = (stated.length > 0 ? stated : selected).map(({ to }) => cluster.workloadOf(to));
-    known.set(key, [...new Map(workloads.map((each) => [entityKey(each), each])).values()]);
-  }
-  return known.get(key)!;
+    return [...new Map(workloads.map((each) => [entityKey(each), each])).values()];
+  });
 }
 
 function workloadsByService(): Map<string, Entity[]> {
@@ -129,8 +128,8 @@ function servicesByNamespace(cluster: Cluster): Map<string | undefined, Resource
 }
 
 /**
- * Whether most of a namespace's Services are named by no setting or route. Its programs then have the names built in,
- * or in Secrets, or use a registry, and that nothing is seen to call a Service says nothing.
+ * Whether most of a namespace's Services are named by no setting or route. Its programs then get the names from their
+ * code, Secrets or a registry, so a Service without a known caller may still be called.
  */
 export function hidesCallers(namespace: string | undefined, cluster: Cluster): boolean {
   return !isPlatform(namespace) && cluster.derive(namespacesHidingCallers).has(namespace);

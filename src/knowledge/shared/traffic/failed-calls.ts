@@ -11,7 +11,7 @@ import { isAddress } from '../../../kube/names.ts';
 import { isReady } from '../../../kube/pod.ts';
 import { hostsOf } from '../../../kube/routes.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { groupBy } from '../../../model/collections.ts';
+import { distinctBy, groupBy } from '../../../model/collections.ts';
 import { EntityIndex, entityKey, reference, sameEntity, uniqueEntities, type Entity } from '../../../model/entity.ts';
 import type { Observation } from '../../../model/observation.ts';
 import { defineSignal } from '../../../model/signal.ts';
@@ -113,13 +113,16 @@ export function allFailedCalls(cluster: Cluster): FailedCall[] {
   const calls = [...parsed, ...cluster.observations(callFailure)]
     .filter(isOfApplication)
     .flatMap((seen) => placeCall(seen, cluster) ?? []);
-  // A stack trace gives the reason on several lines, of which one names the target; and two signals may match one line.
-  const lines = new Set<string>();
+  // A stack trace repeats the reason on several lines, so only the one that names the target is kept. Two signals may
+  // also match one line.
   const lineOf = ({ seen: { first } }: FailedCall): string =>
     `${first.evidence[0].input}|${first.evidence[0].file}|${first.evidence[0].line}`;
   const writerOf = ({ seen, reason, goesOn: isOn }: FailedCall): string => `${seen.pod?.name}|${reason}|${isOn}`;
   const named = new Set(calls.filter(({ host }) => host).map(writerOf));
-  return calls.filter((call) => (call.host ?? !named.has(writerOf(call))) && lines.size < lines.add(lineOf(call)).size);
+  return distinctBy(
+    calls.filter((call) => call.host ?? !named.has(writerOf(call))),
+    lineOf,
+  );
 }
 
 const ANSWERED = /^(?:x509|unauthorized|forbidden|rate-limited)$/;
@@ -139,7 +142,7 @@ function placeCall(seen: Observation<CallFailure>, cluster: Cluster): FailedCall
   const configured = clientOf(client, cluster)?.calls ?? [];
   const said = seen.fields.host ? seen.fields : targetIn(seen.source.command ?? '');
   const found = said.host ? targetNamed(said.host, seen.pod?.namespace, cluster) : undefined;
-  // `status:503` looks like a host and a port.
+  // Text such as `status:503` looks like a host and a port, so a bare name that nothing else knows is dropped.
   const isDoubtful =
     seen.signal === callFailure.id &&
     found !== undefined &&
@@ -165,7 +168,10 @@ function placeCall(seen: Observation<CallFailure>, cluster: Cluster): FailedCall
   };
 }
 
-/** gRPC hands an error up the chain as it is, so its writer may only be repeating what one of its dependencies met. */
+/**
+ * The workload that made the call. gRPC passes errors up unchanged, so `web` may log the error that `cart` got from
+ * `db`.
+ */
 function callerBehind(writer: Entity, target: Entity, cluster: Cluster): Entity {
   const callers = uniqueEntities(callersOf(target, cluster).flatMap(({ from, call }) => (call ? [from] : [])));
   if (callers.length !== 1 || sameEntity(callers[0]!, writer)) return writer;
@@ -204,7 +210,7 @@ function cameUpSince(target: Entity | undefined, seen: Observation, cluster: Clu
   return times.some((time) => (elapsed(time, end) ?? Infinity) <= SETTLING_MS);
 }
 
-/** Those that go on, and matter to their client. */
+/** The failed calls that go on and are not telemetry. */
 export function failingCalls(cluster: Cluster): FailedCall[] {
   return cluster.derive(allFailedCalls).filter((call) => call.goesOn && !call.onTheSide);
 }

@@ -35,7 +35,8 @@ export function goesOn(seen: Observation, cluster: Cluster): boolean {
   const period = seen.count > 1 ? (elapsed(seen.start, end) ?? 0) / gaps : seconds(20);
   const patience = Math.min(Math.max(3 * period, seconds(30)), DEFAULT_QUIET_MS);
   if ((silence ?? 0) > patience) return false;
-  // A program that logs only its errors falls silent when they end, unless it hangs on this one.
+  // A program that logs only errors falls silent when they end. So its last error must be recent, unless its pod is
+  // unwell.
   return (
     state === 'unwell' || source.chosen || (elapsed(end, cluster.derive(endOfLogs)) ?? 0) <= patience + seconds(20)
   );
@@ -61,12 +62,12 @@ function pastedSuccesses(cluster: Cluster): PastedLine[] {
   return cluster.pastes.flat().filter(({ text }) => /^(?:< )?HTTP\/[\d.]+ [23]\d\d\b/.test(text));
 }
 
-/** A few lines from the end of a log cannot hold an error often. */
+/** Whether only a few lines of its log are in the input, so that a low count of errors means little. */
 export function isInShortLog(seen: Observation, cluster: Cluster): boolean {
   return (logOf(seen, cluster)?.lines ?? 0) <= LAST_WORDS_LINES;
 }
 
-/** Logs may have been read a few minutes before the objects were. */
+/** When the logs were read, which may be a few minutes before the objects were. */
 function endOfLogs(cluster: Cluster): Time | undefined {
   const { now, logs } = cluster;
   return now === undefined ? undefined : earliest([now, latest([now - minutes(5), ...logs.map(({ end }) => end)])]);
@@ -78,7 +79,7 @@ function containerOf({ pod, source }: Observation, cluster: Cluster) {
   return containers.find(({ name }) => name === source.container) ?? containers.find(({ init }) => !init);
 }
 
-/** Between two runs, `logs` prints the last run's. */
+/** Whether its container is between two runs. `logs` then prints the last run's. */
 function isWaiting(seen: Observation, cluster: Cluster): boolean {
   const container = containerOf(seen, cluster);
   return container?.waitingReason === 'CrashLoopBackOff' || container?.exit !== undefined;

@@ -18,10 +18,10 @@ export interface RunningWorkload {
   pod: Resource;
 }
 
-// A label that more workloads share says which application they are of, not which one is meant.
+// A label that more workloads than this share names their application, and cannot tell which one is meant.
 const MOST_COMPARED = 60;
 
-function membersByKey(cluster: Cluster): Map<string, NonEmpty<RunningWorkload>> {
+function workloadsByKey(cluster: Cluster): Map<string, NonEmpty<RunningWorkload>> {
   const index = new Map<string, NonEmpty<RunningWorkload>>();
   const pods = cluster.all('Pod').filter((pod) => !isFinished(pod) && !isTerminating(pod));
   for (const fellows of groupBy(pods, (pod) => entityKey(cluster.workloadOf(pod))).values()) {
@@ -35,16 +35,16 @@ function membersByKey(cluster: Cluster): Map<string, NonEmpty<RunningWorkload>> 
   return index;
 }
 
-function membersUnder(key: string, namespace: string | undefined, cluster: Cluster): RunningWorkload[] {
-  const index = cluster.derive(membersByKey);
+function workloadsUnder(key: string, namespace: string | undefined, cluster: Cluster): RunningWorkload[] {
+  const index = cluster.derive(workloadsByKey);
   return index.get(`${namespace ?? ''}/${key}`) ?? index.get(`/${key}`) ?? [];
 }
 
 /** The workload that has this Service's name, or carries it as its `app` label. */
 export function namesakeOf({ name, namespace }: Entity, cluster: Cluster): RunningWorkload | undefined {
   return [serviceStem(name), `app=${name}`, `app.kubernetes.io/name=${name}`]
-    .map((key) => membersUnder(key, namespace, cluster))
-    .find((members) => members.length > 0)?.[0];
+    .map((key) => workloadsUnder(key, namespace, cluster))
+    .find((workloads) => workloads.length > 0)?.[0];
 }
 
 export function servicesOf(pod: Resource, cluster: Cluster): Resource[] {
@@ -62,8 +62,8 @@ export function nearMissOf(service: Resource, cluster: Cluster): NearMiss | unde
   const selector = selectorOf(service);
   const namesake = namesakeOf(service, cluster);
   const few = (key: string): RunningWorkload[] => {
-    const members = membersUnder(key, service.namespace, cluster);
-    return members.length <= MOST_COMPARED ? members : [];
+    const workloads = workloadsUnder(key, service.namespace, cluster);
+    return workloads.length <= MOST_COMPARED ? workloads : [];
   };
   const sharing = selector.map(({ key, values }) => few(`${key}=${values[0]}`));
   const candidates = new Set([...(namesake ? [namesake] : []), ...sharing.flat(), ...few('')]);
@@ -72,18 +72,18 @@ export function nearMissOf(service: Resource, cluster: Cluster): NearMiss | unde
     const unmet = selector.filter((requirement) => labels && !meets(requirement, labels));
     if (!labels || unmet.length === 0) return [];
     const isMistyped = ({ key, values: [value = ''] }: Requirement): boolean =>
-      isSlipOf(value, labelValue(labels[key]) ?? '') || Object.values(labels).includes(value);
-    const isSingledOut = sharing.some((members) => members.length === 1 && members[0]!.pod === pod);
+      isTypoOf(value, labelValue(labels[key]) ?? '') || Object.values(labels).includes(value);
+    const isSingledOut = sharing.some((workloads) => workloads.length === 1 && workloads[0]!.pod === pod);
     const isAlonePasted = pod.source.chosen && candidates.size === 1;
-    const signs =
+    const likeness =
       4 * Number(pod === namesake?.pod) + 2 * Number(unmet.every(isMistyped)) + Number(isSingledOut || isAlonePasted);
-    return signs > 0 ? [{ workload, pod, unmet, score: signs + Number(offersTarget(pod, service)) / 2 }] : [];
+    return likeness > 0 ? [{ workload, pod, unmet, score: likeness + Number(offersTarget(pod, service)) / 2 }] : [];
   });
   return maxBy(scored, ({ score }) => score);
 }
 
 /** `crat` or `cart-v2` for `cart`. */
-export function isSlipOf(found: string, meant: string): boolean {
+export function isTypoOf(found: string, meant: string): boolean {
   if (Math.min(found.length, meant.length) < 2) return false;
   const [short = '', long = ''] = [found, meant].sort((a, b) => a.length - b.length);
   const isExtended = long.startsWith(`${short}-`) || long.endsWith(`-${short}`);
@@ -91,7 +91,10 @@ export function isSlipOf(found: string, meant: string): boolean {
   return isExtended || (isClose && nearest(found, [meant]).length > 0);
 }
 
-/** What is left of the longer without the start and end that they share: `cartservice` is no slip for `adservice`. */
+/**
+ * How many characters of the longer lie between the start and end that they share. `cartservice` is no typo of
+ * `adservice`.
+ */
 function differingPart(short: string, long: string): number {
   let start = 0;
   let end = 0;
@@ -105,9 +108,9 @@ function offersTarget(pod: Resource, service: Resource): boolean {
   return portsOf(service).some(({ target }) => declared.some(({ name, port }) => target === port || target === name));
 }
 
-/** Whether an absent Service is the thing to create, as opposed to a name to correct. */
+/** Whether an absent Service should be created, as opposed to its name being corrected in the client. */
 export function isMissingService(service: Entity, cluster: Cluster): boolean {
-  if (strandedBy(service, cluster) ?? wasRefused(service, cluster)) return true;
+  if (namesakeWithoutService(service, cluster) ?? wasRefused(service, cluster)) return true;
   const places = distinct(
     callersOf(service, cluster).map(({ call, from }) => (call ? entityKey(call.setting.at.holder) : from.kind)),
   );
@@ -115,9 +118,9 @@ export function isMissingService(service: Entity, cluster: Cluster): boolean {
 }
 
 /** The workload of that name, if it has no Service. */
-export function strandedBy(service: Entity, cluster: Cluster): RunningWorkload | undefined {
-  const member = namesakeOf(service, cluster);
-  return member && servicesOf(member.pod, cluster).length === 0 ? member : undefined;
+export function namesakeWithoutService(service: Entity, cluster: Cluster): RunningWorkload | undefined {
+  const namesake = namesakeOf(service, cluster);
+  return namesake && servicesOf(namesake.pod, cluster).length === 0 ? namesake : undefined;
 }
 
 function wasRefused(service: Entity, cluster: Cluster): boolean {

@@ -41,7 +41,7 @@ export function deniedConnections(cluster: Cluster): Denial[] {
   ];
 }
 
-/** The policies of a pod's namespace, but for most of those that do not select it. */
+/** The policies that may select a pod. The index rules out most of the others. */
 export function policiesFor({ namespace, labels }: Peer, cluster: Cluster): Resource[] {
   if (!namespace) return cluster.all('NetworkPolicy');
   const index = cluster.derive(policyIndex);
@@ -160,7 +160,7 @@ function destinationsOf(
     });
 }
 
-/** One pod that may be reached is enough. */
+/** The policy that blocks a call to a Service. There is none if any one of its pods can be reached. */
 export function denyingService(
   client: Peer,
   target: Entity,
@@ -174,7 +174,8 @@ export function denyingService(
     const found = directions.flatMap((direction) => {
       const [own, other] = direction === 'Egress' ? [client, server] : [server, client];
       const policies = isOnHost(pod) ? [] : denying(policiesFor(own, cluster), direction, own, other, port);
-      // The policy that singles the pod out was meant to let this through; a default one only closes the namespace.
+      // Blame a policy that has rules, since it was meant to allow this call, before a default one that denies
+      // everything.
       const policy = policies.find((each) => each.array('spec', direction.toLowerCase()).length > 0) ?? policies[0];
       return policy ? [{ policy, direction, what }] : [];
     });

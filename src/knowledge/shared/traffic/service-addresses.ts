@@ -1,9 +1,12 @@
 // Requests that were lost on the way to a Service's cluster address.
 import type { Cluster } from '../../../model/cluster.ts';
-import { isProbe, witnessed } from '../noise.ts';
+import { firstHand, isProbe } from '../noise.ts';
 import { failedRequests, type FailedRequest } from './failed-requests.ts';
 
-/** Another Service's refusal only says that it has no backend, and the API server's own calls have their own ids. */
+/**
+ * A refusal counts only for the API's Service; from any other it just means that there is no backend. Calls to webhooks
+ * and aggregated APIs have diagnoses of their own.
+ */
 export function vipFailures(cluster: Cluster): FailedRequest[] {
   const failures = failedRequests(cluster, 'api-service', 'service').filter((each) => {
     const { reason, proxied } = each.fields;
@@ -12,7 +15,7 @@ export function vipFailures(cluster: Cluster): FailedRequest[] {
     if (each.target === 'service' && /webhook|failing or missing response/.test(each.first.message)) return false;
     return !isProbe(each) && !cluster.isAccountedFor(each);
   });
-  return witnessed(failures).map((each) => ({ ...each, node: each.node ?? checkingNode(each, cluster) }));
+  return firstHand(failures).map((each) => ({ ...each, node: each.node ?? checkingNode(each, cluster) }));
 }
 
 /** A PodNetworkConnectivityCheck belongs to the node from which it is made. */

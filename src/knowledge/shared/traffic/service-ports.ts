@@ -200,8 +200,8 @@ export function offers(service: Resource, { port, from }: Pick<Caller, 'port' | 
 }
 
 /**
- * Where callers dial a port that the Service lacks, one of the two is wrong. It is the Service if all its callers agree,
- * or if its only caller has not changed and dials the port that the pods have.
+ * Where callers dial a port that the Service lacks, one side is wrong. It is the Service if several callers agree, or
+ * if its only caller has not changed and dials the port that the pods have.
  */
 export function movedPort(service: Resource, cluster: Cluster): [PortMismatch] | undefined {
   const callers = callersOf(service, cluster).filter(
@@ -216,7 +216,7 @@ export function movedPort(service: Resource, cluster: Cluster): [PortMismatch] |
     .slice(1, 2)
     .flatMap((revision) => configuredCalls(revision, cluster))
     .some((call) => call.setting.name === first.call?.setting.name && call.port !== first.port);
-  // Dialling the container's port, where the Service has 80 or 443 in front of it, is the caller's slip.
+  // A caller that dials 8080, where the Service maps 80 to 8080, is itself wrong.
   const isUsual = port.port === 80 || port.port === 443;
   if (places.size < 2 && (port.target !== first.port || isUsual || dialledBefore)) return undefined;
   return [

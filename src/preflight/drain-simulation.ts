@@ -1,4 +1,4 @@
-// Drains a node on paper: its pods, the largest first, go to the first other node that would take them.
+// Simulates the drain of a node: which pods it evicts, and whether another node would take each.
 import { isCordoned, nodeObject } from '../knowledge/shared/nodes/state.ts';
 import {
   Demands,
@@ -9,17 +9,43 @@ import {
   residentsOf,
 } from '../knowledge/shared/scheduling/filters.ts';
 import { isDown } from '../kube/node.ts';
-import { meetsTerms, termsOfVolume, untolerated } from '../kube/placement.ts';
-import { isFinished } from '../kube/pod.ts';
+import { hasControlPlaneRole, meetsTerms, termsOfVolume, untolerated } from '../kube/placement.ts';
+import { isFinished, isTerminating } from '../kube/pod.ts';
 import { podAmount, requestedResources } from '../kube/requests.ts';
 import { labelValue, matches, requirementsOf } from '../kube/selector.ts';
 import { podSpecOf, type Part } from '../kube/workload.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { append, groupBy, type NonEmpty } from '../model/collections.ts';
+import { append, groupBy, remembered, type NonEmpty } from '../model/collections.ts';
 import type { Resource } from '../model/resource.ts';
-import { isEvicted } from './eviction.ts';
+import { hasWholeList } from './check.ts';
+import type { PreflightPlan } from './plan.ts';
 
-export interface Homeless {
+/** A drain leaves a DaemonSet's pods, and static ones, where they are. */
+export function isEvicted(pod: Resource): boolean {
+  const stays = /^(?:DaemonSet|Node)$/.test(pod.owner?.kind ?? '') || pod.annotation('kubernetes.io/config.mirror');
+  return !stays && !isFinished(pod) && !isTerminating(pod);
+}
+
+/** OpenShift updates a cluster of one node without draining it. */
+export function drainsNothing({ cluster, distribution, drain }: PreflightPlan): boolean {
+  const nodes = cluster.all('Node');
+  const isSingle = nodes.length === 1 && hasControlPlaneRole(nodes[0]!) && hasWholeList('Node', cluster);
+  return !drain && distribution === 'OpenShift' && isSingle;
+}
+
+/** Use it through `cluster.derive`. */
+export function budgetsByPod(cluster: Cluster): Map<Resource, NonEmpty<Resource>> {
+  const byPod = new Map<Resource, NonEmpty<Resource>>();
+  for (const budget of cluster.all('PodDisruptionBudget')) {
+    for (const { to, basis } of cluster.graph.from(budget, 'selects')) {
+      const pod = to.kind === 'Pod' && basis === 'stated' && cluster.get(to);
+      if (pod) append(byPod, pod, budget);
+    }
+  }
+  return byPod;
+}
+
+export interface UnplacedPod {
   pod: Resource;
   node: Resource;
   /** What no other node has enough of. Without it, no other node may take the pod at all. */
@@ -32,7 +58,7 @@ interface Eligible {
   mostFree: Map<string, number>;
 }
 
-export class PaperScheduler {
+export class DrainSimulation {
   private readonly open: Resource[];
   private readonly eligible = new Map<string, Eligible>();
   private readonly occupants = new Map<string, Map<unknown, number>>();
@@ -44,7 +70,7 @@ export class PaperScheduler {
     this.open = nodes.filter((node) => !isDown(node) && !isCordoned(node));
   }
 
-  drain(node: Resource): Homeless[] {
+  drain(node: Resource): UnplacedPod[] {
     const { cluster } = this;
     const taken = new Map<string, number>();
     const takenOn = (other: Resource, resource: string): number => taken.get(`${other.name} ${resource}`) ?? 0;
@@ -52,7 +78,7 @@ export class PaperScheduler {
     const pods = residentsOf(node, cluster).filter((pod) => isEvicted(pod) && pod.owner);
     return pods
       .sort((a, b) => memoryOf(b) - memoryOf(a))
-      .flatMap((pod): Homeless[] => {
+      .flatMap((pod): UnplacedPod[] => {
         const demands = new Demands(pod, undefined, cluster);
         const spec = podSpecOf(pod);
         const wants = requestedResources(spec).map((name) => [name, podAmount(spec, 'requests', name)] as const);
@@ -110,11 +136,6 @@ export class PaperScheduler {
       return domain === undefined || (counts.get(domain) ?? 0) <= Number(domain === domainOf(from, term));
     };
   }
-}
-
-function remembered<T>(known: Map<string, T>, key: string, compute: () => T): T {
-  if (!known.has(key)) known.set(key, compute());
-  return known.get(key)!;
 }
 
 /** The usual term names one label in its own namespace, and then not every pod needs to be looked at. */

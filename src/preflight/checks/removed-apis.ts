@@ -7,12 +7,12 @@ import { groupBy, sumBy } from '../../model/collections.ts';
 import { entity, qualifiedName } from '../../model/entity.ts';
 import type { Resource } from '../../model/resource.ts';
 import { formatCount, listOf, plural, shellWord } from '../../model/words.ts';
+import { LAST_KNOWN_MINOR, removalOf, removesAny, type Removal } from '../api-removals.ts';
 import { COLLECT_ALL, hasWholeList, type CheckSheet, type PreflightCheck } from '../check.ts';
 import { samplesOf, toGetMetrics } from '../metrics.ts';
 import { parseVersion } from '../plan.ts';
-import { LAST_KNOWN_MINOR, removalOf, removesAny, type Removal } from '../removed-apis.ts';
 
-// These walk over every API that is served, under whichever account: the bootstrap host's run as system:admin.
+// These request every API that is served, and may do so under any account: on the bootstrap host it is system:admin.
 const CONTROLLERS = /^(?:kube-controller-manager|cluster-policy-controller|kube-apiserver)$/;
 const MOST_USERS = 5;
 

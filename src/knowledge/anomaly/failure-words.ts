@@ -1,9 +1,9 @@
-// Whether words that no diagnosis knows report trouble, and how much they tell of it.
+// Whether a message that no diagnosis knows reports a failure, and how specific it is.
 import { readAccess } from '../../formats/access-log.ts';
 
 const anyOf = (...parts: string[]): RegExp => new RegExp(parts.join('|'), 'i');
 
-/** Words that a well program has no use for. */
+/** Words that a healthy program does not use. */
 const PLAIN = anyOf(
   String.raw`\b(?:errors?|fail(?:ed|s|ure|ing)|unable|cannot|can't|could ?n[o']t|did ?n[o']t|denied|refus(?:ed|es|ing)|forbidden|invalid|illegal|timed out|exceed(?:ed|s)|unavailable|unreachable|unhealthy|unauthori[sz]ed|degraded|expired|insufficient|corrupt\w*|rejected|aborted|crash\w*|killed|fatal|panic(?:ked)?|exception|exhausted|malformed|mismatch\w*|incompatible|deadlock\w*|segfault)\b`,
   String.raw`\bnot (?:found|ready|available|allowed|permitted|healthy|responding|reachable)\b|\bno such\b|\bnone are\b|(?<!\d )\bout of (?!\d)`,
@@ -14,7 +14,7 @@ const PLAIN = anyOf(
 // `KeyError`, `FailedMount`, `EtcdMembersDegraded: `, `CrashLoopBackOff`.
 const IN_A_NAME =
   /[a-z](?:Error|Exception|Failed|Failure|Degraded|Unavailable|BackOff|NotReady)\b(?![=(]|"?: ?"?(?:[Ff]alse|0)\b)|\b(?:Err|Failed|Invalid)[A-Z][a-z]|\bFAIL\b/;
-/** Words that notices use too. */
+/** Words that harmless notices use too. */
 const MILD = anyOf(
   '失败|错误|无法|エラー|失敗|오류|실패|ошибка|fehler|erreur',
   String.raw`\b(?:missing|unknown|unexpected\w*|unrecogni[sz]ed|unsupported|undefined|unresolv\w+|wrong|bad|stuck|down|hangs?|hung|never|stale|conflict\w*|duplicate|immutable|lost|lacks?|blocked|broken|untolerated|unmet|giving up|gave up|overlap\w*|limit reached|reached (?:the |its )?(?:limit|max\w*))\b`,
@@ -22,7 +22,7 @@ const MILD = anyOf(
   String.raw`(?:\bnot|n't) (?:\w+ )?(?:match|exist|have|contain|support|defined|set|specified|valid|provided|registered|implemented|running|start|compatible|recogni[sz]ed|supported|enough|been|be)\b`,
   String.raw`\bno (?:\w+ ){1,3}(?:found|available|left|match\w*|provided|specified)\b|\bno (?:matching|available|valid|suitable)\b`,
 );
-// A count of none, a setting, a flag, or a word in a path or an address.
+// Words of failure that report none: `0 errors`, `failurePolicy: Fail`, `--fail-fast`, `/var/log/error.log`.
 const NOT_SAID = anyOf(
   String.raw`\b(?:0|no|zero|without|not?(?:thing)?(?: any| is| are| longer| more)?|non-)[ ]?(?:errors?|fail\w*|corrupt\w*|degraded|unavailable|fatal|crash\w*|missing|unhealthy|stuck|down)|\berrors +dropped\b|\b(?:shut\w*|scal\w+|tear\w*|state) down\b|state UNKNOWN`,
   String.raw`\b(?:corruption check\w*|crash ?(?:dump|kernel|recovery)|failure[ -]?(?:domain|threshold|policy)|error (?:handl|log|page|rate|budget)\w*)`,
@@ -35,23 +35,23 @@ const NOT_A_REPORT =
   /^\++ |^\s*(?:echo|printf|if|elif|trap) ["'![-]|^\s+--?[a-z]|\(default[ :][^()]*\)$|^(?=.*\S {2,}\S)[A-Z\s|/()%-]+$/;
 const IN_PASSING = /\/favicon\.ico|\/robots\.txt/;
 
-export const Trouble = { none: 0, mild: 1, plain: 2 } as const;
+export const FailureLevel = { none: 0, mild: 1, plain: 2 } as const;
 
-export function troubleIn(line: string): number {
+export function failureLevelOf(line: string): number {
   const words = line.slice(0, 2000);
   const access = readAccess(words);
   if (access) {
-    if (access.status >= 500 || access.why) return Trouble.plain;
-    return access.status >= 400 && !IN_PASSING.test(words) ? Trouble.mild : Trouble.none;
+    if (access.status >= 500 || access.why) return FailureLevel.plain;
+    return access.status >= 400 && !IN_PASSING.test(words) ? FailureLevel.mild : FailureLevel.none;
   }
-  if (/^(?:< )?HTTP\/[\d.]+ 4\d\d\b/.test(words)) return Trouble.mild;
-  // What mail's wrapping leaves of an access log's line.
-  if (/(?:^\s*|" )5\d\d(?: \d+(?: "|$)|$)/.test(words)) return Trouble.plain;
-  if (NOT_A_REPORT.test(words)) return Trouble.none;
+  if (/^(?:< )?HTTP\/[\d.]+ 4\d\d\b/.test(words)) return FailureLevel.mild;
+  // The status and size at the end of an access log's line that was wrapped.
+  if (/(?:^\s*|" )5\d\d(?: \d+(?: "|$)|$)/.test(words)) return FailureLevel.plain;
+  if (NOT_A_REPORT.test(words)) return FailureLevel.none;
   const said = words.replace(EVERY_NOT_SAID, ' ');
   if (PLAIN.test(said) || IN_A_NAME.test(said) || /status=\d+\/(?!SUCCESS)[A-Z]|code=exited, status=[1-9]/.test(words))
-    return Trouble.plain;
-  return MILD.test(said) ? Trouble.mild : Trouble.none;
+    return FailureLevel.plain;
+  return MILD.test(said) ? FailureLevel.mild : FailureLevel.none;
 }
 
 const EVERY_NOT_SAID = new RegExp(NOT_SAID, 'gi');
@@ -95,6 +95,6 @@ export function complains(text: string): boolean {
     .some(
       (sentence) =>
         COMPLAINT.test(sentence.replace(EVERY_NOT_SAID, ' ')) ||
-        (SEES.test(sentence) && troubleIn(sentence) === Trouble.plain),
+        (SEES.test(sentence) && failureLevelOf(sentence) === FailureLevel.plain),
     );
 }

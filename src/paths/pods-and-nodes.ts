@@ -1,28 +1,28 @@
-// What a node says of itself, and the pods that make it useful to others.
+// What pods and nodes say of themselves.
+import { harmTo } from '../graph/harm.ts';
 import { lookUp } from '../graph/state.ts';
 import { isComponent } from '../knowledge/shared/components.ts';
-import { daemonState, isCordoned, MCO_PREFIX } from '../knowledge/shared/nodes/state.ts';
-import { isFinished, isUnwell } from '../kube/pod.ts';
-import type { Entity } from '../model/entity.ts';
+import { isCordoned, MCO_PREFIX, mcoState } from '../knowledge/shared/nodes/state.ts';
+import { containersOf, isFinished, isReady, isTerminating, isUnwell } from '../kube/pod.ts';
+import { sameEntity, type Entity } from '../model/entity.ts';
 import type { Finding } from '../model/report.ts';
 import type { Condition, Resource } from '../model/resource.ts';
 import { listOf, shorten } from '../model/words.ts';
-import { addPods } from './pod.ts';
 import { broken, representatives, sound, unknown, type HopOutcome, type Walk } from './walk.ts';
 
-/** Others, such as those of etcd or of a drain, name a node without harming the pods on it. */
+/** Whether a finding about a node harms the pods on it. One about an etcd member or a drain does not. */
 export function harmsPodsOfNode({ id }: Finding): boolean {
   return /^(?:node|network|ovn)\/|^workload\/failing-on-one-node$/.test(id);
 }
 
 /** The nodes of a workload's pods. */
 export function addNodes(walk: Walk, nodes: readonly Entity[]): void {
-  const isTroubled = (node: Entity): boolean =>
+  const isUnhealthy = (node: Entity): boolean =>
     readiness(walk, node).state === 'broken' ||
     walk.findings.get(node).some((finding) => finding.role !== 'benign' && harmsPodsOfNode(finding));
-  // A node's trouble is told once, at the first workload that it hurts.
-  const unsaid = nodes.filter((node) => !isTroubled(node) || walk.isFirstVisit(node));
-  for (const [node, alike] of representatives(unsaid, isTroubled))
+  // An unhealthy node is shown once, at the first workload that it hurts.
+  const unsaid = nodes.filter((node) => !isUnhealthy(node) || walk.isFirstVisit(node));
+  for (const [node, alike] of representatives(unsaid, isUnhealthy))
     walk.add('node', node, readiness(walk, node), { alike });
 }
 
@@ -37,7 +37,7 @@ export function walkNode(walk: Walk, target: Entity): void {
     const cordon =
       isCordoned(node) && broken('is cordoned, so it takes no new pods', node.cite('spec', 'unschedulable'));
     walk.add('scheduling', node, cordon || sound('is not cordoned', node.cite()));
-    const state = daemonState(node);
+    const state = mcoState(node);
     if (state) {
       walk.add('machine-config', node, machineConfig(node, state), {
         takes: (finding) => finding.id.startsWith('mco/') && names(finding, node),
@@ -85,4 +85,45 @@ function machineConfig(node: Resource, state: string): HopOutcome {
   if (state !== 'Done' && state !== 'Working')
     return broken(`its daemon is ${state}${reason ? `: ${shorten(reason, 300)}` : ''}`, cited);
   return sound(current === desired ? `has ${current ?? 'its configuration'}` : `is moving to ${desired}`, cited);
+}
+
+/** Adds a hop for a few of the pods, the unhealthy first, and returns those. */
+export function addPods(walk: Walk, pods: readonly Resource[]): Resource[] {
+  const isUnhealthy = (pod: Resource): boolean =>
+    podState(walk, pod).state === 'broken' || walk.findings.get(pod).some(({ role }) => role !== 'benign');
+  return representatives(pods, isUnhealthy).map(([pod, alike]) => {
+    const takes = ({ entities, defect }: Finding): boolean =>
+      entities[0]?.kind === 'Pod' &&
+      entities.some((each) => sameEntity(each, pod)) &&
+      (!defect || sameEntity(defect.object, walk.cluster.workloadOf(pod)));
+    walk.add('pod', pod, podState(walk, pod), { takes, alike });
+    return pod;
+  });
+}
+
+function podState(walk: Walk, pod: Resource): HopOutcome {
+  const phase = pod.string('status', 'phase');
+  const containers = containersOf(pod);
+  if (phase === 'Succeeded') return sound('has completed', pod.cite('status', 'phase'));
+  const scheduled = pod.condition('PodScheduled');
+  if (scheduled?.status === 'False')
+    return broken(`has no node: ${shorten(scheduled.message || scheduled.reason, 300)}`, scheduled.cite());
+  if (isUnwell(pod) || phase === 'Failed') {
+    const ending = isTerminating(pod) ? ', and is being deleted' : '';
+    const waiting = containers.find(({ waitingReason }) => waitingReason && waitingReason !== 'PodInitializing');
+    const named = (name = ''): string => (name ? `container ${name} ` : '');
+    if (waiting)
+      return broken(
+        `${named(waiting.name)}waits: ${waiting.waitingReason}${ending}`,
+        waiting.cite('state', 'waiting', 'reason'),
+      );
+    const dead = containers.find(({ exit }) => exit?.code);
+    if (dead) return broken(`${named(dead.name)}exited with ${dead.exit!.code}${ending}`, dead.exit!.cite('exitCode'));
+    if (phase !== 'Running' && phase) return broken(`is ${phase}${ending}`, pod.cite('status', 'phase'));
+    return broken(`is not ready${ending}`, pod.condition('Ready')!.cite());
+  }
+  if (!isReady(pod)) return unknown('the input does not show its status', walk.toGet(pod.namespace, 'Pod'));
+  const restarted = harmTo(pod, walk.cluster).find(({ type, shownBy }) => type === 'restarted' && shownBy === pod);
+  const ready = pod.condition('Ready')!.cite();
+  return restarted ? sound('is ready, and has just restarted', ready, restarted.cite()) : sound('is ready', ready);
 }

@@ -8,9 +8,9 @@ import type { Observation, PastedLine } from '../../model/observation.ts';
 import { errorLine } from '../../model/signal.ts';
 import { accountOf, type Account } from './account.ts';
 import { linesOfFailedCommands } from './failed-command.ts';
+import { SAYS_NOTHING } from './failure-words.ts';
 import { ENDS_A_REQUEST, whyRoutine } from './routine-errors.ts';
 import { traceAt, wordsOf, type StackTrace } from './telling-line.ts';
-import { SAYS_NOTHING } from './trouble.ts';
 
 export type ErrorLine = Observation<{ template: string; fatal: boolean; known: boolean }>;
 
@@ -26,7 +26,7 @@ export function unknownErrors(cluster: Cluster, findings: readonly Judged[]): Er
     if (source.flake || source.hearsay || SAYS_NOTHING.test(first.message) || used.has(first.message)) return false;
     // In a paste a routine error is kept, to be set aside with its reason. One that ended the program is not routine.
     if (source.chosen ? ENDS_A_REQUEST.test(first.message) && fields.fatal : whyRoutine(first.message)) return false;
-    // A known message in a paste that no diagnosis took up is still what the person came with.
+    // A known message that no diagnosis reported is still kept in a paste, since it is what the person asks about.
     if (fields.known && !source.chosen && !fields.fatal) return false;
     if (!source.chosen && !fields.fatal) return true;
     return !isCited(first.evidence[0]);
@@ -69,7 +69,7 @@ function tracesByLine(cluster: Cluster): Map<PastedLine, StackTrace> {
   return traces;
 }
 
-/** Whether a line is an error that has been weighed as one, or belongs to such a one. */
+/** Whether a line is logged as an error, or is part of such a line's trace. */
 export function isInTrace(line: PastedLine, cluster: Cluster): boolean {
   return cluster.derive(tracesByLine).has(line);
 }
@@ -89,7 +89,7 @@ function oneForEachTrace(errors: ErrorLine[], isCited: (line: Evidence) => boole
   });
 }
 
-/** Errors that are one but for their numbers and names, with what can be said of them. */
+/** Groups errors that differ only in their numbers and names, and says what is known of each group. */
 export function alikeErrors(errors: ErrorLine[], cluster: Cluster): { alike: NonEmpty<ErrorLine>; account: Account }[] {
   const templateOf = (error: ErrorLine): string => {
     const trace = traceOf(error, cluster);
