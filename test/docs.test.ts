@@ -1,68 +1,237 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+// Every command in the manual is run here, or is listed in RUN_ELSEWHERE with the suite that runs it.
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import type { Command } from 'commander';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { BIN, ROOT, run } from './support/cli.ts';
-import { tempFolder } from './support/files.ts';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { createProgram } from '../src/cli/program.ts';
+import { knowledgeOf } from '../src/engine/knowledge.ts';
+import { SUBSYSTEMS } from '../src/knowledge/index.ts';
+import { findScenario } from '../src/lab/scenarios/index.ts';
+import { settingsOf } from '../src/lab/settings.ts';
+import { errorLine } from '../src/model/signal.ts';
+import { patternOf, readPage } from './docs/examples.ts';
+import { FILES_OF } from './docs/inputs.ts';
+import { hostsIn, openShell, startServers } from './docs/shell.ts';
+import { lacksPrograms } from './support/programs.ts';
 
+const read = (file: string) => readFileSync(file, 'utf8');
 const PAGES = [
   'README.md',
   ...readdirSync('docs')
     .filter((file) => file.endsWith('.md'))
     .map((file) => `docs/${file}`),
 ];
-// These run until they are stopped; their own suites cover them.
-const NEVER_ENDS = /\b(?:serve|mcp|watch)\b/;
 
-/** Each `$ command` in a console block that uses the samples, with the output shown under it. */
-function examplesIn(text: string) {
-  const blocks = [...text.matchAll(/^```console\n([^]*?)^```/gm)]
-    .map(([, block]) => block!)
-    .filter((block) => block.includes('samples/'));
-  return blocks
-    .flatMap((block) => block.split(/^\$ /m).slice(1))
-    .map((example) => {
-      const [command = '', ...shown] = example
-        .replace(/\\\n\s*/g, '')
-        .trimEnd()
-        .split('\n');
-      return { command, shown };
-    })
-    .filter(({ command }) => command.startsWith('faultline ') && !NEVER_ENDS.test(command));
+/** Commands that need the lab's daemons, a real API server or npm's registry; the suite, and its words that run them. */
+const RUN_ELSEWHERE: [command: RegExp, suite: string, proof: string][] = [
+  [/^faultline lab run ovsdb-dns-late(?: --out \S+)?$/, 'lab/scenarios', "run: 'ovsdb-dns-late'"],
+  [
+    /^faultline lab run ovsdb-dns-late --fixed /,
+    'lab/scenarios',
+    "run: 'ovsdb-dns-late --fixed --set electionTimerMs=",
+  ],
+  [/^faultline lab run SCENARIO --repeat \d+ --jobs \d+$/, 'lab/command', "'--repeat', '3', '--jobs'"],
+  [/^(?:sudo )?faultline lab sweep /, 'lab/kubernetes', "'lab', 'sweep'"],
+  [/^faultline collect --print-roles \| kubectl apply -f -$/, 'live/real-cluster', "['collect', '--print-roles']"],
+  [/^kubectl create clusterrolebinding /, 'live/real-cluster', "'create', 'clusterrolebinding'"],
+  [/^npm install -g "\.\/\$\(npm pack --silent\)"$/, 'package/install', "'npm', 'pack'"],
+  [/^npm install git\+URL$/, 'package/install', 'git+file://'],
+];
+/** These build, test or measure the project, so no test can run them. */
+const PROJECT_SCRIPT = /^npm (?:run )?(?!install)([\w:]+)(?: -- (.*)| \[-- \w+\])?$|^\.ci\/\w+$/;
+
+/** Flags of other programs that the manual names, and those of omc and omg that it says are left out. */
+const NOT_OURS =
+  /^(?:--(?:strict|keep-empty|batch|include-common-labels|logging-format=json)|config --(?:use-local-crds|diff-command)|use --cwd)$/;
+
+const withDescendants = (command: Command): Command[] => [command, ...command.commands.flatMap(withDescendants)];
+const subcommandOf = (command: Command, word = '') =>
+  command.commands.find((each) => [each.name(), ...each.aliases()].includes(word));
+const program = createProgram();
+
+/** Reads the flags of a faultline command as the program does, without acting on them. */
+async function parse(line: string) {
+  const parser = createProgram();
+  for (const command of withDescendants(parser)) {
+    command.configureOutput({ writeErr: () => {} }).action(() => {
+      if (command.parent?.name() !== 'lab') return;
+      for (const name of command.args) settingsOf(findScenario(name), command.opts().set ?? []);
+    });
+  }
+  const words = line.replace('SCENARIO', 'etcd-quota').replace(/ N\b/, ' 1').split(' ');
+  await parser.parseAsync(words, { from: 'user' });
 }
 
-describe.each(PAGES)('%s', (page) => {
-  const text = readFileSync(page, 'utf8');
+/** What is wrong with a span that names a command or a flag, such as `ci ingest --payload TAG` or `--all`. */
+function faultsOf(span: string): string[] {
+  const words = span.replace(/^faultline /, '').split(' ');
+  let command = program;
+  for (let next; (next = subcommandOf(command, words[0])); words.shift()) command = next;
+  const isFlag = /^--[a-z]/.test(span);
+  if (NOT_OURS.test(span) || (command === program && !isFlag && !span.startsWith('faultline '))) return [];
 
-  test('links only to files that exist', () => {
-    const targets = [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target!);
-    expect(targets.filter((target) => !existsSync(join(dirname(page), target)))).toEqual([]);
+  const needsSubcommand = !isFlag && command.commands.length > 0 && command.registeredArguments.length === 0;
+  const names = needsSubcommand ? (/^[a-z|-]+$/.exec(words[0] ?? '')?.[0].split('|') ?? []) : [];
+  const options = (isFlag ? withDescendants(program) : [command, command.parent!]).flatMap(
+    (each) => each?.options ?? [],
+  );
+  const unknownFlags = words.filter((word, index) => {
+    if (!/^--?[a-zA-Z][\w-]*$/.test(word) || word === '--help') return false;
+    const values = /^[a-z|-]+$/.exec(words[index + 1] ?? '')?.[0].split('|') ?? [];
+    const accepts = (value?: string) =>
+      options.some(
+        ({ short, long, argChoices }) =>
+          [short, long].includes(word) && (!value || (argChoices?.includes(value) ?? true)),
+      );
+    return !accepts() || !values.every((value) => value.startsWith('-') || accepts(value));
+  });
+  return [...names.filter((name) => !name.startsWith('-') && !subcommandOf(command, name)), ...unknownFlags].map(
+    (word) => `${word} in ${span}`,
+  );
+}
+
+/** As GitHub makes them from headings. */
+const anchorsOf = (text: string) =>
+  [...text.matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading!
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+let servers: Awaited<ReturnType<typeof startServers>>;
+beforeAll(async () => {
+  servers = await startServers();
+  return servers.stop;
+});
+
+describe.each(PAGES)('%s', (page) => {
+  const text = read(page);
+  const { examples, spans } = readPage(text);
+  let shell: ReturnType<typeof openShell> | undefined;
+  afterAll(() => shell?.close());
+
+  test('links only to files and headings that exist', () => {
+    const broken = [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, file, anchor]) => {
+      const target = file ? join(dirname(page), file) : page;
+      return !existsSync(target) || (anchor && !anchorsOf(read(target)).includes(anchor));
+    });
+    expect(broken.map(([link]) => link)).toEqual([]);
   });
 
-  test.runIf(examplesIn(text).length > 0)(
-    'shows what its commands print; `…` stands for what is left out',
-    async () => {
-      const home = tempFolder();
-      symlinkSync(join(ROOT, 'samples'), join(home, 'samples'));
-      writeFileSync(join(home, 'faultline'), `#!/bin/sh\nexec '${process.execPath}' '${BIN}' "$@"\n`, { mode: 0o755 });
-      const env = {
-        PATH: `${home}:${process.env.PATH}`,
-        HOME: home,
-        XDG_CONFIG_HOME: home,
-        XDG_CACHE_HOME: home,
-        XDG_DATA_HOME: home,
-        XDG_STATE_HOME: home,
-      };
-      for (const { command, shown } of examplesIn(text)) {
-        const { status, stdout } = await run('sh', ['-c', `{ ${command}\n} 2>&1`], { cwd: home, env });
-        const missing = shown.filter((line) => !line.split('…').every((piece) => stdout.includes(piece.trim())));
-        const failed = status === 2 && !shown.some((line) => /^(?:faultline|[eE]rror)\b/.test(line));
-        expect({ command, missing, failed: failed && stdout }).toEqual({ command, missing: [], failed: false });
-      }
-    },
+  test('names only commands and flags that exist', () => {
+    expect(spans.flatMap(faultsOf)).toEqual([]);
+  });
+
+  for (const { command, shown } of examples) {
+    const [, suite, proof] = RUN_ELSEWHERE.find(([pattern]) => pattern.test(command)) ?? [];
+    const [isScript, script, scriptArgs] = PROJECT_SCRIPT.exec(command) ?? [];
+    const needs = ['kubectl', 'logcli', 'fish', 'clickhouse-server'].filter((name) =>
+      new RegExp(`(?:^| |=)${name.replace('-server', '')}[ :]`).test(command),
+    );
+
+    if (suite) {
+      test(`${command} parses, and is run by ${suite}`, async () => {
+        expect(read(`test/${suite}.test.ts`)).toContain(proof);
+        const [, ours] = /^(?:sudo )?faultline ([^|]*[^| ])/.exec(command) ?? [];
+        if (ours) await parse(ours);
+      });
+    } else if (isScript) {
+      test(`${command} is a script of the project`, () => {
+        if (script) expect(JSON.parse(read('package.json')).scripts).toHaveProperty([script]);
+        else expect(existsSync(command)).toBe(true);
+        const suites = script === 'bench' ? (scriptArgs?.match(/\b[a-z][\w-]*/g) ?? []) : [];
+        expect(suites.filter((name) => !existsSync(`bench/suites/${name}.js`))).toEqual([]);
+      });
+    } else {
+      test.skipIf(lacksPrograms(...needs))(`$ ${command.split('\n')[0]}`, async () => {
+        shell ??= openShell(servers, (await FILES_OF[page]?.()) ?? {});
+        // The manual shows a file by printing it.
+        if (command.startsWith('cat ')) writeFileSync(join(shell.home, command.slice(4)), `${shown.join('\n')}\n`);
+        const queries = servers.metrics.queries;
+        const { status, output } = await shell.run(command);
+        const isRefusal = shown[0]?.startsWith('faultline: ');
+        expect(isRefusal ? [2] : command.includes('--fail-on') ? [0, 1] : [0], output).toContain(status);
+        if (shown.length > 0) expect(patternOf(shown).test(output), `It prints:\n${output}`).toBe(true);
+        if (command.includes('--prometheus')) expect(servers.metrics.queries).toBeGreaterThan(queries);
+      });
+    }
+  }
+});
+
+describe('the check itself', () => {
+  test('finds a command wherever it stands', () => {
+    const page = [
+      'Run `faultline diff\nGOOD BAD`, which `faultline diff` explains, on `oc get pods`.',
+      '```sh\nfaultline use a \\\n  -i b   # why\n```',
+      '```console\n$ faultline raft x\nshown\n```',
+      '```yaml\n- run: npx faultline analyze dump\n```',
+      '| `oc logs a \\| faultline analyze -` |',
+    ];
+    expect(readPage(page.join('\n')).examples.map(({ command, shown }) => [command, ...shown])).toEqual([
+      ['faultline diff GOOD BAD'],
+      ['faultline use a -i b'],
+      ['faultline raft x', 'shown'],
+      ['npx faultline analyze dump'],
+      ['oc logs a | faultline analyze -'],
+    ]);
+  });
+
+  test('lets only `…` stand for output that is not shown', () => {
+    const fits = (...shown: string[]) => patternOf(shown).test('one\ntwo (2)\nthree\n');
+    expect([fits('one', '…'), fits('…', 'two …', 'three')]).toEqual([true, true]);
+    expect([fits('one', 'three'), fits('three', '…'), fits('one', 'two', '…')]).toEqual([false, false, false]);
+  });
+
+  test('refuses unknown programs, hosts, commands, flags and scenarios', async () => {
+    const shell = openShell(servers, {});
+    expect(await shell.run('ls')).toMatchObject({ status: 127 });
+    expect(hostsIn('--prometheus http://a:1 --store clickhouse://u@b:2,c:3/d')).toEqual(['a:1', 'b:2', 'c:3']);
+    for (const span of ['faultline analyse', 'ci serch', 'trace --tops 3', '--formats', 'diff --format html'])
+      expect(faultsOf(span), span).toHaveLength(1);
+    for (const line of ['lab run etcd-quota --fast', 'lab run etcd-quote', 'lab run etcd-quota --set size=1'])
+      await expect(parse(line), line).rejects.toThrow(/--fast|etcd-quote|size/);
+  });
+
+  test('has no stale entry in RUN_ELSEWHERE', () => {
+    const commands = PAGES.flatMap((page) => readPage(read(page)).examples).map(({ command }) => command);
+    expect(RUN_ELSEWHERE.filter(([pattern]) => !commands.some((command) => pattern.test(command)))).toEqual([]);
+  });
+});
+
+test("mcp.md's configuration starts a server that gives the result shown", async () => {
+  const blocks = [...read('docs/mcp.md').matchAll(/^```json\n([^]*?)^```/gm)];
+  const { home, env } = openShell(servers, {});
+  cpSync(join(home, 'must-gather'), join(home, 'cases/must-gather'), { recursive: true });
+  const [config, call, result] = blocks.map(([, json]) => JSON.parse(json!.replaceAll('/cases/', `${home}/cases/`)));
+  const client = new Client({ name: 'docs', version: '1' });
+  await client.connect(
+    new StdioClientTransport({ ...config.mcpServers.faultline, env: { PATH: env.PATH, HOME: home } }),
   );
+  const answer = await client.callTool({ name: 'query', arguments: call }).finally(() => client.close());
+  expect(answer.structuredContent).toEqual(result);
+});
+
+test('rules.md shows samples/rules.yaml', () => {
+  expect(read('samples/rules.yaml')).toContain(/```yaml\n([^]*?)```/.exec(read('docs/rules.md'))![1]);
+});
+
+test('wordings.md counts the signals and their unconfirmed wordings', () => {
+  const signals = [...knowledgeOf(SUBSYSTEMS).signals.values()].filter((signal) => signal !== errorLine);
+  const isUnconfirmed = (place: string) => place.startsWith('unconfirmed: ');
+  const doubted = signals.filter(({ from }) => from.some(isUnconfirmed));
+  const wholly = doubted.filter(({ from }) => from.every(isUnconfirmed));
+  const rows = [...read('docs/wordings.md').matchAll(/^\| (.+) \| (\d+) \|$/gm)];
+  expect(Object.fromEntries(rows.map(([, label, count]) => [label, Number(count)]))).toEqual({
+    all: signals.length,
+    'with no wording listed as unconfirmed': signals.length - doubted.length,
+    'with some wordings unconfirmed': doubted.length - wholly.length,
+    'with every wording unconfirmed': wholly.length,
+  });
 });
 
 test('the README lists every page', () => {
-  const readme = readFileSync('README.md', 'utf8');
-  expect(PAGES.slice(1).filter((page) => !readme.includes(`(${page})`))).toEqual([]);
+  expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
 });
