@@ -42,6 +42,12 @@ const RUN_ELSEWHERE: [command: RegExp, suite: string, proof: string][] = [
 /** These build, test or measure the project, so no test can run them. */
 const PROJECT_SCRIPT = /^npm (?:run )?(?!install)([\w:]+)(?: -- (.*)| \[-- \w+\])?$|^\.ci\/\w+$/;
 
+const suiteOf = (command: string) => RUN_ELSEWHERE.find(([pattern]) => pattern.test(command));
+const isScript = (command: string) => PROJECT_SCRIPT.test(command);
+/** A command is skipped on a machine that lacks one of these. */
+const programsOf = (command: string) =>
+  ['kubectl', 'logcli', 'fish', 'clickhouse-server'].filter((name) => command.includes(name.replace('-server', '')));
+
 /** Flags of other programs that the manual names, and those of omc and omg that it says are left out. */
 const NOT_OURS =
   /^(?:--(?:strict|keep-empty|batch|include-common-labels|logging-format=json)|config --(?:use-local-crds|diff-command)|use --cwd)$/;
@@ -125,39 +131,36 @@ describe.each(PAGES)('%s', (page) => {
     expect(spans.flatMap(faultsOf)).toEqual([]);
   });
 
-  for (const { command, shown } of examples) {
-    const [, suite, proof] = RUN_ELSEWHERE.find(([pattern]) => pattern.test(command)) ?? [];
-    const [isScript, script, scriptArgs] = PROJECT_SCRIPT.exec(command) ?? [];
-    const needs = ['kubectl', 'logcli', 'fish', 'clickhouse-server'].filter((name) =>
-      new RegExp(`(?:^| |=)${name.replace('-server', '')}[ :]`).test(command),
-    );
+  const commands = examples.map(({ command }) => command);
 
-    if (suite) {
-      test(`${command} parses, and is run by ${suite}`, async () => {
-        expect(read(`test/${suite}.test.ts`)).toContain(proof);
-        const [, ours] = /^(?:sudo )?faultline ([^|]*[^| ])/.exec(command) ?? [];
-        if (ours) await parse(ours);
-      });
-    } else if (isScript) {
-      test(`${command} is a script of the project`, () => {
-        if (script) expect(JSON.parse(read('package.json')).scripts).toHaveProperty([script]);
-        else expect(existsSync(command)).toBe(true);
-        const suites = script === 'bench' ? (scriptArgs?.match(/\b[a-z][\w-]*/g) ?? []) : [];
-        expect(suites.filter((name) => !existsSync(`bench/suites/${name}.js`))).toEqual([]);
-      });
-    } else {
-      test.skipIf(lacksPrograms(...needs))(`$ ${command.split('\n')[0]}`, async () => {
-        shell ??= openShell(servers, (await FILES_OF[page]?.()) ?? {});
-        // The manual shows a file by printing it.
-        if (command.startsWith('cat ')) writeFileSync(join(shell.home, command.slice(4)), `${shown.join('\n')}\n`);
-        const queries = servers.metrics.queries;
-        const { status, output } = await shell.run(command);
-        const isRefusal = shown[0]?.startsWith('faultline: ');
-        expect(isRefusal ? [2] : command.includes('--fail-on') ? [0, 1] : [0], output).toContain(status);
-        if (shown.length > 0) expect(patternOf(shown).test(output), `It prints:\n${output}`).toBe(true);
-        if (command.includes('--prometheus')) expect(servers.metrics.queries).toBeGreaterThan(queries);
-      });
-    }
+  test.for(commands.filter(suiteOf))('%s parses, and another suite runs it', async (command) => {
+    const [, suite, proof] = suiteOf(command)!;
+    expect(read(`test/${suite}.test.ts`)).toContain(proof);
+    const [, ours] = /^(?:sudo )?faultline ([^|]*[^| ])/.exec(command) ?? [];
+    if (ours) await parse(ours);
+  });
+
+  test.for(commands.filter(isScript))('%s is a script of the project', (command) => {
+    const [, script, args = ''] = PROJECT_SCRIPT.exec(command)!;
+    const suites = script === 'bench' ? (args.match(/\b[a-z][\w-]*/g) ?? []) : [];
+    const files = script ? suites.map((name) => `bench/suites/${name}.js`) : [command];
+    expect(files.filter((file) => !existsSync(file))).toEqual([]);
+    expect([undefined, ...Object.keys(JSON.parse(read('package.json')).scripts)]).toContain(script);
+  });
+
+  for (const { command, shown } of examples.filter((each) => !suiteOf(each.command) && !isScript(each.command))) {
+    test.skipIf(lacksPrograms(...programsOf(command)))(`$ ${command.split('\n')[0]}`, async () => {
+      shell ??= openShell(servers, (await FILES_OF[page]?.()) ?? {});
+      // The manual shows a file by printing it.
+      if (command.startsWith('cat ')) writeFileSync(join(shell.home, command.slice(4)), `${shown.join('\n')}\n`);
+      const queriesBefore = servers.metrics.queries;
+      const { status, output } = await shell.run(command);
+      const isRefusal = shown[0]?.startsWith('faultline: ');
+      const isFailOn = status === 1 && command.includes('--fail-on');
+      if (status !== (isRefusal ? 2 : 0) && !isFailOn) throw new Error(`Exit status ${status}:\n${output}`);
+      expect(output).toMatch(shown.length > 0 ? patternOf(shown) : /^/);
+      expect(servers.metrics.queries > queriesBefore).toBe(command.includes('--prometheus'));
+    });
   }
 });
 
@@ -190,9 +193,9 @@ describe('the check itself', () => {
     expect(await shell.run('ls')).toMatchObject({ status: 127 });
     expect(hostsIn('--prometheus http://a:1 --store clickhouse://u@b:2,c:3/d')).toEqual(['a:1', 'b:2', 'c:3']);
     for (const span of ['faultline analyse', 'ci serch', 'trace --tops 3', '--formats', 'diff --format html'])
-      expect(faultsOf(span), span).toHaveLength(1);
+      expect(faultsOf(span)).toHaveLength(1);
     for (const line of ['lab run etcd-quota --fast', 'lab run etcd-quote', 'lab run etcd-quota --set size=1'])
-      await expect(parse(line), line).rejects.toThrow(/--fast|etcd-quote|size/);
+      await expect(parse(line)).rejects.toThrow(/--fast|etcd-quote|size/);
   });
 
   test('has no stale entry in RUN_ELSEWHERE', () => {
