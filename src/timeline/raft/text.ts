@@ -19,7 +19,7 @@ export function raftText({ groups, objectiveSeconds }: RaftHistory, screen: Scre
   }
   return [
     ...groups.flatMap((group) => [...groupText(group, screen), '']),
-    `ObjectiveResult: a leader within ${showSeconds(objectiveSeconds)}. Times are UTC.`,
+    `Objective: a leader within ${showSeconds(objectiveSeconds)}. Times are UTC.`,
   ];
 }
 
