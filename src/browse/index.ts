@@ -2,7 +2,7 @@
 export type { Reply, LongReply } from './reply.ts';
 export { apiResources } from './reports/api-resources.ts';
 export type { Bundle } from './store/bundle.ts';
-export { xdgFolders } from './store/folders.ts';
+export { xdgFolders } from './store/saved.ts';
 export { openBundle } from './store/open.ts';
 export { describe } from './verbs/describe.ts';
 export { events } from './verbs/events.ts';

@@ -1,4 +1,4 @@
-// Files in commands/ only declare flags. Their actions load the code that does the work, so start-up stays short.
+// Files in commands/ only declare flags. The work is in actions/, which is loaded on demand, so start-up stays short.
 import { Command } from 'commander';
 import { VERSION } from '../model/version.ts';
 import { addAnalyzeCommands } from './commands/analyze.ts';

@@ -1,4 +1,5 @@
-import { printable } from '../model/words.ts';
+import type { ScanProgress } from '../engine/scan/scan.ts';
+import { plural, printable } from '../model/words.ts';
 
 interface Progress {
   /** `total` is undefined where it is not known; only `label` is shown then. */
@@ -32,4 +33,20 @@ export function startProgress(): Progress {
 function bar(share: number): string {
   const filled = '█'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░');
   return `${filled} ${String(Math.floor(share * 100)).padStart(3)}%  `;
+}
+
+/** Shows a bar on a terminal while `scan` reads its inputs. */
+export async function withScanProgress<T>(
+  scan: (onProgress?: (progress: ScanProgress) => void) => Promise<T>,
+): Promise<T> {
+  if (!process.stderr.isTTY) return scan();
+  const bar = startProgress();
+  try {
+    return await scan(({ input, files, bytes, share }) => {
+      const label = `${plural(files, 'file')}, ${Math.round(bytes / 1e6)} MB of ${input}`;
+      bar.update(label, share ?? 0, share === undefined ? undefined : 1);
+    });
+  } finally {
+    bar.clear();
+  }
 }

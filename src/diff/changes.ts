@@ -1,14 +1,15 @@
 // Pairs the objects of two sides and says what differs in each pair.
 import { isDeepStrictEqual } from 'node:util';
+import { groupOf } from '../kube/metadata.ts';
 import { compareText, distinct, groupBy } from '../model/collections.ts';
 import { entity, entityKey, type Entity } from '../model/entity.ts';
 import { objectAt, stringAt, type Path } from '../model/json.ts';
+import { shorten } from '../model/words.ts';
 import { withoutCredentials } from '../redact/parsed-objects.ts';
 import { familyOfName } from './mask.ts';
 import { factsOf, isCompared, type Fact, type FoundObject } from './objects.ts';
 import type { ObjectChange } from './result.ts';
 import type { Side } from './side.ts';
-import { differingValues } from './values.ts';
 
 interface Compared extends FoundObject {
   input: number;
@@ -18,7 +19,8 @@ interface Compared extends FoundObject {
 }
 
 const TYPE_ORDER: ObjectChange['type'][] = ['version', 'condition', 'added', 'removed', 'configuration'];
-// What describes the cluster as a whole, and what administrators edit, comes before what operators derive from it.
+// Changes are listed in this order: kinds that describe the whole cluster or that administrators edit come before those
+// that operators generate, such as ConfigMaps.
 const KIND_ORDER = [
   /^ClusterVersion$/,
   /^(?:Node|Machine)$/,
@@ -51,7 +53,7 @@ export function objectsOf({ objects, input }: Side): Map<string, Compared> {
     .map((found): [string, Compared] => {
       const text = (...path: Path): string => stringAt(found.located.value, ...path) ?? '';
       const [kind, name, namespace] = [text('kind'), text('metadata', 'name'), text('metadata', 'namespace')];
-      const list = `${kind}.${text('apiVersion').replace(/\/?[^/]*$/, '')}/${namespace}`;
+      const list = `${kind}.${groupOf(found.located.value)}/${namespace}`;
       return [`${list}/${name}`, { ...found, input, list, entity: entity(kind, name, namespace) }];
     });
   return new Map(compared);
@@ -73,7 +75,10 @@ function compareAll(before: Map<string, Compared>, after: Map<string, Compared>)
   return changes;
 }
 
-/** By family. An object counts as absent only where the other side has others of its kind in that namespace. */
+/**
+ * The objects that only `own` has, by family: `web-1` and `web-2` are one. An object is left out if the other side has
+ * none of its kind in that namespace, since that list was probably not gathered.
+ */
 function unmatched(own: Map<string, Compared>, other: Map<string, Compared>): Map<string, Compared[]> {
   const lists = new Set([...other.values()].map(({ list }) => list));
   const lone = [...own].filter(([key, { list }]) => !other.has(key) && lists.has(list)).map(([, object]) => object);
@@ -128,4 +133,35 @@ function foldRepeats(changes: ObjectChange[]): ObjectChange[] {
     JSON.stringify([type, kind, field || familyOfName(name), good?.value, bad?.value]),
   );
   return [...groups.values()].map(([first, ...rest]) => ({ ...first, alsoIn: rest.map((each) => each.entity) }));
+}
+
+const MOST_CHARACTERS = 200;
+const LEAD_CHARACTERS = 40;
+// Certificates, ids, digests and times, which differ without anybody having changed anything.
+const INCIDENTAL =
+  /-----BEGIN [^-]*-----[^]*?(?:-----END [^-]*-----|$)|[\w+/]{120,}=*|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:[\d.]+/g;
+
+/** What to show of a field's two values: the part that differs. Undefined if they are as good as equal. */
+function differingValues(
+  good: string | undefined,
+  bad: string | undefined,
+): [string | null, string | null] | undefined {
+  if (good === bad) return undefined;
+  const [was, is] = [good, bad].map((value) => value?.replace(INCIDENTAL, '…').replace(/…(?:\s*…)+/g, '…'));
+  if (was === is) return undefined;
+  const [lost, gained] = [linesOnlyIn(was, is), linesOnlyIn(is, was)];
+  if (lost === '' && gained === '' && was !== undefined && is !== undefined) return undefined;
+  let common = 0;
+  while (common < lost.length && lost[common] === gained[common]) common++;
+  const show = (text: string): string =>
+    shorten(common > 2 * LEAD_CHARACTERS ? `…${text.slice(common - LEAD_CHARACTERS)}` : text, MOST_CHARACTERS);
+  return [was === undefined ? null : show(lost), is === undefined ? null : show(gained)];
+}
+
+function linesOnlyIn(own = '', other = ''): string {
+  const theirs = new Set(other.split('\n'));
+  return own
+    .split('\n')
+    .filter((line) => !theirs.has(line))
+    .join(' ');
 }

@@ -1,14 +1,15 @@
+// Compares a good input with a bad one: their log lines, their findings and their objects.
+import { buildReport } from '../engine/report.ts';
 import type { ScanOptions } from '../engine/scan/scan.ts';
 import { distinct, sumBy } from '../model/collections.ts';
+import type { Judged } from '../model/diagnosis.ts';
 import { UsageError } from '../model/errors.ts';
 import { cutBeforeCredential } from '../redact/credentials.ts';
 import { compareObjects, objectsOf } from './changes.ts';
-import { describeFindings, findingsOnlyIn } from './findings.ts';
 import { compareLines } from './lines.ts';
 import { programsOf } from './programs.ts';
-import { readInput } from './reading.ts';
-import type { Diff, SideSummary } from './result.ts';
-import { sideOf, type Side } from './side.ts';
+import type { Diff, LoneFinding, SideSummary } from './result.ts';
+import { readInput, sideOf, type Side } from './side.ts';
 
 /** A file, folder, archive or URL, or only what it holds of one node. */
 interface Subject {
@@ -52,4 +53,39 @@ function summarise(side: Side, { input }: Subject): SideSummary {
 function problemsOf({ reading, input }: Side): Diff['problems'] {
   const once = new Map(reading.problems.map((problem) => [`${problem.file}\0${problem.reason}`, problem]));
   return [...once.values()].map(({ file, reason }) => ({ input, file, reason: cutBeforeCredential(reason) }));
+}
+
+/**
+ * The findings of `own` that `other` lacks. A finding that has recovered there is no match for one that is still going
+ * on here.
+ */
+function findingsOnlyIn(own: Side, other: Side): Judged[] {
+  const isLike = (finding: Judged, twin: Judged): boolean =>
+    twin.id === finding.id &&
+    twin.variant === finding.variant &&
+    twin.role !== 'benign' &&
+    (twin.status !== 'recovered' || finding.status === 'recovered') &&
+    scopeOf(twin) === scopeOf(finding);
+  return own.findings.filter(
+    (finding) => finding.role !== 'benign' && !other.findings.some((twin) => isLike(finding, twin)),
+  );
+}
+
+function scopeOf({ entities: [first] }: Judged): string | undefined {
+  return first?.kind === 'ClusterOperator' ? first.name : first?.namespace;
+}
+
+function describeFindings({ reading, input }: Side, findings: Judged[]): LoneFinding[] {
+  const unlinked = findings.map((finding) => ({ ...finding, causes: [] }));
+  return buildReport(reading.cluster, unlinked, [], {}).findings.map(
+    ({ id, role, status, title, entities, start, evidence }) => ({
+      id,
+      role,
+      status,
+      title,
+      entities,
+      start,
+      evidence: evidence.map((each) => ({ ...each, input })),
+    }),
+  );
 }

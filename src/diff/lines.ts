@@ -1,10 +1,13 @@
 // Compares two sides' programs as sets of steps, so that order alone is never a difference.
+import { messageOfLine, parseLogLine } from '../formats/log-line.ts';
 import { sumBy } from '../model/collections.ts';
-import { elapsed, minutes, seconds } from '../model/time.ts';
-import { occurrenceOf } from './occurrence.ts';
+import { MAX_EVIDENCE_LENGTH } from '../model/evidence.ts';
+import { elapsed, formatTime, minutes, seconds, toIso } from '../model/time.ts';
+import { cutBeforeCredential } from '../redact/credentials.ts';
+import { withoutColour } from './mask.ts';
 import { findParting, type Fork } from './parting.ts';
 import { inOrder, type Programs, type ProgramStep } from './programs.ts';
-import type { LineDifferences, LoneLine, Parting, SharedLine } from './result.ts';
+import type { CitedLine, LineDifferences, LoneLine, Parting, SharedLine } from './result.ts';
 
 type Pair = { good: ProgramStep; bad: ProgramStep };
 
@@ -14,7 +17,10 @@ const LEAD_MS = minutes(1);
 const LATE = { leastMs: seconds(10), factor: 2, startUpMs: minutes(10) };
 
 export interface Circumstances {
-  /** Nodes or clusters, where some error is new in any comparison. */
+  /**
+   * True when whole nodes or clusters are compared. Two of those always differ in some errors, so a new error means
+   * less.
+   */
   isNoisy: boolean;
   /** Both sides were gathered together, so their times can be compared. */
   sharesClock: boolean;
@@ -50,7 +56,10 @@ export function compareLines(good: Programs, bad: Programs, { isNoisy, sharesClo
   };
 }
 
-/** A program that the other side lacks is told by its first line and its troubles, not by all that it says. */
+/**
+ * The steps that only `own` has. Of a program that the other side never ran, only the first line, the warnings and the
+ * errors are listed.
+ */
 function loneSteps(own: Programs, other: Programs, sharesClock: boolean): ProgramStep[] {
   return [...own].flatMap(([program, steps]) => {
     const theirs = other.get(program);
@@ -58,9 +67,11 @@ function loneSteps(own: Programs, other: Programs, sharesClock: boolean): Progra
     const isTelling = ({ first, cited }: ProgramStep): boolean => cited || first.severity !== 'info';
     if (!theirs) return all.filter((step, index) => index === 0 || isTelling(step));
     const [opening] = theirs.values();
-    // Where their log begins in mid-run, it cannot show that they skipped what was over by then.
+    // If the other log was rotated and begins at 10:30, a step that was over by 10:00 may have been in the part that is
+    // lost.
     const begins = sharesClock && opening!.kind !== all[0]!.kind ? opening!.time : undefined;
-    // Nor does the log of a container's previous run show what the current one skipped, only where it stopped.
+    // If the other side has only a crashed container's log, it lacks everything after the crash. Only the first missing
+    // step is listed then.
     const lacksCurrent = [...theirs.values()].every(({ isPrevious }) => isPrevious);
     const isCovered = ({ lastTime, isPrevious }: ProgramStep): boolean =>
       (elapsed(lastTime, begins) ?? 0) < ROTATION_GAP_MS && (isPrevious || !lacksCurrent);
@@ -73,11 +84,15 @@ function weightOf({ program, first, cited, lasts }: ProgramStep, good: Programs,
   if (cited) return 8;
   if (first.severity === 'info') return first.continues ? -1 : 0;
   const weight = first.severity === 'error' ? 3 : 2;
-  // Another node runs other pods, and has had other passing troubles.
+  // Between nodes, an error that is still going on weighs more. One from a program that only this node runs weighs
+  // less.
   return isNoisy ? weight + 3 * Number(lasts) - Number(!good.has(program)) : weight;
 }
 
-/** The line to look for the parting around. */
+/**
+ * The bad side's step near which the parting is sought: the earliest warning or error that may have led to the worst
+ * one.
+ */
 function leadOf(
   onlyBad: ProgramStep[],
   weigh: (step: ProgramStep) => number,
@@ -91,7 +106,10 @@ function leadOf(
   return onlyBad.filter((step) => weigh(step) > 0 && mayLeadToIt(step)).sort(inOrder)[0] ?? worst;
 }
 
-/** First the step at the parting and those after it. What went wrong only on the good side is no step at all. */
+/**
+ * Lower is listed first: the step at the parting, then those after it. The good side's own warnings come last, since
+ * lacking them is no fault.
+ */
 function rankOfMissing(step: ProgramStep, fork: Fork | undefined, bad: Programs): number {
   if (step === fork?.good) return 0;
   if (step.first.severity !== 'info' || step.first.continues) return 5;
@@ -133,7 +151,7 @@ function partingOf(fork: Fork, good: Programs, bad: Programs, onlyBad: ProgramSt
   const { shared, bad: turn } = fork;
   return {
     program: (turn ?? fork.good)!.program,
-    shared: shared && { good: occurrenceOf(shared.good), bad: occurrenceOf(shared.bad) },
+    shared: shared && { good: citedLine(shared.good), bad: citedLine(shared.bad) },
     good: fork.good && loneLine(fork.good, bad),
     bad: turn && loneLine(turn, good),
     earlierDifferences: turn ? onlyBad.filter((step) => inOrder(step, turn) < 0).length : 0,
@@ -142,9 +160,34 @@ function partingOf(fork: Fork, good: Programs, bad: Programs, onlyBad: ProgramSt
 
 function loneLine(step: ProgramStep, other: Programs): LoneLine {
   const { program, first } = step;
-  return { program, severity: first.severity, ...occurrenceOf(step), programIsLone: !other.has(program) };
+  return { program, severity: first.severity, ...citedLine(step), programIsLone: !other.has(program) };
 }
 
 function sharedLine({ good, bad }: Pair): SharedLine {
-  return { program: bad.program, severity: bad.first.severity, good: occurrenceOf(good), bad: occurrenceOf(bad) };
+  return { program: bad.program, severity: bad.first.severity, good: citedLine(good), bad: citedLine(bad) };
+}
+
+const FIELDS_BEFORE_MESSAGE = /^(?:\{"|time=|ts=|level=).{0,200}?\b(?:msg|message)"?[=:] ?/;
+
+function citedLine({ input, first, time, count }: ProgramStep): CitedLine {
+  const text = cutBeforeCredential(first.text);
+  return {
+    input,
+    file: first.log.file,
+    line: first.line,
+    text: text.slice(0, MAX_EVIDENCE_LENGTH),
+    message: gistOf(text) + (text === first.text ? '' : '…'),
+    time: toIso(time),
+    timeText: time === undefined ? '' : formatTime(time, true),
+    count,
+  };
+}
+
+/** A long message keeps its end, where the innermost reason is. */
+function gistOf(text: string): string {
+  const gist = messageOfLine(parseLogLine(withoutColour(text)))
+    .trim()
+    .replace(FIELDS_BEFORE_MESSAGE, '');
+  const half = MAX_EVIDENCE_LENGTH / 2;
+  return gist.length > MAX_EVIDENCE_LENGTH ? `${gist.slice(0, half)}…${gist.slice(1 - half)}` : gist;
 }

@@ -1,4 +1,5 @@
-// What makes two lines the same kind of line. `lineTemplate` masks words with digits; these mask what may have none.
+// Decides when two lines are of the same kind. `lineTemplate` masks words with digits. This file also masks varying
+// words that may have none, such as `Tue` or the suffix of `web-xkcdq`.
 import { lineTemplate } from '../formats/template.ts';
 
 const MOST_CHARACTERS = 600;
@@ -31,7 +32,10 @@ export function kindOfMessage(message: string): string {
   return withoutRepeats(template) + (outcome ? ` =${outcome}` : '');
 }
 
-/** For the names of hosts, pods and namespaces, which are all known only once a side has been read. */
+/**
+ * Masks the names of hosts, pods and namespaces. It is a second step because they are all known only once a side has
+ * been read.
+ */
 export function withoutNames(kind: string, names: ReadonlySet<string>): string {
   if (names.size === 0) return kind;
   const holdsName = (word: string): boolean => names.has(word) || word.split(/[./_]/).some((part) => names.has(part));

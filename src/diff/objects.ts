@@ -16,7 +16,7 @@ export interface Fact {
 
 export const UNCOMPARED_KEYS: ReadonlySet<string> = new Set(['managedFields', 'relatedObjects', 'openAPIV3Schema']);
 
-// Records of what happened and copies that controllers make, which differ between any two moments.
+// Kinds that are not compared, because they differ between any two moments: events, pods, leases and the like.
 const PASSING =
   /^(?:events?|pods?|secrets?|replicasets?|replicationcontrollers?|controllerrevisions?|jobs?|endpoints|endpointslices?|leases?|apirequestcounts?|certificatesigningrequests?|podnetworkconnectivitychecks?|imagestream(?:tag)?s?|customresourcedefinitions?|oauthclients?|oauth\w+tokens?|controllerconfigs?|packagemanifests?|installplans?|templates?)$/i;
 const NOT_SETTINGS = new Set([

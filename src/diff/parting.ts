@@ -1,3 +1,4 @@
+// Finds where the two sides part: the last step that both took before the bad one went its own way.
 import { elapsed, minutes } from '../model/time.ts';
 import { inOrder, type Programs, type ProgramStep } from './programs.ts';
 
@@ -11,7 +12,10 @@ export interface Fork {
 const SAME_EPISODE_MS = minutes(2);
 const NEAR_MS = minutes(30);
 
-/** `lead` is the most telling step of the bad side's own; `missing` are those that it lacks, in order, and `late` those that it delays. */
+/**
+ * `lead` is the most telling step that only the bad side took. `missing` are the good side's steps that the bad side
+ * never took, in order, and `late` those that it took much later.
+ */
 export function findParting(
   good: Programs,
   bad: Programs,
@@ -20,7 +24,8 @@ export function findParting(
   late: ProgramStep[],
 ): Fork | undefined {
   const steps = missing.filter(({ first }) => first.severity === 'info' && !first.continues);
-  // With no trouble to go by, a side that stops short says more than a harmless line of its own.
+  // If the bad side logged no warning or error of its own, the place where it stopped says more than a harmless extra
+  // line.
   const stop = lead && (lead.cited || lead.first.severity !== 'info') ? undefined : firstStop(good, bad, steps);
   if (stop) return stop;
   if (!lead) return undefined;
@@ -62,7 +67,10 @@ function startOfRun(step: ProgramStep, own: Programs, other: Programs): ProgramS
   return start;
 }
 
-/** In the same program; for one that has none yet, anywhere in the same log. */
+/**
+ * The last step before `step` that both sides took. It is sought in the same program first, and then anywhere in the
+ * same log.
+ */
 function lastShared(
   step: ProgramStep,
   own: Programs,

@@ -20,7 +20,7 @@ export interface ProgramStep {
   lasts: boolean;
   /** Only containers that have since restarted wrote it. */
   isPrevious: boolean;
-  /** A cause that only this side has cites such a line. */
+  /** Such a line is evidence for a cause that was found on this side only. */
   cited: boolean;
 }
 
@@ -29,7 +29,10 @@ export type Programs = Map<string, Map<string, ProgramStep>>;
 
 const RECENT_MS = minutes(10);
 
-/** `byFile` is false for two lone logs, which are of one program whatever they are called. */
+/**
+ * `byFile` is false when two single logs are compared: `good.log` and `bad.log` then count as one program, despite
+ * their names.
+ */
 export function programsOf(side: Side, byFile: boolean, causes: Side['findings']): Programs {
   const names = ownNames(side);
   // Some line may tell the year that a journal's stamps lack.
@@ -90,7 +93,9 @@ function programOf(line: TalliedKind, side: Side, byFile: boolean, names: Readon
   return familyOfName(name.replace(/[^-_.]+/g, (part) => (names.has(part) ? '0' : part)));
 }
 
-/** Those with a digit are masked already. */
+/**
+ * The names of this side's hosts, pods and namespaces. Those with a digit are left out, since they are masked already.
+ */
 function ownNames({ reading, lines }: Side): Set<string> {
   const hosts = distinct([...namesOfNodes(reading), ...lines.flatMap(({ host, log }) => [host, log.origin.node])]);
   const pods = [...reading.cluster.all('Pod').map(({ name }) => name), ...reading.logs.map(({ origin }) => origin.pod)];

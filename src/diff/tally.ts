@@ -114,7 +114,7 @@ function decoderFor(head: Buffer): TextDecoder | 'binary' {
   return new TextDecoder(/^(?:\xfe\xff|(?:\0[ -~]){4})/.test(start) ? 'utf-16be' : 'utf-8');
 }
 
-/** A slice would keep its whole chunk in memory. */
+/** V8 keeps the whole chunk in memory for as long as a slice of it lives, so kept text is copied. */
 function copyOf(text: string): string {
   return Buffer.from(text).toString();
 }

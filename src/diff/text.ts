@@ -1,3 +1,4 @@
+// A comparison, for a terminal.
 import { groupBy } from '../model/collections.ts';
 import { qualifiedName } from '../model/entity.ts';
 import { formatDuration } from '../model/time.ts';

@@ -12,7 +12,10 @@ export function classOf(object: Resource): string {
   );
 }
 
-/** What the input does not show of either, as `describe` hides a Pending claim's size and modes, passes. */
+/**
+ * The tests that the pair fails. A test passes if the input lacks what it needs: `describe` hides a Pending claim's
+ * size, for example.
+ */
 export function failedTests(claim: Resource, volume: Resource): BindingTest[] {
   const isNamed = claim.string('spec', 'volumeName') === volume.name;
   const isReserved = isReservedFor(claim, volume);

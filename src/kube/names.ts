@@ -19,12 +19,17 @@ export function generatorOf(pod: string): string | undefined {
   return GENERATED_POD.exec(pod)?.[1];
 }
 
-/** A CronJob numbers its Jobs by the minute, which looks like a ReplicaSet's hash. */
+/**
+ * A CronJob names its Jobs by the scheduled time, as in `backup-28829465`, which could pass for a ReplicaSet's hash.
+ */
 export function isScheduledJob(name: string): boolean {
   return /-[23]\d{7}$|-1[5-9]\d{8}$/.test(name);
 }
 
-/** The kubelet names a static pod after its node; a hosted control plane's pods only look alike. */
+/**
+ * `master-0` for `etcd-master-0`. A hosted control plane's `kube-apiserver-7765f988fc-lv8k2` is a Deployment's pod, and
+ * gives nothing.
+ */
 export function nodeOfStaticPod(pod: string): string | undefined {
   return DEPLOYMENT_POD.test(pod) ? undefined : STATIC_POD.exec(pod)?.[1];
 }

@@ -85,7 +85,9 @@ export function isTerminating(object: Resource): boolean {
   return object.at('metadata', 'deletionTimestamp') !== undefined;
 }
 
-/** When a pod stopped being ready, or was created if it never was. A table's row does not tell the first. */
+/**
+ * When a pod stopped being ready, or when it was created if it is still Pending. A table's row gives only the creation.
+ */
 export function unwellSince(pod: Resource): Time | undefined {
   if (isReady(pod)) return undefined;
   return pod.condition('Ready')?.since ?? (pod.string('status', 'phase') === 'Pending' ? pod.createdAt : undefined);

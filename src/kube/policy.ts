@@ -28,7 +28,7 @@ export interface Port {
 
 type Answer = boolean | undefined;
 
-/** Those among the policies of the pod's namespace that isolate it, unless a rule of one may allow the connection. */
+/** The policies that block the connection: those that isolate the pod, if none has a rule that may allow it. */
 export function denying(
   policies: readonly Resource[],
   direction: Direction,
@@ -41,7 +41,10 @@ export function denying(
   return mayAllow ? [] : applying.filter((policy) => selects(policy, pod));
 }
 
-/** Whether the input shows that the connection is allowed, which is more than that nothing is seen to deny it. */
+/**
+ * Whether the input proves that the connection is allowed. An empty `denying` is weaker: a policy may only be
+ * unreadable.
+ */
 export function surelyAllow(
   policies: readonly Resource[],
   direction: Direction,

@@ -2,7 +2,7 @@
 import { arrayAt, numberAt, stringAt, valueAt, type Json } from '../model/json.ts';
 import { containersIn, podSpecOf, type Part } from './workload.ts';
 
-export const PROBE_NAMES = ['startup', 'liveness', 'readiness'] as const;
+const PROBE_NAMES = ['startup', 'liveness', 'readiness'] as const;
 
 export interface Probe {
   name: string;
@@ -60,7 +60,7 @@ export function probesOf(container: Part): Probe[] {
   return PROBE_NAMES.flatMap((name) => probeOf(container, name) ?? []);
 }
 
-/** How long a program that does not listen yet has, at the least, before this probe fails for the last time. */
+/** The least time that a slow-starting program has before this probe has failed `failureThreshold` times. */
 export function secondsAllowed({ initialDelaySeconds, periodSeconds, failureThreshold }: Probe): number {
   return initialDelaySeconds + periodSeconds * (failureThreshold - 1);
 }

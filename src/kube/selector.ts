@@ -59,7 +59,10 @@ export function meets({ key, operator, values }: Requirement, labels: JsonObject
   return operator === 'Exists' || (values.includes(value) ? operator === 'In' : operator === 'NotIn');
 }
 
-/** An empty selector fits everything. That a Service's then selects nothing is for the caller to know. */
+/**
+ * An empty selector matches everything. A Service is the exception, where it selects nothing; callers check that
+ * themselves.
+ */
 export function matches(selector: Json | undefined, labels: JsonObject): boolean {
   return requirementsOf(selector).every((requirement) => meets(requirement, labels));
 }

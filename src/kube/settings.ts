@@ -1,4 +1,4 @@
-// What a pod's programs are told, and the hosts and ports in it.
+// The settings of a pod's programs (variables, arguments, mounted files), and the hosts and ports that they name.
 import { entity, type Entity } from '../model/entity.ts';
 import type { Evidence } from '../model/evidence.ts';
 import { objectAt } from '../model/json.ts';

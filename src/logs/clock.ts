@@ -68,7 +68,8 @@ export class LogClock {
 
   #referenceFor(file: LogFile): Time | undefined {
     if (!this.#references.has(file)) {
-      // With no year anywhere, a log is placed near its own start, which keeps a New Year in order.
+      // If nothing gives a year, the log's own first line is the reference, so that 1 January still follows 31
+      // December.
       this.#references.set(file, this.#yearIn(file) ?? this.#bundleReference() ?? this.#timesAtStart(file)[0]);
     }
     return this.#references.get(file);

@@ -28,7 +28,10 @@ export class LogFacts {
   gatheredAt: Time | undefined;
   /** The zone of a sosreport's journals, by input. */
   readonly zones = new Map<string, number>();
-  /** A sosreport's folder is named after its host and then its label. */
+  /**
+   * The true host of each sosreport folder. The folder's name may add a label to it, as in
+   * `sosreport-worker-1-mylabel`.
+   */
   readonly hostsByFolder = new Map<string, string>();
   readonly #pods = new Map<string, { host?: string; app?: string }>();
   readonly #nodesByShortName = new Map<string, string>();

@@ -1,6 +1,7 @@
-// Finds the lines that may hold a literal without decoding the others. Wherever a literal of n bytes lies, it covers
-// a whole gram of g bytes at one of every n - g + 1 positions, so only those are looked at. For all but short literals
-// that beats Buffer.indexOf, and it takes any number of them, in any letter case, in one pass.
+// Finds the lines that may hold a literal, without decoding the others. It looks only at a few bytes, a gram, at
+// regular steps. For example, wherever the 10 bytes of `connection` lie, one of the 4-byte grams at every 7th position
+// lies wholly inside them. For all but short literals that beats Buffer.indexOf, and it takes any number of literals,
+// in any letter case, in one pass.
 import type { Entry } from '../bundle/entry.ts';
 import { append, maxBy, type NonEmpty } from '../model/collections.ts';
 
@@ -14,7 +15,8 @@ export interface Literal {
 /** Where the next candidate line starts at or after `from`, itself a line start; past the end if there is none. */
 type Prefilter = (bytes: Buffer) => (from: number) => number;
 
-// A JSON wrapping (Docker's, `logcli`'s, Promtail's pack) may have escaped any other character.
+// The characters that JSON never escapes. A line may be wrapped in JSON by Docker, `logcli` or Promtail, so only these
+// are sought in the raw bytes.
 const NEVER_ESCAPED = /[ !#-%(-.0-;=?-[\]-~]+/g;
 const LONGEST_NEEDLE = 64;
 const LOWER_CASE = 0x20;
@@ -107,7 +109,7 @@ function find({ stride, mask, isKnown, candidates }: Grams, bytes: Buffer, view:
 
 function skip(view: DataView, from: number, last: number, stride: number, mask: number, isKnown: Uint8Array): number {
   let position = from;
-  // Four looks to a turn, since the loop itself costs as much as a look.
+  // Each turn tests four positions, since the loop's own overhead costs as much as one test.
   for (; position + 3 * stride <= last; position += 4 * stride) {
     const known =
       isKnown[hash(view.getInt32(position, true), mask)]! |

@@ -22,7 +22,7 @@ export class LogReader {
     this.#store = store;
   }
 
-  /** From the line that `from` lies in, or rather the rest of it, up to `to`. */
+  /** The bytes from `from` up to `to`, in chunks that end at line ends. The first may begin inside a line. */
   *chunks(file: LogFile, from = 0, to = file.size): Generator<Chunk> {
     const { place } = file;
     let descriptor: number | undefined;

@@ -1,3 +1,4 @@
+// Turns the lines of a store into entries with a time and labels.
 import { setImmediate } from 'node:timers/promises';
 import { parseLogLine, type Level, type LogLine } from '../formats/log-line.ts';
 import { LogClock, NO_STAMP, type LineTime } from './clock.ts';
@@ -89,7 +90,8 @@ class EntryMaker {
     return { time, nanos, line: parsed.packed ?? parsed.body, labels, level: parsed.level, file, offset };
   }
 
-  // The lines of one stream share one object, by which a query remembers whether it selects them.
+  // The lines of one stream share one labels object, so a query tests its selector once per stream and not once per
+  // line.
   #streamOf(raw: string, parsed: LogLine): StreamLabels {
     const own = labelsOfLine(raw, parsed);
     if (!own) return this.#file.labels;
@@ -101,4 +103,12 @@ class EntryMaker {
     }
     return this.#streams.get(key)!;
   }
+}
+
+/** The labels of every stream. Journals and loose files hold several each, so they are read to find them. */
+export async function listStreams(store: LogStore): Promise<StreamLabels[]> {
+  const streams = new Set(store.files.filter(({ origin }) => origin.pod).map(({ labels }) => labels));
+  const mixed = store.files.filter(({ origin }) => !origin.pod);
+  await scanLogs(store, mixed, {}, ({ labels }) => streams.add(labels));
+  return [...streams];
 }

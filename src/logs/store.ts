@@ -1,5 +1,10 @@
 // One pass over the inputs lists their logs; after it any part of any log can be read, as often as needed.
+import { randomUUID } from 'node:crypto';
+import { closeSync, openSync, unlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { readAll } from '../bundle/content.ts';
+import { causeOf } from '../bundle/disk.ts';
 import type { Entry, ReadOptions } from '../bundle/entry.ts';
 import { readEntries } from '../bundle/read.ts';
 import { looksBinary, textOf } from '../formats/text.ts';
@@ -10,7 +15,6 @@ import type { Origin } from '../model/origin.ts';
 import { describesBundle, holdsPods, LogFacts } from './facts.ts';
 import { addLabels, labelsOfPath, type StreamLabels } from './labels.ts';
 import { firstCandidate, prefilterFor, type Literal } from './prefilter.ts';
-import { Spool } from './spool.ts';
 
 interface Kept {
   size: number;
@@ -45,7 +49,10 @@ export class LogFile {
     this.inputName = input.name;
   }
 
-  /** Made on first use, which comes after the last entry: a pod may follow its logs, and most logs are never asked. */
+  /**
+   * Worked out on first use, after the whole input is read: an archive may hold a Pod after its logs, and most logs are
+   * never queried.
+   */
   get labels(): StreamLabels {
     const { path, origin } = this;
     const node = origin.node && (this.#facts.hostsByFolder.get(origin.node) ?? origin.node);
@@ -71,7 +78,10 @@ export interface LogStoreOptions extends Pick<ReadOptions, 'limits' | 'onProblem
   readsPods?: boolean;
   /** Given the labels that a log's path tells; false leaves the log out. */
   selects?(labels: StreamLabels, origin: Origin): boolean;
-  /** For a store that serves one query, which needs one of these: a log is searched while it is open anyway. */
+  /**
+   * If the store serves only one query: the literals that a matching line must hold one of. Each log is then searched
+   * while it is first read.
+   */
   literals?: Literal[];
 }
 
@@ -160,4 +170,38 @@ async function keep(entry: Entry, store: LogStore, chunk: Buffer): Promise<Kept 
 function withoutNeedlessRetries(files: LogFile[]): LogFile[] {
   const paths = new Set(files.map(({ path }) => path));
   return files.filter(({ origin, path }) => !origin.retry || !paths.has(path.replace(/\.insecure(?=\.log)/, '')));
+}
+
+/**
+ * A temporary file for logs from archives and pipes, which cannot be opened twice. It is unlinked at once, so nothing
+ * is left behind.
+ */
+class Spool {
+  size = 0;
+  #descriptor: number | undefined;
+
+  get descriptor(): number {
+    if (this.#descriptor === undefined) {
+      const path = join(tmpdir(), `faultline-${randomUUID()}`);
+      this.#descriptor = openSync(path, 'wx+', 0o600);
+      unlinkSync(path);
+    }
+    return this.#descriptor;
+  }
+
+  append(bytes: Uint8Array): void {
+    try {
+      writeFileSync(this.descriptor, bytes);
+    } catch (error) {
+      throw new UsageError(
+        `cannot keep unpacked logs in ${tmpdir()}: ${causeOf(error)}. Set TMPDIR to another folder.`,
+      );
+    }
+    this.size += bytes.length;
+  }
+
+  close(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
 }

@@ -8,7 +8,10 @@ import { hanging, shortenPath, type Screen, type Style } from './text-layout.ts'
 const NOT_READ_INDENT = 9;
 const MOST_PROBLEMS = 5;
 
-/** Without its command, a list does not say that it is whole, and an empty one not even what it lists. */
+/**
+ * The command matters: it shows that a list is complete, and `No resources found` alone does not even say of which
+ * kind.
+ */
 export const HOW_TO_ADD = 'Give the output as a further input, with `$ ` and its command on the line above it.';
 
 export function labelled(label: string, style: Style, lines: string[], indent: number, screen: Screen): string[] {

@@ -18,7 +18,8 @@ export function tellingEvidence({ evidence, title, explanation }: Finding): Evid
     const { text, match } = each;
     const name = NAME.exec(text)?.[1];
     if (SAYS_NOTHING.test(text) || (name && title.includes(name))) return false;
-    // One message at two times differs only in its numbers. Two values of a field do too, and both count.
+    // Two citations of one log message differ only in their numbers, so one is dropped. Two values of a field, such as
+    // `replicas: 3` and `replicas: 0`, are both kept.
     const gist = match
       ? text
           .slice(...match)

@@ -74,7 +74,10 @@ function isExplained({ source, fields = [] }: Change, shown: readonly Finding[])
   );
 }
 
-/** The reason that covers many, or one finding with its reason, or else as many whole titles as fit. */
+/**
+ * One line for the benign findings: a reason that many share, or one finding with its reason, or as many whole titles
+ * as fit.
+ */
 function setAsideLine(benign: readonly Finding[], room: number): string {
   const [{ title, benignBecause = '' }, ...alike] = maxBy(
     [...groupBy(benign, (each) => each.benignBecause).values()],

@@ -1,6 +1,9 @@
 // What the HTML file and the script inside it both need.
+import { LIVE_INPUT } from '../model/collector.ts';
+import type { Entity } from '../model/entity.ts';
 import type { EntityPath, PathHop } from '../model/path.ts';
 import type { Finding, ObjectState, Report, Role, Verdict } from '../model/report.ts';
+import { shellArgument } from '../model/words.ts';
 
 export interface Inventory {
   objects: ObjectState[];
@@ -50,4 +53,11 @@ export function verdictName(report: Report): string {
 export function headlineOf(report: Report): string {
   if (report.verdict === 'no-evidence') return 'Nothing in the input was recognised';
   return leadOf(report)?.title ?? 'No fault was found';
+}
+
+/** The command that shows an object's path in a report's inputs. It has no `-n`, which would change the findings' keys. */
+export function whyCommand({ kind, namespace, name }: Entity, inputs: readonly string[]): string {
+  const subject = [kind.toLowerCase(), namespace, name].filter(Boolean).join('/');
+  const sources = inputs.map((input, index) => (index === 0 && input === LIVE_INPUT ? '--live' : input));
+  return ['faultline', 'why', subject, ...sources].map(shellArgument).join(' ');
 }

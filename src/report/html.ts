@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
+import { entityKey } from '../model/entity.ts';
 import type { Evidence } from '../model/evidence.ts';
-import type { Finding, Report } from '../model/report.ts';
+import type { PathHop } from '../model/path.ts';
+import type { Finding, ObjectState, Report } from '../model/report.ts';
 import { printable } from '../model/words.ts';
-import { headlineOf, ROLE_NAMES, verdictName, type PageData } from './html-data.ts';
-import { inventoryOf } from './html-inventory.ts';
+import { headlineOf, ROLE_NAMES, verdictName, type Inventory, type PageData } from './html-data.ts';
 
 const CONTEXT_LENGTH = 400;
 
@@ -92,4 +93,46 @@ function plainFinding({ role, title, explanation, evidence, next }: Finding): st
   ];
   const shown = blocks.map((block) => `<pre>${escapeHtml(block)}</pre>`).join('');
   return `<h2>${ROLE_NAMES[role]}: ${escapeHtml(title)}</h2><p>${escapeHtml(explanation)}</p>${shown}`;
+}
+
+// The objects and their paths, small enough for a file that is attached to a bug.
+
+const MOST_OBJECTS = 3000;
+const MOST_PATH_BYTES = 600_000;
+const CITED_LENGTH = 240;
+
+/** `objects` has the most wanted first. A served page lists all, and asks its server for paths. */
+function inventoryOf(objects: readonly ObjectState[], served: boolean): Inventory {
+  const listed = served ? objects : objects.slice(0, MOST_OBJECTS);
+  const inventory: Inventory = {
+    objects: listed.map((object) => ({ ...object, path: undefined })),
+    unlisted: objects.length - listed.length,
+    hops: [],
+    paths: {},
+  };
+  const indexes = new Map<string, number>();
+  let bytes = 0;
+  const indexOf = (hop: PathHop): number => {
+    const text = JSON.stringify(hop);
+    if (!indexes.has(text)) {
+      indexes.set(text, inventory.hops.push(hop) - 1);
+      bytes += text.length;
+    }
+    return indexes.get(text)!;
+  };
+  for (const { entity, path } of listed) {
+    if (path && bytes < MOST_PATH_BYTES)
+      inventory.paths[entityKey(entity)] = { ...path, hops: path.hops.map(slimmedHop).map(indexOf) };
+  }
+  return inventory;
+}
+
+function slimmedHop(hop: PathHop): PathHop {
+  const evidence = hop.evidence.slice(0, hop.state === 'sound' ? 1 : 2).map(({ input, file, line, text }) => ({
+    input,
+    file,
+    line,
+    text: hop.origin ? text : text.slice(0, CITED_LENGTH),
+  }));
+  return { ...hop, evidence };
 }

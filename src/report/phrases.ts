@@ -60,7 +60,7 @@ export function verdictLine(report: Report): string {
   const { problems, filteredOut } = report.coverage;
   if (report.runs)
     return `${plural(report.runs.runs, 'CI run')}; those that did not pass have ${plural(report.runs.reasons.length, 'reason')}.`;
-  // A problem with no file is the analyser's own, such as holding more than it keeps.
+  // A problem without a file is a limit of the analyser, such as more matches than it keeps.
   const gap = problems.some(({ file }) => file) ? 'could not be read' : 'was read but not weighed';
   const unread = problems.length > 0 && report.verdict !== 'fault' ? ` Part of the input ${gap}.` : '';
   const outside = filteredOut ? ` Outside the filter: ${plural(filteredOut, 'finding')} of harm.` : '';
@@ -249,7 +249,10 @@ export function nextSteps(findings: readonly Finding[]): NextStep[] {
   return [...new Map(steps.map((step) => [step.command, step])).values()];
 }
 
-/** Beside a cause they would only distract. */
+/**
+ * The lines that no diagnosis understood. They are left out when a cause was found, since they would only distract from
+ * it.
+ */
 export function notUnderstoodPhrases({ verdict, coverage }: Report): string[] {
   const byFile = groupBy(verdict === 'fault' ? [] : (coverage.notUnderstood ?? []), ({ file }) => file);
   return [...byFile].map(([file, ranges]) => {

@@ -40,7 +40,10 @@ export class Screen {
     return lines.length > most ? [...lines.slice(0, most - 1), shorten(lines.slice(most - 1).join(' '), room)] : lines;
   }
 
-  /** As `wrap`, but whole sentences give way. The first always stays, and is cut only at twice the length. */
+  /**
+   * As `wrap`, but drops whole sentences from the end to fit. The first is always kept, and may take twice `most`
+   * lines.
+   */
   sentences(text: string, indent: number, most: number): string[] {
     const sentences = text.trim().split(/(?<=\.) (?=[A-Z])/);
     let count = 1;

@@ -37,7 +37,7 @@ const BUDGETS: Budget[] = [
   { blocks: 1, evidence: 1, branches: 3, steps: 1, listed: 1, paragraph: 2 },
 ];
 const MOST_TITLE_LINES = 4;
-// Less than two, since wrapping leaves the end of a line empty.
+// The length of an excerpt, in lines. It is under two because wrapping leaves some of each line empty.
 const EXCERPT_LINES = 1.75;
 const INDENT = 9;
 const DEFECT_INDENT = 10;
@@ -81,7 +81,7 @@ class TextReport {
   lines(): string[] {
     const { report, screen } = this;
     const roots = say.rootsOf(report.findings);
-    // With something going on now, what is over only gets a line.
+    // If any cause is still active, each recovered one gets only a line.
     const open = roots.filter(({ status }) => status !== 'recovered');
     const detailed = this.showsAll ? report.findings : (open.length > 0 ? open : roots).slice(0, this.budget.blocks);
     const header = [say.identityLine(report.cluster), say.stateLine(report.cluster)].flatMap((line) =>
@@ -190,7 +190,7 @@ class TextReport {
     // The date is left out where the heading has given it.
     const day = { gatheredAt: this.report.cluster.gatheredAt ?? root.start ?? undefined };
     const lines = branches.slice(0, this.budget.branches).flatMap(({ finding, depth, alike }) => {
-      // Only a container's last log is kept, so a sign in it can be later than what it led to.
+      // A container keeps only its last log, so a cause's first message can be later than its symptom's.
       const isLate = branches.some(
         ({ finding: next }) => next.causedBy.includes(finding.key) && (next.start ?? '~') < (finding.start ?? ''),
       );
@@ -236,7 +236,7 @@ function labelOf({ role, failure, latent }: Finding): string {
   return latent ? 'RISK' : role.toUpperCase();
 }
 
-/** The explanation, less a closing quotation that the title holds too. */
+/** The explanation, without the quotation at its end if the title has the same one. */
 function withoutEcho({ title, explanation }: Finding): string {
   const [, opening, quoted] = /^(.*?) ?It says: (.+)$/s.exec(explanation) ?? [];
   return quoted && title.includes(quoted) ? opening! : explanation;

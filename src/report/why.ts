@@ -82,7 +82,7 @@ class AnswerText {
     const lines = texts.map((line) => screen.paint(line, origin && 'bold'));
     if (state !== 'sound') lines.push(...this.cited(evidence.slice(0, 2), indent));
     else if (evidence[0]) {
-      // A sound hop gets only the end of its place, at the right.
+      // A healthy hop shows only the end of its citation, at the right of the same line.
       const room = screen.width - indent - texts.at(-1)!.length;
       const whole = locationOf(evidence[0], this.report);
       const place = shortenPath(whole, room - 2);
@@ -133,7 +133,7 @@ class AnswerText {
       [
         ...this.titles('BECAUSE', causes),
         ...labelled('LINKS', 'bold', this.cited(hops, INDENT), INDENT, this.screen),
-        // The block of a root shows all that follows from it.
+        // A root's block already lists its symptoms, so they are listed here only for other findings.
         ...this.titles('LEADS TO', own.causedBy.length > 0 ? effects : []),
       ],
     ];

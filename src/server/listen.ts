@@ -7,6 +7,12 @@ import { bodyLimit } from 'hono/body-limit';
 import { messageOf, UsageError } from '../model/errors.ts';
 import { DEFAULT_LIMITS, type Limits } from '../model/limits.ts';
 
+/** The flags of `faultline serve`. */
+export interface ServeOptions extends ListenOptions {
+  kubeconfig?: string;
+  store?: string;
+}
+
 export interface ListenOptions {
   host?: string;
   /** 0 takes a free port. */
@@ -27,7 +33,8 @@ export async function listen(routes: Hono, options: ListenOptions): Promise<Runn
   const names = new Set(['localhost', host, ...allowHost].map((name) => name.toLowerCase()));
   const app = new Hono();
   app.use(async (context, next) => {
-    // A foreign page can point its own name at this machine, but cannot make the browser send another Host.
+    // Guards against DNS rebinding: a foreign page can point its own name at this machine, but the browser then sends
+    // that name as the Host.
     const name = new URL(context.req.url).hostname.replace(/^\[|\]$/g, '');
     if (!names.has(name) && !isIP(name)) return context.text(`Host ${name} is not served; see --allow-host.\n`, 403);
     context.header('X-Content-Type-Options', 'nosniff');

@@ -3,7 +3,7 @@ import { alignedLines } from '../formats/table.ts';
 import type { Evidence } from '../model/evidence.ts';
 import { clockOf, formatDuration, formatTime } from '../model/time.ts';
 import { shortenPath, type Screen, type Style } from '../report/text-layout.ts';
-import { timeOf, type Stamp } from './stamp.ts';
+import { timeOf, type Stamp } from './result.ts';
 
 export interface TextRow {
   cells: string[];

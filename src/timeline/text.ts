@@ -1,9 +1,10 @@
+// A timeline as a chart of bars, for a terminal.
 import { groupBy } from '../model/collections.ts';
 import type { Role } from '../model/report.ts';
 import { ago, clockOf, earliest, elapsed, formatDuration, formatTime, latest, type Time } from '../model/time.ts';
 import { formatCount } from '../model/words.ts';
 import { squeeze, type Screen, type Style } from '../report/text-layout.ts';
-import { timeOf } from './stamp.ts';
+import { timeOf } from './result.ts';
 import { sharedDate, showCitation, showTime } from './text-parts.ts';
 import { LANES, type Stretch, type Timeline, type TimelineInterval } from './timeline.ts';
 

@@ -12,8 +12,7 @@ import type { Interval } from '../model/interval.ts';
 import type { Role, Status } from '../model/report.ts';
 import { elapsed, withYearOf, type Span } from '../model/time.ts';
 import { cutBeforeCredential } from '../redact/credentials.ts';
-import { citation, resultOf, unknownName, type ResultHeader } from './result.ts';
-import { secondsOf, stampOf, type Stamp } from './stamp.ts';
+import { citation, resultOf, secondsOf, stampOf, unknownName, type ResultHeader, type Stamp } from './result.ts';
 
 export const LANES = [
   'upgrade',

@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { SaxesParser } from 'saxes';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { whyCommand } from '../../src/report/why-command.ts';
+import { whyCommand } from '../../src/report/html-data.ts';
 import { ANSWERS, aPod, certificate, isolated, send, startApi } from '../live/support.ts';
 import { BIN, faultline } from '../support/cli.ts';
 import { aCluster, condition } from '../support/cluster.ts';

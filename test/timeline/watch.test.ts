@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readStatus } from '../../src/timeline/raft/convergence.ts';
+import { readStatus } from '../../src/timeline/raft/watch.ts';
 import { faultline, run } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';
 import { findProgram, lacksPrograms } from '../support/programs.ts';

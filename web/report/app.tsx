@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import type { FileSummary } from '../../src/logs/view.ts';
+import type { FileSummary } from '../../src/logs/viewer-types.ts';
 import { entityKey } from '../../src/model/entity.ts';
 import type { Finding, Report } from '../../src/model/report.ts';
 import { plural } from '../../src/model/words.ts';
@@ -12,9 +12,9 @@ import { CausalGraph } from './graph.tsx';
 import { Header } from './header.tsx';
 import { useAnswer } from './logs/api.ts';
 import { Logs } from './logs/logs.tsx';
-import { objectAt, Page, usePage, usePrinting, useVisit, useWindowEvent, type PageState } from './state.ts';
 import { Nodes } from './nodes.tsx';
 import { ObjectPanel, Objects } from './objects.tsx';
+import { objectAt, Page, usePage, usePrinting, useVisit, useWindowEvent, type PageState } from './state.ts';
 import { Timeline } from './timeline/timeline.tsx';
 import { Verdict } from './verdict.tsx';
 

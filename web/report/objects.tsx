@@ -5,11 +5,11 @@ import { entity, entityKey, qualifiedName, sameEntity, type Entity } from '../..
 import type { EntityPath, HopState, PathHop } from '../../src/model/path.ts';
 import type { ObjectState } from '../../src/model/report.ts';
 import { plural } from '../../src/model/words.ts';
+import { whyCommand } from '../../src/report/html-data.ts';
 import { whenPhrase } from '../../src/report/phrases.ts';
-import { whyCommand } from '../../src/report/why-command.ts';
 import { useAnswer, withParameters } from './logs/api.ts';
-import { objectLink, useFirst, usePage } from './state.ts';
 import { Citation, Command, EntityName, Health, More, RoleTag, Section } from './parts.tsx';
+import { objectLink, useFirst, usePage } from './state.ts';
 import { entityText } from './words.ts';
 
 // Thousands of rows would stall each keystroke.

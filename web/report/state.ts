@@ -1,7 +1,7 @@
 // What every part of the page can read and change.
 import { createContext, options } from 'preact';
 import { useContext, useLayoutEffect, useState } from 'preact/hooks';
-import type { FileSummary } from '../../src/logs/view.ts';
+import type { FileSummary } from '../../src/logs/viewer-types.ts';
 import { entity, type Entity } from '../../src/model/entity.ts';
 import type { Finding, ObjectState, Report } from '../../src/model/report.ts';
 import type { Inventory } from '../../src/report/html-data.ts';

@@ -119,7 +119,7 @@ function share(node: JsonObject, pods: JsonObject[], resource: string, bound: st
 
 function total(pods: JsonObject[], resource: string, bound: string): { amount: number; text: string } {
   const amount = sumBy(pods, (pod) => podAmount(pod, resource, bound));
-  // A sum is written in the style of its first part.
+  // As in `oc`, the first amount decides the units of the sum: `1Gi` binary, `1G` decimal.
   const containers = pods.flatMap((pod) => [
     ...objectsAt(pod, 'spec', 'containers'),
     ...objectsAt(pod, 'spec', 'initContainers'),

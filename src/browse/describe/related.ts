@@ -35,7 +35,7 @@ export class RelatedObjects {
       textAt(event, 'involvedObject', 'name') === nameOf(object) &&
       textAt(event, 'involvedObject', 'kind') === object.kind &&
       uids.includes(textAt(event, 'involvedObject', 'uid'));
-    // An operator reports its own changes on its deployment; they are the only history that it has.
+    // A ClusterOperator has no events of its own. Its operator reports status changes on the operator's Deployment.
     const isStatusChange = (event: JsonObject): boolean =>
       object.kind === 'ClusterOperator' &&
       textAt(event, 'message').startsWith(`Status for clusteroperator/${nameOf(object)} changed`);

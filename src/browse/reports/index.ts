@@ -1,4 +1,5 @@
-// One module for all of these rarer commands keeps the code that they share with `get` in few files.
+// The rarer commands load through this one module. An entry for each would split the code that `get` needs into more
+// chunks, and slow its start.
 export * from '../index.ts';
 export { cephOutput } from './ceph.ts';
 export { certificates } from './certificates.ts';

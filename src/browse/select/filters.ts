@@ -1,8 +1,11 @@
-// The filters of `-l` and `--field-selector`.
+// Narrows and orders a list of objects: `-l`, `--field-selector` and `--sort-by`.
+import { parseQuantity } from '../../kube/quantity.ts';
 import { meets, parseSelector } from '../../kube/selector.ts';
+import { compareText } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
-import { objectAt, type JsonObject } from '../../model/json.ts';
-import { textAt } from '../fields.ts';
+import { objectAt, type Json, type JsonObject } from '../../model/json.ts';
+import { asText, textAt } from '../fields.ts';
+import { compileField } from '../templates/jsonpath.ts';
 
 type ObjectFilter = (object: JsonObject) => boolean;
 
@@ -37,4 +40,21 @@ function parseTerm(term: string): ObjectFilter {
   const read = SPECIAL_FIELDS.get(field) ?? ((object: JsonObject) => textAt(object, ...path));
   const wanted = written.replace(/\\([\\,=])/g, '$1');
   return (object) => (read(object) === wanted) !== (operator === '!=');
+}
+
+/** Sorts as `--sort-by` does: objects that lack the field first, numbers and quantities by value. */
+export function sortByField(objects: JsonObject[], field: string): JsonObject[] {
+  const find = compileField(field);
+  const keyed = objects.map((object) => ({ object, key: find(object)[0] }));
+  if (keyed.length > 0 && keyed.every(({ key }) => key === undefined)) {
+    throw new UsageError(`--sort-by: none of the objects has the field ${field}.`);
+  }
+  return keyed.sort((a, b) => compareValues(a.key, b.key)).map(({ object }) => object);
+}
+
+function compareValues(a: Json | undefined, b: Json | undefined): number {
+  const [left, right] = [asText(a), asText(b)];
+  const [leftAmount, rightAmount] = [parseQuantity(left), parseQuantity(right)];
+  if (leftAmount !== undefined && rightAmount !== undefined) return leftAmount - rightAmount;
+  return compareText(left, right);
 }

@@ -1,3 +1,4 @@
+// Which kinds a bundle has, and which of them a name such as `mcp` means.
 import {
   BUILT_IN,
   builtIn,

@@ -1,13 +1,25 @@
 // A must-gather or `oc adm inspect` folder. It goes straight to the paths it needs: walking the tree would take
 // longer than the rest of a `get`.
+import { readdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { resourceId, type ApiResource } from '../../kube/kinds.ts';
 import { distinct } from '../../model/collections.ts';
+import { messageOf } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Time } from '../../model/time.ts';
 import { nameOf } from '../fields.ts';
-import { lastTimestamp, objectsInFile, readWhole, type FileObjects } from './documents.ts';
-import type { Listing, ObjectQuery, ObjectSource, SourceOptions, StoredFile, StoredResource } from './source.ts';
-import type { Tree } from './tree.ts';
+import {
+  lastTimestamp,
+  objectsInFile,
+  readWhole,
+  type FileObjects,
+  type Listing,
+  type ObjectQuery,
+  type ObjectSource,
+  type SourceOptions,
+  type StoredFile,
+  type StoredResource,
+} from './source.ts';
 
 const NAMESPACES = 'namespaces';
 const CLUSTER = 'cluster-scoped-resources';
@@ -159,4 +171,76 @@ export class GatherSource implements ObjectSource {
   private read(path: string, { skipKeys }: ObjectQuery): FileObjects {
     return objectsInFile(readWhole(this.tree.diskPath(path), path, this.options), path, this.options, skipKeys);
   }
+}
+
+interface Children {
+  files: Set<string>;
+  folders: Set<string>;
+}
+
+/**
+ * A folder whose parts are listed only when asked for. A path is followed through listings alone, so neither a link
+ * nor a `..` in a name leads out of it.
+ */
+export class Tree {
+  private readonly listed = new Map<string, Children>();
+
+  constructor(
+    private readonly top: string,
+    private readonly onProblem: SourceOptions['onProblem'],
+  ) {}
+
+  diskPath(path: string): string {
+    return join(this.top, path);
+  }
+
+  files(folder: string): string[] {
+    return [...this.children(folder).files].sort();
+  }
+
+  folders(folder: string): string[] {
+    return [...this.children(folder).folders].sort();
+  }
+
+  hasFile(path: string): boolean {
+    const [folder, name] = splitPath(path);
+    return this.children(folder).files.has(name);
+  }
+
+  hasFolder(path: string): boolean {
+    const [folder, name] = splitPath(path);
+    return path === '' || this.children(folder).folders.has(name);
+  }
+
+  /** The paths of all files below `folder`. */
+  walk(folder: string): string[] {
+    const below = this.folders(folder).flatMap((name) => this.walk(posix.join(folder, name)));
+    return [...this.files(folder).map((name) => posix.join(folder, name)), ...below];
+  }
+
+  private children(folder: string): Children {
+    const known = this.listed.get(folder);
+    if (known) return known;
+    const children: Children = { files: new Set(), folders: new Set() };
+    if (!this.hasFolder(folder)) return children;
+    this.listed.set(folder, children);
+    try {
+      for (const child of readdirSync(this.diskPath(folder), { withFileTypes: true })) {
+        // macOS packs a `._NAME` beside each file.
+        if (child.name.startsWith('._')) continue;
+        if (child.isDirectory()) children.folders.add(child.name);
+        else if (child.isFile()) children.files.add(child.name);
+        else
+          this.onProblem({ file: posix.join(folder, child.name), reason: 'is a link or a device, and was not read' });
+      }
+    } catch (error) {
+      this.onProblem({ file: folder || '.', reason: `cannot be listed (${messageOf(error)})` });
+    }
+    return children;
+  }
+}
+
+function splitPath(path: string): [folder: string, name: string] {
+  const slash = path.lastIndexOf('/');
+  return [path.slice(0, Math.max(slash, 0)), path.slice(slash + 1)];
 }

@@ -6,15 +6,24 @@ import type { Entry } from '../../bundle/entry.ts';
 import { readEntries } from '../../bundle/read.ts';
 import { BUILT_IN, type ApiResource } from '../../kube/kinds.ts';
 import { groupOf } from '../../kube/metadata.ts';
-import { distinct } from '../../model/collections.ts';
+import { distinct, groupBy } from '../../model/collections.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { Problem } from '../../model/evidence.ts';
 import { objectAt, type JsonObject } from '../../model/json.ts';
 import { latest, type Time } from '../../model/time.ts';
 import { nameOf, namespaceOf, textAt } from '../fields.ts';
-import { lastTimestamp, objectsInFile, readWhole, type FileObjects } from './documents.ts';
-import { configMapsOf, isConfigMapKey } from './insights-config-maps.ts';
-import type { Listing, ObjectQuery, ObjectSource, SourceOptions, StoredFile, StoredResource } from './source.ts';
+import {
+  lastTimestamp,
+  objectsInFile,
+  readWhole,
+  type FileObjects,
+  type Listing,
+  type ObjectQuery,
+  type ObjectSource,
+  type SourceOptions,
+  type StoredFile,
+  type StoredResource,
+} from './source.ts';
 
 interface IndexedFile extends StoredFile {
   /** Kept for a packed file of objects, which could not be opened again cheaply. */
@@ -170,4 +179,24 @@ class IndexedSource implements ObjectSource {
 /** An object without an `apiVersion` is taken to be of its kind's usual group. */
 function groupOrUsual(object: JsonObject): string {
   return object.apiVersion ? groupOf(object) : (BUILT_IN.find(({ kind }) => kind === object.kind)?.group ?? '');
+}
+
+// An Insights archive keeps no ConfigMap objects, only their keys: config/configmaps/NAMESPACE/NAME/KEY.
+
+const KEY_FILE = /(?:^|\/)config\/configmaps\/(?<namespace>[^/]+)\/(?<name>[^/]+)\/(?<key>[^/]+)$/;
+
+function isConfigMapKey({ path, origin }: StoredFile): boolean {
+  return origin.layout === 'insights' && KEY_FILE.test(path);
+}
+
+/** `files` pass `isConfigMapKey`. */
+function configMapsOf<File extends StoredFile>(files: File[], read: (file: File) => string): JsonObject[] {
+  const keys = files.map((file) => {
+    const { namespace = '', name = '', key = '' } = KEY_FILE.exec(file.path)?.groups ?? {};
+    return { namespace, name, key, file };
+  });
+  return [...groupBy(keys, ({ namespace, name }) => `${namespace}/${name}`).values()].map((own) => ({
+    metadata: { name: own[0].name, namespace: own[0].namespace },
+    data: Object.fromEntries(own.map(({ key, file }) => [key, read(file)])),
+  }));
 }

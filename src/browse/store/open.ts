@@ -5,9 +5,8 @@ import { UsageError } from '../../model/errors.ts';
 import type { Problem } from '../../model/evidence.ts';
 import { DEFAULT_LIMITS, type Limits } from '../../model/limits.ts';
 import { Bundle } from './bundle.ts';
-import { findGatherRoots, GatherSource } from './gather-source.ts';
+import { findGatherRoots, GatherSource, Tree } from './gather-source.ts';
 import type { ObjectSource } from './source.ts';
-import { Tree } from './tree.ts';
 import type { CacheOptions } from './unpack-cache.ts';
 
 interface OpenOptions extends Omit<CacheOptions, 'limits'> {
@@ -48,7 +47,7 @@ async function openInput(input: string, options: CacheOptions): Promise<ObjectSo
 }
 
 async function openFolder(folder: string, options: CacheOptions): Promise<ObjectSource[]> {
-  // The search for roots meets links that another layout's reader judges for itself.
+  // This search reports no problems. If the folder is no must-gather, the general reader decides about its links.
   const roots = findGatherRoots(new Tree(folder, () => {}));
   const tree = new Tree(folder, options.onProblem);
   return roots.length > 0 ? roots.map((root) => new GatherSource(tree, root, options)) : openIndexed(folder, options);

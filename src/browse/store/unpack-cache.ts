@@ -7,7 +7,7 @@ import { temporaryFolder } from '../../bundle/scratch.ts';
 import type { Problem } from '../../model/evidence.ts';
 import { days } from '../../model/time.ts';
 import { objectsAt, textAt } from '../fields.ts';
-import { readVersioned, writeVersioned } from './folders.ts';
+import { readVersioned, writeVersioned } from './saved.ts';
 import type { SourceOptions } from './source.ts';
 
 const VERSION = 1;
@@ -32,7 +32,7 @@ export async function unpackedFolder(input: string, stats: Stats | undefined, op
   const files = join(slot, 'files');
   const isWorthRetrying = options.retries && isRemote(input) && objectsAt(record, 'problems').length > 0;
   if (record && existsSync(files) && (!stats || record.stamp === stamp) && !isWorthRetrying) {
-    // The damage is still there, though the archive is not read again.
+    // The archive is not read again, so the problems found when it was unpacked are repeated.
     for (const each of objectsAt(record, 'problems'))
       options.onProblem({ file: textAt(each, 'file'), reason: textAt(each, 'reason') });
   } else {

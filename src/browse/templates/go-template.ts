@@ -10,7 +10,7 @@ import {
 import { goText, membersOf, type GoValue } from '../../formats/go-values.ts';
 import type { Json } from '../../model/json.ts';
 import { asText } from '../fields.ts';
-import { badTemplate, compareScalars } from './path-steps.ts';
+import { badTemplate, compareScalars } from './jsonpath.ts';
 
 const FUNCTIONS = new Map<string, TemplateFunction>([
   ...Object.entries(COMMON_FUNCTIONS),

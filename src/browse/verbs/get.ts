@@ -3,8 +3,8 @@ import { EVENT_KEYS_NOT_IN_TABLE } from '../columns/events.ts';
 import { POD_KEYS_NOT_IN_TABLE } from '../columns/pods.ts';
 import { isTable, printSelection, type PrintOptions } from '../print/objects.ts';
 import type { Reply } from '../reply.ts';
+import { sortByField } from '../select/filters.ts';
 import { selectObjects, type SelectOptions } from '../select/objects.ts';
-import { sortByField } from '../select/sort.ts';
 import type { Bundle } from '../store/bundle.ts';
 
 export interface GetOptions extends SelectOptions, PrintOptions {

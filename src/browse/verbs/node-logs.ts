@@ -67,7 +67,10 @@ function isSameHost(a: string, b: string): boolean {
   return a === b || a.startsWith(`${b}.`) || b.startsWith(`${a}.`);
 }
 
-/** A unit's lines can be in a node's own file, in one merged from several nodes, or in a whole journal; one is enough. */
+/**
+ * Picks the files that hold a unit's lines without repeating them: a node's own file, or else one merged from several
+ * nodes, or else the whole journal.
+ */
 function filesFor(all: StoredFile[], unit: string | undefined, node: string | undefined): StoredFile[] {
   const onNode = all.filter(({ origin }) => !node || !origin.node || isSameHost(origin.node, node));
   const ofUnit = onNode.filter((file) => unitOf(file) === (unit ?? WHOLE_JOURNAL));

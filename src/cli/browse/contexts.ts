@@ -1,8 +1,8 @@
 import { requireContent, summarise } from '../../browse/reports/summary.ts';
 import { namespaceAdvice } from '../../browse/select/objects.ts';
 import type { Bundle } from '../../browse/store/bundle.ts';
-import { contextCalled, contextFor, loadContexts, saveContexts, withCurrent } from '../../browse/store/contexts.ts';
 import { absoluteInput } from '../../browse/store/open.ts';
+import { contextCalled, contextFor, loadContexts, saveContexts, withCurrent } from '../../browse/store/saved.ts';
 import { forgetUnpacked } from '../../browse/store/unpack-cache.ts';
 import { alignRows } from '../../formats/table.ts';
 import { UsageError } from '../../model/errors.ts';

@@ -5,8 +5,8 @@ const LEADING_WITH_VALUE = /^(?:-n|--namespace|--bundle|--context|--kubeconfig)$
 const LEADING_JOINED = /^(?:-n.|--namespace=|--(?:bundle|context|kubeconfig)=)/;
 
 /**
- * Moves flags such as `-n NS` from before the command to after it; `--live` with no command means `analyze`. For a command that reads a bundle, also
- * rewrites `-o=yaml`, `--flag=true` and `--flag=false`.
+ * Moves flags such as `-n NS` from before the command to after it; `--live` with no command means `analyze`. For a
+ * command that reads a bundle, also rewrites `-o=yaml`, `--flag=true` and `--flag=false`.
  */
 export function withKubectlHabits(program: Command, args: readonly string[]): string[] {
   const rest = [...args];

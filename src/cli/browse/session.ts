@@ -1,15 +1,14 @@
 import type { LongReply, Reply } from '../../browse/reply.ts';
 import type { Bundle } from '../../browse/store/bundle.ts';
-import { contextCalled, loadContexts, type Context } from '../../browse/store/contexts.ts';
-import { xdgFolders, type Folders } from '../../browse/store/folders.ts';
 import { openBundle } from '../../browse/store/open.ts';
+import { contextCalled, loadContexts, xdgFolders, type Context, type Folders } from '../../browse/store/saved.ts';
 import type { Problem } from '../../model/evidence.ts';
 import type { Limits } from '../../model/limits.ts';
 import { printable } from '../../model/words.ts';
 import { print, warn } from '../output.ts';
 import { startProgress } from '../progress.ts';
 
-// Loaded with the session: each further module that `get` waited for would cost it a millisecond or two.
+// `get` and `events` load with the session, since each further chunk would delay them by a millisecond or two.
 export { events } from '../../browse/verbs/events.ts';
 export { get } from '../../browse/verbs/get.ts';
 export { tuneForShortRun } from '../tuning.ts';

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import type { AnalyzeFlags } from '../analyze/analyze.ts';
-import type { ExplainFlags } from '../analyze/explain.ts';
+import type { AnalyzeFlags } from '../actions/analyze.ts';
+import type { ExplainFlags } from '../actions/explain.ts';
 import {
   countArgument,
   formatOption,
@@ -37,7 +37,7 @@ export function addAnalyzeCommands(program: Command): void {
     .option('--workers <count>', 'threads besides the main one (default: as many as the input repays)', countArgument)
     .addOption(limitOption())
     .action(async (inputs: string[], flags: AnalyzeFlags) =>
-      (await import('../analyze/analyze.ts')).runAnalyze(inputs, flags),
+      (await import('../actions/analyze.ts')).runAnalyze(inputs, flags),
     );
   for (const option of liveOptions()) analyze.addOption(option);
   withExamples(
@@ -57,7 +57,7 @@ export function addAnalyzeCommands(program: Command): void {
     .addOption(formatOption('text', 'json', 'markdown'))
     .addOption(rulesOption())
     .action(async (id: string | undefined, flags: ExplainFlags) =>
-      (await import('../analyze/explain.ts')).runExplain(id, flags),
+      (await import('../actions/explain.ts')).runExplain(id, flags),
     );
   withExamples(explain, 'faultline explain', 'faultline explain etcd/slow-disk');
 }

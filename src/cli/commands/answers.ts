@@ -1,6 +1,5 @@
 import { Option, type Command } from 'commander';
-import type { PreflightFlags } from '../answers/preflight.ts';
-import type { WhyFlags } from '../answers/why.ts';
+import type { PreflightFlags, WhyFlags } from '../actions/answers.ts';
 import { formatOption, limitOption, liveOptions, rulesOption, timeArgument, withExamples } from '../options.ts';
 
 const INPUTS = 'folders, archives, files, a Prow URL, or - for standard input';
@@ -21,7 +20,7 @@ export function addAnswerCommands(program: Command): void {
     .addOption(rulesOption())
     .addOption(limitOption())
     .action(async (what: string, inputs: string[], flags: WhyFlags) =>
-      (await import('../answers/why.ts')).runWhy(what, inputs, flags),
+      (await import('../actions/answers.ts')).runWhy(what, inputs, flags),
     );
   for (const option of liveOptions()) why.addOption(option);
   withExamples(
@@ -55,9 +54,9 @@ export function addAnswerCommands(program: Command): void {
     )
     .addOption(limitOption())
     .action(async (inputs: string[], flags: PreflightFlags) =>
-      (await import('../answers/preflight.ts')).runPreflight(inputs, flags),
+      (await import('../actions/answers.ts')).runPreflight(inputs, flags),
     );
-  // It reads no logs, and always the whole cluster.
+  // `preflight` reads no logs and always reads the whole cluster, so these options of `--live` do not apply.
   const unused = ['--max-logs', '--tail', '--all-namespaces'];
   for (const option of liveOptions()) if (!unused.includes(option.long!)) preflight.addOption(option);
   withExamples(

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { addContextCommands, addUseCommand } from '../browse/flags/contexts.ts';
+import { addContextCommands, addShellCommands, addUseCommand } from '../browse/flags/contexts.ts';
 import { addLogCommand, addNodeLogCommand } from '../browse/flags/logs.ts';
 import {
   addApiResourcesCommand,
@@ -8,7 +8,6 @@ import {
   addGetCommand,
 } from '../browse/flags/objects.ts';
 import { addReportCommands } from '../browse/flags/reports.ts';
-import { addShellCommands } from '../browse/flags/shell.ts';
 
 export function addBrowseCommands(program: Command): void {
   program.commandsGroup('Browse a bundle like a cluster:');

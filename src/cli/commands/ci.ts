@@ -1,13 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { DEFAULT_FALSE_DISCOVERY_RATE } from '../../fleet/statistics.ts';
 import { minutes } from '../../model/time.ts';
-import type { CausesFlags } from '../ci/causes.ts';
-import type { CompareFlags } from '../ci/compare.ts';
-import type { BugsFlags, IngestFlags } from '../ci/ingest.ts';
-import type { PayloadFlags } from '../ci/payload.ts';
-import type { PruneFlags } from '../ci/prune.ts';
-import type { SearchFlags } from '../ci/search.ts';
-import type { SimilarFlags } from '../ci/similar.ts';
+import type { BugsFlags, IngestFlags, SimilarFlags } from '../actions/ci-ingest.ts';
+import type { CausesFlags, CompareFlags, PayloadFlags, PruneFlags, SearchFlags } from '../actions/ci-store.ts';
 import { countArgument, durationArgument, formatOption, timeArgument, withExamples } from '../options.ts';
 
 const FILTERS = `
@@ -49,7 +44,9 @@ function addIngest(ci: Command): void {
     .option('--keep-damaged', 'store a finished run even if its log or a JUnit file is damaged')
     .option('--reanalyze', 'analyse stored runs again: those in the input, or with no input all, from what was kept')
     .option('--payload <tag>', 'the payload of the runs whose files do not name one')
-    .action(async (inputs: string[], flags: IngestFlags) => (await import('../ci/ingest.ts')).runIngest(inputs, flags));
+    .action(async (inputs: string[], flags: IngestFlags) =>
+      (await import('../actions/ci-ingest.ts')).runIngest(inputs, flags),
+    );
   withExamples(command, 'faultline ci ingest artifacts/', 'faultline ci ingest gs://BUCKET/logs/JOB --newest 50');
 }
 
@@ -67,7 +64,7 @@ function addSearch(ci: Command): void {
     .addOption(new Option('--group-by <what>', 'how to list runs (default: job)').choices(['job', 'none']))
     .option('--all', 'list every matching run, not only the newest few')
     .action(async (patterns: string[], flags: SearchFlags) =>
-      (await import('../ci/search.ts')).runSearch(patterns, flags),
+      (await import('../actions/ci-store.ts')).runSearch(patterns, flags),
     );
   withExamples(
     command,
@@ -81,7 +78,7 @@ function addCauses(ci: Command): void {
     .option('--where <filter>', 'only these runs')
     .option('--all', 'list every cause and cluster, not only the largest')
     .addHelpText('after', FILTERS)
-    .action(async (flags: CausesFlags) => (await import('../ci/causes.ts')).runCauses(flags));
+    .action(async (flags: CausesFlags) => (await import('../actions/ci-store.ts')).runCauses(flags));
   withExamples(command, 'faultline ci causes', 'faultline ci causes --where last=7d,release=4.19');
 }
 
@@ -90,7 +87,9 @@ function addPayload(ci: Command): void {
     .argument('<tag>', "the payload's name in the release controller")
     .option('--changelog <file>', "rank the payload's changes against each reason: JSON or Markdown")
     .option('--all', 'list every reason, run and suspect')
-    .action(async (tag: string, flags: PayloadFlags) => (await import('../ci/payload.ts')).runPayload(tag, flags));
+    .action(async (tag: string, flags: PayloadFlags) =>
+      (await import('../actions/ci-store.ts')).runPayload(tag, flags),
+    );
   withExamples(command, 'faultline ci payload 4.22.0-0.nightly-2026-03-20-053450 --changelog changelog.json');
 }
 
@@ -109,7 +108,7 @@ function addCompare(ci: Command): void {
     .option('--fdr <share>', 'the share of alarms that may be chance', shareArgument, DEFAULT_FALSE_DISCOVERY_RATE)
     .option('--flakes-fail', 'count a flake as a failure')
     .addHelpText('after', FILTERS)
-    .action(async (flags: CompareFlags) => (await import('../ci/compare.ts')).runCompare(flags));
+    .action(async (flags: CompareFlags) => (await import('../actions/ci-store.ts')).runCompare(flags));
   withExamples(
     command,
     'faultline ci compare --base release=4.18 --sample release=4.19',
@@ -123,7 +122,9 @@ function addSimilar(ci: Command): void {
     .option('--where <filter>', 'only these runs')
     .option('--top <count>', 'runs and bugs to list', positiveArgument, 5)
     .addHelpText('after', FILTERS)
-    .action(async (input: string, flags: SimilarFlags) => (await import('../ci/similar.ts')).runSimilar(input, flags));
+    .action(async (input: string, flags: SimilarFlags) =>
+      (await import('../actions/ci-ingest.ts')).runSimilar(input, flags),
+    );
   withExamples(command, 'faultline ci similar logs/JOB/BUILD', 'faultline ci similar - < paste.txt');
 }
 
@@ -131,7 +132,9 @@ function addBugs(ci: Command): void {
   const command = storeCommand(ci, 'bugs', 'import known bugs for search and similar; with no input, list them')
     .argument('[input...]', 'text files, Bugzilla or Jira exports in JSON or CSV, or folders of them')
     .option('--link-prefix <url>', "what goes before a bug's key to make its link, where the file has none")
-    .action(async (inputs: string[], flags: BugsFlags) => (await import('../ci/ingest.ts')).runBugs(inputs, flags));
+    .action(async (inputs: string[], flags: BugsFlags) =>
+      (await import('../actions/ci-ingest.ts')).runBugs(inputs, flags),
+    );
   withExamples(command, 'faultline ci bugs jira-export.json notes/', 'faultline ci bugs');
 }
 
@@ -144,7 +147,7 @@ function addPrune(ci: Command): void {
     )
     .option('--before <time>', 'remove the runs that finished before then', timeArgument)
     .option('--dry-run', 'only count them')
-    .action(async (flags: PruneFlags) => (await import('../ci/prune.ts')).runPrune(flags));
+    .action(async (flags: PruneFlags) => (await import('../actions/ci-store.ts')).runPrune(flags));
   withExamples(command, 'faultline ci prune --keep 14d');
 }
 

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import type { CollectFlags } from '../live/collect.ts';
+import type { CollectFlags } from '../actions/collect.ts';
 import { liveOptions, withExamples } from '../options.ts';
 
 export function addCollectCommand(program: Command): void {
@@ -13,7 +13,7 @@ export function addCollectCommand(program: Command): void {
       new Option('--redact-map <file>', 'redact, and write what each stand-in stands for').implies({ redact: true }),
     )
     .option('--print-roles', 'print the ClusterRoles that it needs, and read nothing')
-    .action(async (flags: CollectFlags) => (await import('../live/collect.ts')).runCollect(flags));
+    .action(async (flags: CollectFlags) => (await import('../actions/collect.ts')).runCollect(flags));
   for (const option of liveOptions()) command.addOption(option);
   withExamples(
     command,

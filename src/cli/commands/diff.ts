@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { DiffFlags } from '../diff/run.ts';
+import type { DiffFlags } from '../actions/diff.ts';
 import { formatOption, limitOption, withExamples } from '../options.ts';
 
 export function addDiffCommand(program: Command): void {
@@ -17,7 +17,7 @@ export function addDiffCommand(program: Command): void {
     .option('--all', 'list every difference, with whole paths and lines')
     .addOption(limitOption())
     .action(async (good: string, bad: string | undefined, flags: DiffFlags) =>
-      (await import('../diff/run.ts')).runDiff(good, bad, flags),
+      (await import('../actions/diff.ts')).runDiff(good, bad, flags),
     );
   withExamples(
     command,

@@ -1,7 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Form } from '../../lab/kubernetes/sweep/truth.ts';
-import type { RunFlags } from '../lab/run.ts';
-import type { SweepFlags } from '../lab/sweep.ts';
+import type { RunFlags, SweepFlags } from '../actions/lab.ts';
 import { countArgument, formatOption, withExamples } from '../options.ts';
 
 export function addLabCommands(program: Command): void {
@@ -12,7 +11,7 @@ export function addLabCommands(program: Command): void {
     .command('list')
     .description('list the scenarios, with their objectives, fixes and settings')
     .addOption(formatOption('text', 'json'))
-    .action(async (flags: { format: string }) => (await import('../lab/list.ts')).listScenarios(flags));
+    .action(async (flags: { format: string }) => (await import('../actions/lab.ts')).listScenarios(flags));
   withExamples(list, 'faultline lab list --format json');
 
   const doctor = lab
@@ -22,7 +21,7 @@ export function addLabCommands(program: Command): void {
     .addOption(programsOption())
     .addOption(formatOption('text', 'json'))
     .action(async (names: string[], flags: { programs: string[]; format: string }) =>
-      (await import('../lab/doctor.ts')).showCheckup(names, flags),
+      (await import('../actions/lab.ts')).showCheckup(names, flags),
     );
   withExamples(doctor, 'faultline lab doctor', 'faultline lab doctor etcd-quota --programs ~/etcd/bin');
 
@@ -40,7 +39,7 @@ export function addLabCommands(program: Command): void {
     .addOption(repeatable('--set <name=value>', 'change a setting that `lab list` shows'))
     .addOption(programsOption())
     .addOption(formatOption('text', 'json'))
-    .action(async (name: string, flags: RunFlags) => (await import('../lab/run.ts')).runScenario(name, flags));
+    .action(async (name: string, flags: RunFlags) => (await import('../actions/lab.ts')).runScenario(name, flags));
   withExamples(
     run,
     'faultline lab run ovsdb-dns-late',
@@ -58,7 +57,7 @@ export function addLabCommands(program: Command): void {
     .option('--no-score', 'only capture')
     .addOption(programsOption())
     .addOption(formatOption('text', 'json'))
-    .action(async (names: string[], flags: SweepFlags) => (await import('../lab/sweep.ts')).sweep(names, flags));
+    .action(async (names: string[], flags: SweepFlags) => (await import('../actions/lab.ts')).sweep(names, flags));
   withExamples(
     sweep,
     'faultline lab sweep --seed 7 --count 10 --out captures',
@@ -72,7 +71,7 @@ export function addLabCommands(program: Command): void {
     .addOption(new Option('--form <form>', 'score this form only').choices(['collect', 'dump', 'transcript']))
     .addOption(formatOption('text', 'json'))
     .action(async (folders: string[], flags: { form?: Form; format: string }) =>
-      (await import('../lab/score.ts')).scoreCaptures(folders, flags),
+      (await import('../actions/lab.ts')).scoreCaptures(folders, flags),
     );
   withExamples(score, 'faultline lab score captures', 'faultline lab score captures/003 --form transcript');
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { McpFlags } from '../mcp/run.ts';
+import type { McpFlags } from '../actions/mcp.ts';
 import { limitOption, liveOptions, withExamples } from '../options.ts';
 
 export function addMcpCommand(program: Command): void {
@@ -11,7 +11,7 @@ export function addMcpCommand(program: Command): void {
     .option('-n, --namespace <name>', "with --live: only this namespace, the platform's own, and what has none")
     .option('--store <store>', 'a CI store to search as well: a folder or clickhouse://HOST:PORT/DATABASE')
     .addOption(limitOption())
-    .action(async (paths: string[], flags: McpFlags) => (await import('../mcp/run.ts')).runMcp(paths, flags));
+    .action(async (paths: string[], flags: McpFlags) => (await import('../actions/mcp.ts')).runMcp(paths, flags));
   for (const option of liveOptions()) command.addOption(option);
   withExamples(
     command,

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { parseDuration } from '../../formats/time.ts';
+import type { LogQueryFlags } from '../actions/query.ts';
 import { countArgument, formatOption, limitOption, timeArgument, withExamples } from '../options.ts';
-import type { LogQueryFlags } from '../query/run.ts';
 
 export function addQueryCommand(program: Command): void {
   const command = program
@@ -21,7 +21,7 @@ export function addQueryCommand(program: Command): void {
     )
     .addOption(limitOption())
     .action(async (text: string, inputs: string[], flags: LogQueryFlags) => {
-      await (await import('../query/run.ts')).query(text, inputs, flags);
+      await (await import('../actions/query.ts')).query(text, inputs, flags);
     });
   withExamples(
     command,

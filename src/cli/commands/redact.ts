@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import type { RedactFlags } from '../actions/redact.ts';
 import { limitOption, withExamples } from '../options.ts';
-import type { RedactFlags } from '../redact/redact.ts';
 
 export function addRedactCommand(program: Command): void {
   const redact = program
@@ -14,7 +14,7 @@ export function addRedactCommand(program: Command): void {
     .option('--map <file>', 'also write which stand-in is which name or address; keep this file to yourself')
     .addOption(limitOption())
     .action(async (inputs: string[], flags: RedactFlags) =>
-      (await import('../redact/redact.ts')).runRedact(inputs, flags),
+      (await import('../actions/redact.ts')).runRedact(inputs, flags),
     );
   withExamples(
     redact,

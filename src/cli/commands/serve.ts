@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../model/errors.ts';
 import type { Limits } from '../../model/limits.ts';
-
+import type { ServeOptions } from '../../server/listen.ts';
 import { countArgument, limitOption, withExamples } from '../options.ts';
-import type { ServeOptions } from '../serve/options.ts';
 
 export function addServeCommand(program: Command): void {
   const command = program
@@ -21,10 +20,10 @@ export function addServeCommand(program: Command): void {
     .addOption(limitOption())
     .action(async (bundles: string[], flags: ServeOptions & { kube?: boolean; limit?: Limits }) => {
       const options = { ...flags, limits: flags.limit };
-      if (flags.kube) return (await import('../serve/kube.ts')).serveKube(bundles, options);
-      if (bundles.length === 0) return (await import('../serve/fleet.ts')).serveFleet(options);
+      if (flags.kube) return (await import('../actions/serve-kube.ts')).serveKube(bundles, options);
+      if (bundles.length === 0) return (await import('../actions/serve-fleet.ts')).serveFleet(options);
       if (flags.store) throw new UsageError('give either a bundle or --store, not both.');
-      return (await import('../serve/bundle.ts')).serveBundle(bundles, options);
+      return (await import('../actions/serve-bundle.ts')).serveBundle(bundles, options);
     });
   withExamples(command, 'faultline serve must-gather/', 'faultline serve --kube must-gather/', 'faultline serve');
 }

@@ -2,10 +2,10 @@ import { Argument, InvalidArgumentError, Option, type Command } from 'commander'
 import { parseDuration } from '../../formats/time.ts';
 import { days, seconds } from '../../model/time.ts';
 import type { TraceKind } from '../../timeline/trace/trace.ts';
+import type { WatchFlags } from '../actions/raft-watch.ts';
+import type { RaftFlags, TimelineFlags, TraceFlags } from '../actions/timeline.ts';
 import { listArgument } from '../browse/flags/shared.ts';
 import { countArgument, formatOption, limitOption, timeArgument, withExamples } from '../options.ts';
-import type { RaftFlags, TimelineFlags, TraceFlags } from '../timeline/run.ts';
-import type { WatchFlags } from '../timeline/watch.ts';
 
 const INPUTS = 'folders, archives, files, a Prow URL, or - for standard input';
 
@@ -34,7 +34,7 @@ function addTimeline(program: Command): void {
     .option('--cite', "show each row's file and line")
     .addOption(limitOption())
     .action(async (inputs: string[], flags: TimelineFlags) =>
-      (await import('../timeline/run.ts')).runTimeline(inputs, flags),
+      (await import('../actions/timeline.ts')).runTimeline(inputs, flags),
     );
   withExamples(
     command,
@@ -57,7 +57,7 @@ function addTrace(program: Command): void {
     .option('--top <count>', 'with --all, how many of the slowest pods to list (default: 10)', countArgument)
     .addOption(limitOption())
     .action(async (kind: TraceKind, words: string[], flags: TraceFlags) =>
-      (await import('../timeline/run.ts')).runTrace(kind, words, flags),
+      (await import('../actions/timeline.ts')).runTrace(kind, words, flags),
     );
   withExamples(
     command,
@@ -78,7 +78,9 @@ function addRaft(program: Command): void {
     .addOption(durationOption('--objective', 'how long it may take to have a leader', 30))
     .addOption(limitOption())
     .configureHelp({ showGlobalOptions: true })
-    .action(async (inputs: string[], flags: RaftFlags) => (await import('../timeline/run.ts')).runRaft(inputs, flags));
+    .action(async (inputs: string[], flags: RaftFlags) =>
+      (await import('../actions/timeline.ts')).runRaft(inputs, flags),
+    );
   withExamples(raft, 'faultline raft must-gather/', 'faultline raft nbdb-0.log nbdb-1.log nbdb-2.log --objective 20s');
 
   const watch = raft
@@ -91,7 +93,7 @@ function addRaft(program: Command): void {
     .addOption(durationOption('--command-timeout', 'how long one run of the command may take', 10))
     .option('--all-peers', 'wait until every OVSDB peer is connected too')
     .action(async (command: string[]) =>
-      (await import('../timeline/watch.ts')).runWatch(command, watch.optsWithGlobals<WatchFlags>()),
+      (await import('../actions/raft-watch.ts')).runWatch(command, watch.optsWithGlobals<WatchFlags>()),
     );
   withExamples(
     watch,

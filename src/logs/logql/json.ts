@@ -1,7 +1,6 @@
 // `json` and `unpack`. JSON.parse will not do: Loki keeps numbers as they are written, so that 64-bit ids survive,
 // and keeps the fields that come before the damage in a line that was cut short.
-import { addExtracted, markError, toLabelName } from './row.ts';
-import type { PipelineStage } from './syntax.ts';
+import { addExtracted, markError, toLabelName, type PipelineStage } from './syntax.ts';
 
 /** A member's key, or an item's index, and its value as it is written. */
 type Member = [key: string | number, raw: string];

@@ -1,6 +1,5 @@
 import { decodeString, stringEnd } from './json.ts';
-import { addExtracted, markError, toLabelName } from './row.ts';
-import type { PipelineStage } from './syntax.ts';
+import { addExtracted, markError, toLabelName, type PipelineStage } from './syntax.ts';
 
 export interface LogfmtOptions {
   /** Stop at the first malformed pair and mark the line, instead of skipping the pair. */

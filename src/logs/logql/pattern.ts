@@ -1,8 +1,7 @@
 // The two parsers that take a description of the line: `pattern`, which the `|>` filter shares, and `regexp`.
 import { compileUserRegex } from '../../formats/user-regex.ts';
 import { mostSelective, type TextTest } from './regex.ts';
-import { addExtracted } from './row.ts';
-import type { PipelineStage } from './syntax.ts';
+import { addExtracted, type PipelineStage } from './syntax.ts';
 
 /** `prefix<name>until<name>until…`; only the last capture may have nothing after it. */
 interface Pattern {

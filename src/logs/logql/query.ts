@@ -1,21 +1,20 @@
 // LogQL over inputs, for people and programs: `queryInputs` for one question, `runQuery` for an open store.
-import { groupBy } from '../../model/collections.ts';
+import { parseTime } from '../../formats/time.ts';
+import { distinct, groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
+import { arrayAt, isObject, stringAt, valueAt, type Json } from '../../model/json.ts';
 import { formatTime, toIso, type Time } from '../../model/time.ts';
+import { didYouMean, listOf, nearest } from '../../model/words.ts';
 import type { LineTime } from '../clock.ts';
-import { labelRecord, POD_LABELS } from '../labels.ts';
+import { labelRecord, POD_LABELS, type StreamLabels } from '../labels.ts';
 import { LogReader } from '../reader.ts';
-import type { LogEntry } from '../scan.ts';
+import { listStreams, type LogEntry } from '../scan.ts';
 import { requireLogs, withLogs, type LogStore, type LogStoreOptions } from '../store.ts';
-import { listStreams } from '../streams.ts';
-import { fromGrafanaLink } from './grafana-link.ts';
-import { hintsFor } from './hints.ts';
-import { queryLines } from './lines.ts';
 import { querySeries, rangesOf } from './metrics.ts';
 import { parseQuery } from './parse.ts';
 import { anyOf } from './regex.ts';
 import type { QueryResult, ResultLine } from './result.ts';
-import { literalsOf, maySelect, type LineSelectOptions } from './select.ts';
+import { literalsOf, maySelect, queryLines, type LineSelectOptions } from './select.ts';
 import type { LabelMatcher, LogQuery, MetricQuery, Query } from './syntax.ts';
 
 export interface QueryOptions {
@@ -110,7 +109,8 @@ async function explain(store: LogStore, matchers: LabelMatcher[], isEmpty: boole
   if (matchers.some(({ label }) => label === 'invoker') && !known.some((labels) => labels.has('invoker'))) {
     notes.push('The input does not say which CI job it is from, so invoker selects all of it.');
   }
-  // Only the lines of journals tell some labels, and those are read last.
+  // A journal's labels, such as `systemd_unit`, are known only from its lines. Those are read only if the other labels
+  // do not explain the empty result.
   if (!isEmpty || hintsFor(matchers, known).length === 0) return notes;
   return [...notes, ...hintsFor(matchers, [...known, ...(await listStreams(store))])];
 }
@@ -194,4 +194,58 @@ async function seriesOf(store: LogStore, query: MetricQuery, options: QueryOptio
     points: [...points].map(([time, value]) => ({ time: toIso(time), timeText: formatTime(time, true), value })),
   }));
   return { type: 'series', series, stepMs, warnings };
+}
+
+export interface LinkedQuery {
+  text: string;
+  since?: Time;
+  until?: Time;
+}
+
+/** The first query of a link to Grafana's Explore page, with its time range. Other text is a query already. */
+function fromGrafanaLink(text: string): LinkedQuery {
+  if (!/^https?:\/\//.test(text)) return { text };
+  const pane = firstPane(text);
+  // Until Grafana 8 a pane was [from, to, source, query…].
+  const [from, to, , ...queries] = Array.isArray(pane)
+    ? pane
+    : [valueAt(pane, 'range', 'from'), valueAt(pane, 'range', 'to'), undefined, ...arrayAt(pane, 'queries')];
+  const expression = queries.map((query) => stringAt(query, 'expr')).find(Boolean);
+  if (!expression)
+    throw new UsageError("the link holds no query. Give LogQL, or the whole address of Grafana's Explore page.");
+  return { text: expression, since: fixedTime(from), until: fixedTime(to) };
+}
+
+function firstPane(link: string): Json | undefined {
+  try {
+    const parameters = new URL(link).searchParams;
+    const panes = JSON.parse(parameters.get('panes') ?? 'null') as Json;
+    return isObject(panes) ? Object.values(panes)[0] : (JSON.parse(parameters.get('left') ?? 'null') as Json);
+  } catch {
+    return undefined;
+  }
+}
+
+// A relative time such as `now-1h` is ignored, since the link does not say when it was made.
+function fixedTime(value: Json | undefined): Time | undefined {
+  if (typeof value !== 'string') return undefined;
+  return /^\d+$/.test(value) ? Number(value) : parseTime(value);
+}
+
+/** Why a selector may have found nothing: a label or a value that none of `streams` has. */
+function hintsFor(selector: LabelMatcher[], streams: StreamLabels[]): string[] {
+  const names = distinct(streams.flatMap((labels) => [...labels.keys()])).sort();
+  return selector.flatMap(({ label, operator, value, test }) => {
+    const values = distinct(streams.map((labels) => labels.get(label))).sort();
+    if (test('') || values.some(test) || (label === 'invoker' && values.length === 0)) return [];
+    if (values.length === 0) {
+      const meant = nearest(
+        label,
+        [...names, ...POD_LABELS].filter((name) => name !== label),
+      );
+      return `No log has the label ${label}. ${didYouMean(meant) ?? `The labels are ${listOf(names, 12)}.`}`;
+    }
+    const meant = nearest(value, values, 2).map((each) => JSON.stringify(each));
+    return `No log has ${label}${operator}${JSON.stringify(value)}. ${didYouMean(meant) ?? `Its values are ${listOf(values, 5)}.`}`;
+  });
 }

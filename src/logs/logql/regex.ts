@@ -1,3 +1,4 @@
+// Regular expressions as tests of a line, with the literals that let the prefilter skip most lines.
 import { compileUserRegex, requiredLiterals, type Literals } from '../../formats/user-regex.ts';
 import { maxBy } from '../../model/collections.ts';
 import type { Literal } from '../prefilter.ts';

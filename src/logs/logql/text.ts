@@ -1,3 +1,4 @@
+// The output formats of `query`.
 import { maxBy } from '../../model/collections.ts';
 import { printable } from '../../model/words.ts';
 import { formatLabels } from '../labels.ts';

@@ -12,8 +12,7 @@ import { chartPage } from './pages/chart.ts';
 import { PAGE_POLICY, type Html } from './pages/layout.ts';
 import { missingRunPage, runPage } from './pages/run.ts';
 import { chartAddress, searchPage } from './pages/search.ts';
-import { scatterPng } from './png.ts';
-import { scatterOf, type Scatter } from './scatter.ts';
+import { scatterOf, scatterPng, type Scatter } from './scatter.ts';
 import { asSearchCiRuns, jobsJson, searchJson, searchJsonV2 } from './search-ci.ts';
 
 export interface FleetServerOptions {
@@ -50,7 +49,7 @@ export function fleetRoutes(store: Store, options: FleetServerOptions): Hono {
       const query = parseQuery(given, { maxMatches: 1 });
       if (query.patterns.length === 0) return context.text("The 'search' query parameter is required\n", 400);
       const result = await limited(context, (view) => search(view, asSearchCiRuns(query)));
-      // Their JSON has no way to say that it is incomplete.
+      // search.ci's JSON has no field to say that it is incomplete, so a truncated result is an error.
       if (result.truncated) return context.text('Failed search: the matches exceed maxBytes\n', 500);
       return context.json(toJson(result, query));
     });

@@ -1,15 +1,16 @@
-// Get, list and watch.
+// Get, list and watch, and a pod's log.
 import { columnsOf } from '../../browse/columns/index.ts';
 import { nameOf } from '../../browse/fields.ts';
 import { fieldFilter, labelFilter } from '../../browse/select/filters.ts';
 import { notGatheredNote } from '../../browse/select/objects.ts';
 import type { Bundle } from '../../browse/store/bundle.ts';
 import type { Listing } from '../../browse/store/source.ts';
+import { logs } from '../../browse/verbs/logs.ts';
+import { parseTime } from '../../formats/time.ts';
 import { joinApiVersion, resourceId, type ApiResource } from '../../kube/kinds.ts';
 import type { JsonObject } from '../../model/json.ts';
-import { countIn, flagIn } from './query.ts';
-import { ApiError } from './status.ts';
-import { streamResponse, untilClientLeaves } from './streams.ts';
+import { seconds } from '../../model/time.ts';
+import { ApiError, countIn, flagIn, streamResponse, untilClientLeaves } from './http.ts';
 
 export interface Target {
   resource: ApiResource;
@@ -109,7 +110,8 @@ async function* watchEvents(
   const query = new URL(request.url).searchParams;
   const event = (type: string, object: JsonObject): string => `${JSON.stringify({ type, object })}\n`;
   const wantsBookmark = flagIn(query, 'sendInitialEvents');
-  // A client that names a version has listed already. The line feed only gets the headers on their way.
+  // A client that names a resource version has the list already, so it gets no events. The line feed makes the server
+  // send the headers.
   const hasListed = !wantsBookmark && !['', '0'].includes(query.get('resourceVersion') ?? '');
   yield hasListed || objects.length === 0 ? '\n' : objects.map((object) => event('ADDED', object)).join('');
   if (wantsBookmark) {
@@ -117,4 +119,41 @@ async function* watchEvents(
     yield event('BOOKMARK', { kind: resource.kind, apiVersion: joinApiVersion(resource), metadata });
   }
   await untilClientLeaves(request, timeoutSeconds);
+}
+
+export async function podLog(bundle: Bundle, namespace: string, pod: string, request: Request): Promise<Response> {
+  const query = new URL(request.url).searchParams;
+  const sinceSeconds = countIn(query, 'sinceSeconds');
+  const sinceTime = parseTime(query.get('sinceTime') ?? '');
+  if (query.has('sinceTime') && sinceTime === undefined) throw new ApiError(400, 'sinceTime must be an RFC 3339 time');
+  const { text } = await logs(bundle, `pods/${pod}`, {
+    namespace,
+    container: query.get('container') ?? undefined,
+    previous: flagIn(query, 'previous'),
+    timestamps: flagIn(query, 'timestamps'),
+    tail: countIn(query, 'tailLines'),
+    since: sinceSeconds === undefined ? undefined : seconds(sinceSeconds),
+    sinceTime,
+  });
+  const follows = flagIn(query, 'follow') && !flagIn(query, 'previous');
+  return streamResponse(
+    body(text, countIn(query, 'limitBytes') ?? Infinity, follows ? request : undefined),
+    'text/plain; charset=utf-8',
+  );
+}
+
+async function* body(
+  text: AsyncIterable<string>,
+  limitBytes: number,
+  follower: Request | undefined,
+): AsyncGenerator<Buffer> {
+  let room = limitBytes;
+  for await (const chunk of text) {
+    const bytes = Buffer.from(chunk).subarray(0, room);
+    yield bytes;
+    room -= bytes.length;
+    if (room === 0) return;
+  }
+  // A viewer such as k9s would take the end of a followed log for a lost connection, and fetch it again.
+  if (follower) await untilClientLeaves(follower);
 }

@@ -1,10 +1,9 @@
 // `query_range` and `query`, in the shapes of Loki's answers.
 import { formatLabels, labelRecord } from '../../logs/labels.ts';
-import { queryLines } from '../../logs/logql/lines.ts';
 import { querySeries } from '../../logs/logql/metrics.ts';
 import { parseQuery } from '../../logs/logql/parse.ts';
 import { selectOptions } from '../../logs/logql/query.ts';
-import type { LineSelectOptions } from '../../logs/logql/select.ts';
+import { queryLines, type LineSelectOptions } from '../../logs/logql/select.ts';
 import type { LogQuery } from '../../logs/logql/syntax.ts';
 import type { LogStore } from '../../logs/store.ts';
 import { groupBy } from '../../model/collections.ts';
@@ -38,8 +37,8 @@ export async function queryRange(bundle: ServedLogs, parameters: LokiParameters,
   const options = { ...selectOptions(query), untimedAt: bundle.end, signal };
   const to = parameters.stamp('end') ?? stampAt(Date.now());
   const from = parameters.stamp('start') ?? stampAt(to.time - (parameters.duration('since') ?? hours(1)));
-  // Clients ask for the last hour unless told otherwise, and a bundle is older. When logcli pages back through the
-  // answer it moves only the end, which then lies before the start.
+  // Clients ask for the last hour by default, and a bundle is older, so such a range is moved to the bundle's end. When
+  // logcli asks for the next page it moves only the end, which then lies before the start.
   const missesBundle = from.time > bundle.end && (isNow(to.time) || to.time <= bundle.end + 1);
   if (from.time > to.time && !missesBundle) throw new UsageError('end must not be before start.');
   const warnings = missesBundle ? [`The bundle ends at ${toIso(bundle.end)}, so the range was moved there.`] : [];

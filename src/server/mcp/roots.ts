@@ -1,4 +1,4 @@
-// The only place where a client's words become paths. Below an input, the readers follow no link.
+// The only place where a client's arguments become paths. Inside an input, the readers follow no link.
 import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve, sep } from 'node:path';
@@ -35,7 +35,7 @@ export class Roots {
     const candidates = isPlain ? [...this.paths.map((root) => resolve(root, input)), resolve(withHome(input))] : [];
     const found = candidates.map(realFileOrFolder).find((path) => path !== undefined && this.#holds(path));
     if (found) return found;
-    // One answer for every case, so that it does not tell what exists elsewhere.
+    // The error is the same whether or not the path exists, so that a client cannot probe for files outside the roots.
     throw new UsageError(
       `${input} is not a file or folder inside ${this.paths.join(', ')}. URLs, -, .. and links that lead out are refused.`,
     );

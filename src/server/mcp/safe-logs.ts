@@ -45,7 +45,7 @@ function safeStores(store: LogStore, inputs: string[]): SafeLogs['storeOf'] {
   };
 }
 
-// Latin-1 gives the other bytes back unchanged.
+// Read as Latin-1, so that every byte outside a credential is written back unchanged, even if it is not valid UTF-8.
 function* piecesIn(file: LogFile, reader: LogReader): Generator<{ text: string; safe: string }> {
   const cleaned = (text: string): { text: string; safe: string } => ({
     text,

@@ -6,21 +6,16 @@ import { LIVE_INPUT } from '../../model/collector.ts';
 import { messageOf } from '../../model/errors.ts';
 import { VERSION } from '../../model/version.ts';
 import { withoutCredentialsInText } from '../../redact/search.ts';
-import { Incidents, type IncidentSettings } from './incident.ts';
-import type { LiveCluster } from './live.ts';
-import { MOST_STRING_CHARACTERS } from './page.ts';
+import { Incidents, type IncidentSettings, type LiveCluster } from './incident.ts';
 import { Roots } from './roots.ts';
-import type { Tool } from './tool.ts';
+import { MOST_STRING_CHARACTERS, type Tool } from './tool.ts';
 import { analyzeTool } from './tools/analyze.ts';
 import { ciSearchTool } from './tools/ci-search.ts';
-import { explainTool } from './tools/explain.ts';
 import { getTool } from './tools/get.ts';
-import { logsTool } from './tools/logs.ts';
+import { logsTool, queryTool } from './tools/logs.ts';
 import { preflightTool } from './tools/preflight.ts';
-import { queryTool } from './tools/query.ts';
-import { timelineTool } from './tools/timeline.ts';
-import { traceTool } from './tools/trace.ts';
-import { whyTool } from './tools/why.ts';
+import { timelineTool, traceTool } from './tools/timeline.ts';
+import { explainTool, whyTool } from './tools/why.ts';
 
 const READ_ONLY = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 

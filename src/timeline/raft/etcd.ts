@@ -9,8 +9,7 @@ import { etcdMembers } from '../../knowledge/etcd/members.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, type NonEmpty } from '../../model/collections.ts';
 import { byStart, earliest, elapsed, latest, minutes, overlap, seconds } from '../../model/time.ts';
-import { citation } from '../result.ts';
-import { stampOf } from '../stamp.ts';
+import { citation, stampOf } from '../result.ts';
 import {
   cite,
   measured,
@@ -91,7 +90,8 @@ function scopeOf(periods: NonEmpty<LeaderlessPeriod>, cluster: Cluster): Leaderl
   const foundOldLeader = (elapsed(found?.start, first.end) ?? 0) > seconds(2);
   const sawItWon = found?.seen.some(({ fields }) => fields.self === fields.leader);
   if (sawItWon && !foundOldLeader) return 'cluster';
-  // The others' logs are asked about a moment after any ordinary election, so they tell nothing of a brief period.
+  // `othersKeptLeader` looks at a moment when an ordinary election would be over, so it proves nothing about a shorter
+  // time without a leader.
   const isBrief = first.elected !== undefined && (elapsed(first.start, first.end) ?? 0) < seconds(12);
   return foundOldLeader || (!isBrief && othersKeptLeader(first, cluster)) ? 'member' : 'unknown';
 }

@@ -2,8 +2,7 @@
 import type { Evidence } from '../../model/evidence.ts';
 import type { Observation } from '../../model/observation.ts';
 import { elapsed, type Span, type Time } from '../../model/time.ts';
-import { citation } from '../result.ts';
-import { secondsOf, stampOf, type Stamp } from '../stamp.ts';
+import { citation, secondsOf, stampOf, type Stamp } from '../result.ts';
 
 export interface RaftMember {
   name: string | null;
@@ -14,21 +13,26 @@ export interface RaftMember {
 export interface RaftTerm {
   term: number;
   leader: string | null;
-  /** The first word of it, which is later than its start where the logs begin later. */
+  /** When the term is first mentioned. It may have begun earlier, if the logs do not go back that far. */
   start: Stamp | null;
   evidence: Evidence | null;
 }
 
-/** `open`: it had not ended at its last sign, within the objective or at an unknown time. */
+/**
+ * `open` means that it cannot be judged: the input ends with no leader but within the objective, or the times are not
+ * known.
+ */
 export type ObjectiveResult = 'met' | 'missed' | 'open';
 
 export interface Leaderless {
   /** Those that are seen to have been without a leader. */
   members: string[];
-  /** `member` where the others are seen to have kept their leader; `unknown` where only one member's word is there. */
+  /**
+   * `member` if the others' logs show that they kept their leader; `unknown` if only one member's log covers that time.
+   */
   scope: 'cluster' | 'member' | 'unknown';
   start: Stamp | null;
-  /** Until a leader was known, or else until its last sign. */
+  /** Until a leader was known, or else until the last line that shows there was none. */
   seconds: number | null;
   ended: boolean;
   objective: ObjectiveResult;

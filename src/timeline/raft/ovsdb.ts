@@ -4,8 +4,7 @@ import { memberRuns, type MemberRun } from '../../knowledge/ovsdb/runs.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { compareText, distinct } from '../../model/collections.ts';
 import { byStart, elapsed, latest, minutes } from '../../model/time.ts';
-import { citation } from '../result.ts';
-import { stampOf } from '../stamp.ts';
+import { citation, stampOf } from '../result.ts';
 import {
   cite,
   measured,

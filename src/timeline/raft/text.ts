@@ -1,3 +1,4 @@
+// The answers of `raft` and `raft watch`, for a terminal.
 import { listOf, plural, printable } from '../../model/words.ts';
 import type { Screen } from '../../report/text-layout.ts';
 import { section, showCitation, showSeconds, showTime, type TextRow } from '../text-parts.ts';

@@ -3,7 +3,7 @@ import { readCluster, type AnalyzeOptions } from '../../engine/analyze.ts';
 import { distinct, maxBy, percentile, sumBy } from '../../model/collections.ts';
 import type { Entity } from '../../model/entity.ts';
 import { resultOf, unknownName, type ResultHeader } from '../result.ts';
-import { podSigns } from './pod.ts';
+import { podDrafts } from './pod.ts';
 import { factsOf, knownPods } from './pod-facts.ts';
 import { stepsOf, type TraceStep } from './steps.ts';
 
@@ -58,7 +58,7 @@ export async function traceAllPods(inputs: readonly string[], options: AllPodsOp
     .filter(
       ({ pod, facts }) => (!namespace || pod.namespace === namespace) && (!wantedNode || facts.node === wantedNode),
     )
-    .map(({ pod, facts }) => ({ pod, node: facts.node ?? null, steps: stepsOf(podSigns(facts, cluster)) }));
+    .map(({ pod, facts }) => ({ pod, node: facts.node ?? null, steps: stepsOf(podDrafts(facts, cluster)) }));
   const measured = traces.flatMap(({ steps }) => steps.filter(isMeasured));
   const slowest = traces.flatMap(({ pod, node, steps }) => {
     const slowestStep = maxBy(steps.filter(isMeasured), ({ delaySeconds }) => delaySeconds ?? 0);
@@ -79,7 +79,10 @@ function isMeasured({ name, state, delaySeconds }: TraceStep): boolean {
   return state === 'reached' && delaySeconds !== null && STEP_NAMES.includes(name);
 }
 
-/** Along the chain of waits that ends at the last measured step, so that the gap before a later run does not count. */
+/**
+ * Adds up the delays that led to the last measured step. Last time minus first time would also count the hours before a
+ * restart.
+ */
 function startUpSeconds(steps: readonly TraceStep[]): number {
   const measured = steps.filter(isMeasured);
   const chain: TraceStep[] = [];

@@ -9,7 +9,7 @@ import type { Cluster } from '../../model/cluster.ts';
 import { distinct } from '../../model/collections.ts';
 import { entity } from '../../model/entity.ts';
 import { minutes, overlap } from '../../model/time.ts';
-import { asidesOf, stepsOf, type Life, type Sign } from './steps.ts';
+import { asidesOf, stepsOf, type Life, type StepDraft } from './steps.ts';
 
 const NAMES: Record<StepKind, string> = {
   'first-boot': 'first boot',
@@ -27,7 +27,8 @@ const NAMES: Record<StepKind, string> = {
   uncordon: 'uncordoned',
 };
 const DRAIN_LIMIT_MS = minutes(10);
-// Several programs report one step.
+// Several programs report one step: the kubelet and the node controller both log NotReady. Reports this close together
+// count once.
 const ECHO_MS = minutes(2);
 
 export function knownNodes(cluster: Cluster): string[] {
@@ -37,7 +38,7 @@ export function knownNodes(cluster: Cluster): string[] {
 export function nodeLife(node: string, cluster: Cluster): Life {
   const object = nodeObject(node, cluster);
   const work = maintenances(cluster).filter((each) => each.node === node);
-  const signs: Sign[] = object
+  const drafts: StepDraft[] = object
     ? [{ name: 'registered', state: 'reached', time: object.createdAt, evidence: object.cite() }]
     : [];
   const steps = withoutEchoes(stepsByNode(cluster).get(node) ?? []);
@@ -48,17 +49,17 @@ export function nodeLife(node: string, cluster: Cluster): Life {
       ? previous && during.steps.includes(previous)
       : /booted|^ready/.test(step.kind) && previous?.kind !== 'ready';
     const limitMs = step.kind === 'drained' ? DRAIN_LIMIT_MS : usualDowntimeMs(object);
-    signs.push({ ...signOf(step, during, cluster), ...(follows && { after: [...signs], limitMs }) });
+    drafts.push({ ...draftOf(step, during, cluster), ...(follows && { after: [...drafts], limitMs }) });
   }
   const awaited = awaitedStep(
     steps,
     work.find(({ isOver }) => !isOver),
   );
   if (awaited)
-    signs.push({ name: NAMES[awaited], state: object ? 'missing' : 'unknown', note: 'not by the end of the input' });
+    drafts.push({ name: NAMES[awaited], state: object ? 'missing' : 'unknown', note: 'not by the end of the input' });
   const restarts = cluster.derive(ovnkubeChanges).filter((each) => each.kind === 'node-started' && each.node === node);
   const alongside = asidesOf(restarts.map((each) => ({ ...each, what: 'ovnkube started' })));
-  return { entity: entity('Node', node), node, steps: stepsOf(signs), alongside, siblings: [] };
+  return { entity: entity('Node', node), node, steps: stepsOf(drafts), alongside, siblings: [] };
 }
 
 function withoutEchoes(steps: readonly NodeStep[]): NodeStep[] {
@@ -75,15 +76,15 @@ function isReadiness({ kind }: NodeStep): boolean {
   return kind === 'ready' || kind === 'not-ready';
 }
 
-function signOf(step: NodeStep, during: Maintenance | undefined, cluster: Cluster): Sign {
+function draftOf(step: NodeStep, during: Maintenance | undefined, cluster: Cluster): StepDraft {
   const { kind, node, start, evidence, config } = step;
-  const sign: Sign = { name: NAMES[kind], state: 'reached', time: start, evidence, note: config };
-  if (kind === 'degraded') return { ...sign, state: 'failed', note: 'the machine-config daemon gave up' };
+  const draft: StepDraft = { name: NAMES[kind], state: 'reached', time: start, evidence, note: config };
+  if (kind === 'degraded') return { ...draft, state: 'failed', note: 'the machine-config daemon gave up' };
   if (kind === 'not-ready' && !during)
-    return { ...sign, name: NAMES.ready, state: 'failed', note: 'NotReady outside any planned work' };
+    return { ...draft, name: NAMES.ready, state: 'failed', note: 'NotReady outside any planned work' };
   const crashed =
     kind === 'booted' && crashes(cluster).some((each) => each.node === node && each.boots.includes(evidence));
-  return crashed ? { ...sign, name: 'unexpected reboot', state: 'failed' } : sign;
+  return crashed ? { ...draft, name: 'unexpected reboot', state: 'failed' } : draft;
 }
 
 function awaitedStep(steps: readonly NodeStep[], unfinished: Maintenance | undefined): StepKind | undefined {

@@ -7,7 +7,7 @@ import { entity, qualifiedName, uniqueEntities, type Entity } from '../../model/
 import type { Observation } from '../../model/observation.ts';
 import type { ClusterEvent, Resource } from '../../model/resource.ts';
 import { elapsed, type Span, type Time } from '../../model/time.ts';
-import { ROUNDING_MS, type Sign } from './steps.ts';
+import { ROUNDING_MS, type StepDraft } from './steps.ts';
 
 export interface PodFacts {
   object?: Resource;
@@ -52,20 +52,22 @@ export function factsOf(pod: Entity, cluster: Cluster): PodFacts {
   };
 }
 
-/** Within the rounding of times; true where they cannot be compared. */
+/**
+ * Whether `time` is at or after `reference`, allowing for times rounded to seconds. True if they cannot be compared.
+ */
 export function isAfter(time: Time | undefined, reference: Time | undefined): boolean {
   return (elapsed(reference, time) ?? 0) > -2 * ROUNDING_MS;
 }
 
-export function eventSign(name: string, state: Sign['state'], event: ClusterEvent): Sign {
+export function eventDraft(name: string, state: StepDraft['state'], event: ClusterEvent): StepDraft {
   const repeats = event.count > 1 ? ` (${event.count} times)` : '';
   const note = state === 'failed' ? `${event.reason}${repeats}: ${event.message}` : undefined;
   return { name, state, time: event.start, evidence: event.cite(), note };
 }
 
 /** The first event that tells why a step did not succeed, unless the step had succeeded by then. */
-export function failureBefore(step: Sign, events: readonly ClusterEvent[], tells: RegExp): Sign[] {
+export function failureBefore(step: StepDraft, events: readonly ClusterEvent[], tells: RegExp): StepDraft[] {
   const failure = events.find(({ reason, message }) => tells.test(`${reason}: ${message}`));
   const wasOver = step.state === 'reached' && (elapsed(failure?.start, step.time) ?? 0) < 0;
-  return failure && !wasOver ? [{ ...eventSign(step.name, 'failed', failure), after: step.after }] : [];
+  return failure && !wasOver ? [{ ...eventDraft(step.name, 'failed', failure), after: step.after }] : [];
 }

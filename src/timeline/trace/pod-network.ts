@@ -15,8 +15,8 @@ import type { Cluster } from '../../model/cluster.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { Signal } from '../../model/signal.ts';
 import { covers, earliest, seconds, type Time } from '../../model/time.ts';
-import { eventSign, failureBefore, isAfter, type PodFacts } from './pod-facts.ts';
-import type { Sign } from './steps.ts';
+import { eventDraft, failureBefore, isAfter, type PodFacts } from './pod-facts.ts';
+import type { StepDraft } from './steps.ts';
 
 type Line = Observation<PodFields>;
 
@@ -28,7 +28,12 @@ const CHASSIS = /^ovn-controller$/;
 const SANDBOX_FAILED = /^(?:FailedCreatePodSandBox|NetworkNotReady):/;
 
 /** The last of the steps is `network ready`. `startedAt` is when the pod's first container did. */
-export function networkSigns(facts: PodFacts, scheduled: Sign, startedAt: Time | undefined, cluster: Cluster): Sign[] {
+export function networkDrafts(
+  facts: PodFacts,
+  scheduled: StepDraft,
+  startedAt: Time | undefined,
+  cluster: Cluster,
+): StepDraft[] {
   const { object, events } = facts;
   if (object && usesHostNetwork(object, cluster)) return [];
   const added = events.find(({ reason }) => reason === 'AddedInterface');
@@ -37,11 +42,11 @@ export function networkSigns(facts: PodFacts, scheduled: Sign, startedAt: Time |
   const doneAt = earliest([succeeded?.start, added?.start, startedAt]);
   const lines = facts.network.filter(({ start }) => isAfter(doneAt, start));
   const usesOvn = lines.length > 0 || object?.annotation(ANNOTATION) !== undefined || cluster.derive(runsOvn);
-  const steps = usesOvn ? ovnSigns(lines, facts, scheduled, cluster) : [];
+  const steps = usesOvn ? ovnDrafts(lines, facts, scheduled, cluster) : [];
   const attempts = lines.filter(({ signal }) => signal === cniAddStarted.id);
-  const ready: Sign = { name: 'network ready', state: 'unknown' };
-  if (succeeded && lines.includes(succeeded)) Object.assign(ready, lineSign(ready.name, succeeded));
-  else if (added && isAfter(doneAt, added.start)) Object.assign(ready, eventSign(ready.name, 'reached', added));
+  const ready: StepDraft = { name: 'network ready', state: 'unknown' };
+  if (succeeded && lines.includes(succeeded)) Object.assign(ready, lineDraft(ready.name, succeeded));
+  else if (added && isAfter(doneAt, added.start)) Object.assign(ready, eventDraft(ready.name, 'reached', added));
   ready.after = steps.some(({ time }) => time !== undefined) ? steps : [scheduled];
   // Without the lines of OVN, the wait includes the mounting of volumes.
   ready.limitMs = ready.after === steps ? LIMIT_MS : seconds(30);
@@ -54,10 +59,10 @@ function runsOvn(cluster: Cluster): boolean {
   return cluster.all('Pod').some(isNodePod);
 }
 
-function ovnSigns(lines: readonly Line[], facts: PodFacts, scheduled: Sign, cluster: Cluster): Sign[] {
-  const step = (name: string, signal: Signal<PodFields>, writer: RegExp, after: Sign[]): Sign => {
+function ovnDrafts(lines: readonly Line[], facts: PodFacts, scheduled: StepDraft, cluster: Cluster): StepDraft[] {
+  const step = (name: string, signal: Signal<PodFields>, writer: RegExp, after: StepDraft[]): StepDraft => {
     const line = lines.find((each) => each.signal === signal.id);
-    if (line) return { ...lineSign(name, line), after, limitMs: LIMIT_MS };
+    if (line) return { ...lineDraft(name, line), after, limitMs: LIMIT_MS };
     const logs = cluster.logs.filter(
       ({ source, node }) =>
         !source.chosen &&
@@ -70,7 +75,8 @@ function ovnSigns(lines: readonly Line[], facts: PodFacts, scheduled: Sign, clus
     return { name, state: isCovered && isAwaited ? 'missing' : 'unknown' };
   };
   const add = { ...step('CNI ADD', cniAddStarted, NODE_AGENT, [scheduled]), limitMs: seconds(30) };
-  // The annotation does not wait for the ADD, but the ADD shows that the pod had been scheduled by then.
+  // The annotation follows the scheduling. If that time is unknown, the CNI ADD stands in for it, since the pod was
+  // scheduled by then.
   const assigned = scheduled.time === undefined ? add : scheduled;
   const annotation = step('annotation', podAnnotated, CONTROLLER, [assigned]);
   if (annotation.state !== 'reached' && facts.object?.annotation(ANNOTATION) !== undefined) {
@@ -82,18 +88,18 @@ function ovnSigns(lines: readonly Line[], facts: PodFacts, scheduled: Sign, clus
 }
 
 /** The first and the last failure; the kubelet tries again for as long as the pod exists. */
-function failedAdds(lines: readonly Line[]): Sign[] {
+function failedAdds(lines: readonly Line[]): StepDraft[] {
   const failures = lines.filter(({ signal, fields }) => signal === cniAddFinished.id && fields.error);
   return failures
-    .map((failure, index): Sign => {
+    .map((failure, index): StepDraft => {
       const { sandbox, error } = failure.fields;
       const begun = lines.find(({ signal, fields }) => signal === cniAddStarted.id && fields.sandbox === sandbox);
       const note = failures.length > 1 ? `failure ${index + 1} of ${failures.length}: ${error}` : error;
-      return { ...lineSign('CNI ADD', failure), state: 'failed', note, after: begun && [lineSign('CNI ADD', begun)] };
+      return { ...lineDraft('CNI ADD', failure), state: 'failed', note, after: begun && [lineDraft('CNI ADD', begun)] };
     })
     .filter((_, index) => index === 0 || index === failures.length - 1);
 }
 
-function lineSign(name: string, { start, first }: Line): Sign {
+function lineDraft(name: string, { start, first }: Line): StepDraft {
   return { name, state: 'reached', time: start, evidence: first.evidence[0] };
 }

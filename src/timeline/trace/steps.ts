@@ -1,23 +1,23 @@
-// Turns what is known of each step into a trace: its delay, and whether that was too long.
+// Turns drafts, which hold what the input shows of each step, into a trace: each step's delay, and whether that was too
+// long.
 import type { Entity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import { earliest, elapsed, latest, type Time } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { cutBeforeCredential } from '../../redact/credentials.ts';
-import { citation } from '../result.ts';
-import { secondsOf, stampOf, type Stamp } from '../stamp.ts';
+import { citation, secondsOf, stampOf, type Stamp } from '../result.ts';
 
 /** `missing` only where a source that would show the step is in the input; otherwise it is `unknown`. */
 export type StepState = 'reached' | 'failed' | 'missing' | 'unknown';
 
-export interface Sign {
+export interface StepDraft {
   name: string;
   state: StepState;
   time?: Time;
   evidence?: Evidence;
   note?: string;
   /** The steps that it waits for. Its delay counts from the last of them that came before it. */
-  after?: Sign[];
+  after?: StepDraft[];
   /** A longer delay is late. */
   limitMs?: number;
 }
@@ -57,11 +57,11 @@ export interface Life {
 export const ROUNDING_MS = 1000;
 const MOST_NOTE = 300;
 
-export function stepsOf(signs: readonly Sign[]): TraceStep[] {
-  const first = earliest(signs.map(({ time }) => time));
-  return inTimeOrder(signs).map((sign) => {
-    const { name, state, time, evidence, note, limitMs } = sign;
-    const awaited = awaitedBy(sign);
+export function stepsOf(drafts: readonly StepDraft[]): TraceStep[] {
+  const first = earliest(drafts.map(({ time }) => time));
+  return inTimeOrder(drafts).map((draft) => {
+    const { name, state, time, evidence, note, limitMs } = draft;
+    const awaited = awaitedBy(draft);
     const gap = elapsed(awaited?.time, time);
     const delay = gap === undefined ? undefined : Math.max(gap, 0);
     return {
@@ -79,7 +79,7 @@ export function stepsOf(signs: readonly Sign[]): TraceStep[] {
   });
 }
 
-function awaitedBy({ after = [], time }: Sign): Sign | undefined {
+function awaitedBy({ after = [], time }: StepDraft): StepDraft | undefined {
   const before = after.filter((each) => elapsed(each.time, time) !== undefined && !precedes(time, each.time));
   const last = latest(before.map((each) => each.time));
   return before.findLast((each) => !precedes(each.time, last));
@@ -90,12 +90,12 @@ function precedes(time: Time | undefined, other: Time | undefined): boolean {
   return (elapsed(time, other) ?? 0) >= (mayBeRounded ? ROUNDING_MS : 1);
 }
 
-/** Keeps the given order, but for a step that plainly came before an earlier one. */
-function inTimeOrder(signs: readonly Sign[]): Sign[] {
-  const ordered: Sign[] = [];
-  for (const sign of signs) {
-    const later = ordered.findIndex(({ time }) => precedes(sign.time, time));
-    ordered.splice(later < 0 ? ordered.length : later, 0, sign);
+/** Keeps the given order, except that a step moves up past one whose time is clearly later. */
+function inTimeOrder(drafts: readonly StepDraft[]): StepDraft[] {
+  const ordered: StepDraft[] = [];
+  for (const draft of drafts) {
+    const later = ordered.findIndex(({ time }) => precedes(draft.time, time));
+    ordered.splice(later < 0 ? ordered.length : later, 0, draft);
   }
   return ordered;
 }

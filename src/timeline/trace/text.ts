@@ -1,3 +1,4 @@
+// A trace, for a terminal.
 import { groupBy } from '../../model/collections.ts';
 import { qualifiedName } from '../../model/entity.ts';
 import { formatCount, plural, shorten } from '../../model/words.ts';

@@ -6,11 +6,10 @@ import { qualifiedName, type Entity } from '../../model/entity.ts';
 import { UsageError } from '../../model/errors.ts';
 import { listOf } from '../../model/words.ts';
 import { resultOf, unknownName, type ResultHeader } from '../result.ts';
-import { firstBootHosts } from './first-boot-host.ts';
-import { hostLife, machineLife } from './machine.ts';
+import { firstBootHosts, hostLife, machineLife } from './machine.ts';
 import { knownNodes, nodeLife } from './node.ts';
+import { podLife } from './pod.ts';
 import { knownPods } from './pod-facts.ts';
-import { podLife } from './pod-life.ts';
 import type { Life } from './steps.ts';
 
 export type TraceKind = 'pod' | 'machine' | 'node';

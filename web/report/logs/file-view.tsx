@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { FilePage } from '../../../src/logs/view.ts';
+import type { FilePage } from '../../../src/logs/viewer-types.ts';
 import { formatCount, printable } from '../../../src/model/words.ts';
 import { fileLink, useAnswer, withParameters } from './api.ts';
 

@@ -1,7 +1,7 @@
 // The served page's second view. What it shows is all in the address, so that Back works and a link can be shared.
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { FileSummary } from '../../../src/logs/view.ts';
+import type { FileSummary } from '../../../src/logs/viewer-types.ts';
 import { compareText, groupBy } from '../../../src/model/collections.ts';
 import { plural } from '../../../src/model/words.ts';
 import { usePage } from '../state.ts';

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import type { Command, Option } from 'commander';
-import { loadContexts } from '../../../browse/store/contexts.ts';
+import { loadContexts } from '../../../browse/store/saved.ts';
 import * as names from '../../../browse/verbs/complete.ts';
 import { distinct } from '../../../model/collections.ts';
 import { print } from '../../output.ts';
@@ -100,7 +100,7 @@ async function lookUp(
   { command, operands, values }: Typed,
   word: string,
 ): Promise<string[]> {
-  // Other commands have a --namespace or --node too, but not of the bundle in use.
+  // Names come from the bundle in use, so they are offered only to commands that read it. `analyze --node` does not.
   if (!lookup || (command.parent && !command.options.some(({ long }) => long === '--bundle'))) return [];
   const flags = { bundle: values.get('bundle')?.replace(/^~(?=\/)/, homedir()), namespace: values.get('namespace') };
   const { bundle, namespace = bundle.defaultNamespace() } = await openSession(flags, () => {});

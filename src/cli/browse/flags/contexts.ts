@@ -1,8 +1,11 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
+import { VERSION } from '../../../model/version.ts';
 import { limitOption, withExamples } from '../../options.ts';
+import { print } from '../../output.ts';
+import type { Shell } from '../completion/scripts.ts';
 import type { UseFlags } from '../contexts.ts';
 import type { BundleFlags } from '../session.ts';
-import { bundleCommand } from './shared.ts';
+import { bundleCommand, listArgument } from './shared.ts';
 
 const load = (): Promise<typeof import('../contexts.ts')> => import('../contexts.ts');
 
@@ -47,4 +50,35 @@ export function addContextCommands(program: Command): void {
   bundleCommand(program, 'projects', 'list the namespaces that were gathered')
     .option('-q, --short', 'print only the names')
     .action(async (flags: BundleFlags & { short?: boolean }) => (await load()).projects(flags));
+}
+
+export function addShellCommands(program: Command): void {
+  const completion = program
+    .command('completion')
+    .description('print a completion script for commands, kinds, namespaces and names')
+    .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
+    .option('--as <names>', 'also complete these aliases, such as omc,omg', listArgument)
+    .action(async (shell: Shell, { as = [] }: { as?: string[] }) =>
+      print((await import('../completion/scripts.ts')).completionScript(shell, as)),
+    );
+  withExamples(
+    completion,
+    'source <(faultline completion bash --as omc)',
+    'source <(faultline completion zsh)',
+    'faultline completion fish | source',
+  );
+  program
+    .command('__complete [words...]', { hidden: true })
+    .action(async (words: string[]) => (await import('../completion/candidates.ts')).printCandidates(program, words));
+
+  const config = program
+    .command('config')
+    .description('show or set the project that a new context starts in')
+    .option('--default-project <name>', "the project; '' for each bundle's own")
+    .action(async ({ defaultProject }: { defaultProject?: string }) =>
+      (await import('../contexts.ts')).configure(defaultProject),
+    );
+  withExamples(config, 'faultline config --default-project openshift-etcd');
+  program.command('version', { hidden: true }).action(() => print(`faultline ${VERSION}\n`));
+  program.command('whoami', { hidden: true }).action(() => print('faultline\n'));
 }

@@ -2,9 +2,21 @@ import { z } from 'zod';
 import { leadFor } from '../../../engine/paths.ts';
 import { buildReport } from '../../../engine/report.ts';
 import type { Incidents } from '../incident.ts';
-import { bounded, pageOf, pagingInput, pagingOutput } from '../page.ts';
-import { entity, evidence, inputs, period, periodOf, reading, scope, word } from '../schemas.ts';
-import { defineTool } from '../tool.ts';
+import {
+  bounded,
+  defineTool,
+  entity,
+  evidence,
+  inputs,
+  pageOf,
+  pagingInput,
+  pagingOutput,
+  period,
+  periodOf,
+  reading,
+  scope,
+  word,
+} from '../tool.ts';
 
 const role = z.enum(['cause', 'anomaly', 'symptom', 'benign']);
 

@@ -3,9 +3,7 @@ import { parseQuery, SEARCH_TYPES } from '../../../fleet/search/query.ts';
 import { search, type BugMatch, type RunMatch } from '../../../fleet/search/search.ts';
 import { withTimeLimit, type Store } from '../../../fleet/store/store.ts';
 import { minutes, toIso } from '../../../model/time.ts';
-import { bounded, pageOf, pagingInput, pagingOutput } from '../page.ts';
-import { word } from '../schemas.ts';
-import { defineTool } from '../tool.ts';
+import { bounded, defineTool, pageOf, pagingInput, pagingOutput, word } from '../tool.ts';
 
 const TIME_LIMIT_MS = minutes(5);
 const MATCHES_IN_FILE = '3';

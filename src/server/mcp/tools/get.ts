@@ -2,18 +2,34 @@ import { z } from 'zod';
 import { nameOf, namespaceOf } from '../../../browse/fields.ts';
 import type { Bundle } from '../../../browse/index.ts';
 import { printSelection, type PrintOptions } from '../../../browse/print/objects.ts';
+import { sortByField } from '../../../browse/select/filters.ts';
 import { selectObjects, type ObjectSelection } from '../../../browse/select/objects.ts';
-import { sortByField } from '../../../browse/select/sort.ts';
+import { readAll } from '../../../bundle/content.ts';
+import { readEntries } from '../../../bundle/read.ts';
+import type { LinePlace } from '../../../diff/result.ts';
+import { readObjects } from '../../../formats/documents.ts';
 import type { ApiResource } from '../../../kube/kinds.ts';
+import { newestFirst } from '../../../kube/metadata.ts';
 import { groupBy } from '../../../model/collections.ts';
-import { entity as entityOf } from '../../../model/entity.ts';
-import { objectAt, type JsonObject } from '../../../model/json.ts';
+import { entity as entityOf, qualifiedName, type Entity } from '../../../model/entity.ts';
+import { objectAt, stringAt, type Json, type JsonObject } from '../../../model/json.ts';
+import { DEFAULT_LIMITS } from '../../../model/limits.ts';
+import type { Origin } from '../../../model/origin.ts';
 import { withoutCredentials } from '../../../redact/parsed-objects.ts';
-import type { Incidents } from '../incident.ts';
-import { placeOfObject } from '../object-places.ts';
-import { bounded, PAGE_CHARACTERS, pageOf, pagingInput, pagingOutput } from '../page.ts';
-import { entity, inputs, place, reading, word } from '../schemas.ts';
-import { defineTool } from '../tool.ts';
+import type { Incidents, OpenIncident } from '../incident.ts';
+import {
+  bounded,
+  defineTool,
+  entity,
+  inputs,
+  PAGE_CHARACTERS,
+  pageOf,
+  pagingInput,
+  pagingOutput,
+  place,
+  reading,
+  word,
+} from '../tool.ts';
 
 interface Row {
   resource: ApiResource;
@@ -90,11 +106,52 @@ async function printWhatFits(
   return printWhatFits(bundle, selection, rows.slice(0, share), options);
 }
 
-/** Credentials go first, since a template could print one without the key that marks it. */
+/**
+ * Credentials are removed before printing: `-o jsonpath={.data.password}` would print one without the key that marks
+ * it.
+ */
 function print(bundle: Bundle, selection: ObjectSelection, rows: Row[], options: PrintOptions): Promise<string> {
   const groups = [...groupBy(rows, ({ resource }) => resource)].map(([resource, own]) => ({
     resource,
     objects: own.map(({ object }) => objectAt(withoutCredentials(object))),
   }));
   return printSelection(bundle, { ...selection, groups }, options);
+}
+
+// The store behind `get` keeps no positions, so the files of a kind are read once more to cite its objects.
+
+const BULK = new Set(['spec', 'status', 'data', 'managedFields', 'annotations', 'labels']);
+
+/** The line of its name, in the copy with the highest resource version, which is the one that `get` shows. */
+async function placeOfObject(incident: OpenIncident, resource: ApiResource, object: Entity): Promise<LinePlace | null> {
+  const key = ['places', resource.group, resource.plural];
+  const places = await incident.results.get(key, () => placesOf(incident, resource));
+  return places.get(qualifiedName(object)) ?? null;
+}
+
+async function placesOf({ inputs, settings }: OpenIncident, resource: ApiResource): Promise<Map<string, LinePlace>> {
+  const { limits = DEFAULT_LIMITS } = settings;
+  const wanted = ({ content, plural, group = resource.group }: Origin, path: string): boolean =>
+    plural
+      ? plural === resource.plural && group === resource.group
+      : content === 'objects' || (content === 'text' && /\.(?:json|ya?ml)(?:\.\w+)?$/.test(path));
+  // `get` has reported any damage to these files.
+  const options = { limits, wanted, skipKeys: BULK, onProblem: () => {} };
+  const places = new Map<string, LinePlace>();
+  const newest = new Map<string, Json>();
+  for (const [input, path] of inputs.entries()) {
+    for await (const entry of readEntries(path, options)) {
+      const content = await readAll(entry, limits.documentBytes).catch(() => '');
+      for (const located of readObjects(content, options)) {
+        const field = (key: string): string => stringAt(located.value, 'metadata', key) ?? '';
+        if (!entry.origin.plural && stringAt(located.value, 'kind') !== resource.kind) continue;
+        const name = qualifiedName({ name: field('name'), namespace: field('namespace') });
+        const earlier = newest.get(name);
+        if (earlier !== undefined && newestFirst(earlier, located.value) <= 0) continue;
+        newest.set(name, located.value);
+        places.set(name, { input, file: entry.path, line: located.linesAt(['metadata', 'name'])[0]!.line });
+      }
+    }
+  }
+  return places;
 }

@@ -1,9 +1,18 @@
 import { z } from 'zod';
 import { preflight } from '../../../preflight/preflight.ts';
 import type { Incidents } from '../incident.ts';
-import { bounded, pageOf, pagingInput, pagingOutput } from '../page.ts';
-import { entity, evidence, inputs, reading, word } from '../schemas.ts';
-import { defineTool } from '../tool.ts';
+import {
+  bounded,
+  defineTool,
+  entity,
+  evidence,
+  inputs,
+  pageOf,
+  pagingInput,
+  pagingOutput,
+  reading,
+  word,
+} from '../tool.ts';
 
 const SEVERITIES = ['blocker', 'warning', 'note'] as const;
 
