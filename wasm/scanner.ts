@@ -14,6 +14,7 @@ import {
 } from './lines';
 import { addAnchor, findAnchors } from './prefilter';
 
+export { runAutomaton } from './automaton';
 export { findAnchors };
 
 // A run is a line and its repeats, as these 32-bit fields and then its anchors.

@@ -1,8 +1,10 @@
 // Looks inside base64, which may in turn be gzipped, as in Ignition files and Helm releases.
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
-import { applyEdits, removal, type Edit } from './edits.ts';
+import { applyEdits, removal, type Edit, type Range } from './edits.ts';
 
-const RUN = /(?<![\w+/-])[\w+/-]{16,}={0,2}/g;
+const SHORTEST_RUN = 16;
+const REST_OF_RUN = /[\w+/-]*={0,2}/y;
+const IN_ALPHABET = Uint8Array.from({ length: 256 }, (_, code) => Number(/[\w+/-]/.test(String.fromCharCode(code))));
 const WRAPPED_LINE = /\r?\n[ \t]*([\w+/-]+={0,2})(?=["']?(?:\r?\n|$))/y;
 const WRAP_WIDTHS = new Set([60, 64, 76]);
 const MOST_INFLATED_BYTES = 32 * 2 ** 20;
@@ -23,17 +25,30 @@ for (let value = 0; value < 64; value++) {
   }
 }
 
-/** Redacts what each encoded run holds by `editsOf`, and encodes it again. Runs that start at `skipped` are not read. */
-export function base64Edits(text: string, editsOf: (decoded: string) => Edit[], skipped: ReadonlySet<number>): Edit[] {
-  const edits: Edit[] = [];
-  const runs = new RegExp(RUN);
-  for (let run = runs.exec(text); run; run = runs.exec(text)) {
-    if (!mayHoldSomething(text, run.index) || skipped.has(run.index)) continue;
-    runs.lastIndex = endOfWrapped(text, runs.lastIndex, run[0].length);
-    const edit = editOfRun(text.slice(run.index, runs.lastIndex), run.index, editsOf);
-    if (edit) edits.push(edit);
+/** The runs that may encode a text or a key, but for those that start at `skipped`. */
+export function base64Runs(text: string, skipped: ReadonlySet<number>): Range[] {
+  const runs: Range[] = [];
+  for (let start = nextRun(text, 0), end; start >= 0; start = nextRun(text, end)) {
+    REST_OF_RUN.lastIndex = start + SHORTEST_RUN;
+    REST_OF_RUN.test(text);
+    end = REST_OF_RUN.lastIndex;
+    if (!mayHoldSomething(text, start) || skipped.has(start)) continue;
+    end = endOfWrapped(text, end, end - start);
+    runs.push({ start, end });
   }
-  return edits;
+  return runs;
+}
+
+// Each stretch is read from its end, so that one space rules out all the characters before it.
+function nextRun(text: string, from: number): number {
+  for (let start = from, checked = from; start + SHORTEST_RUN <= text.length;) {
+    let position = start + SHORTEST_RUN - 1;
+    while (position >= checked && IN_ALPHABET[text.charCodeAt(position)] === 1) position--;
+    if (position < checked) return start;
+    checked = start + SHORTEST_RUN;
+    start = position + 1;
+  }
+  return -1;
 }
 
 // Most long runs are names and hashes. Their first bytes tell, without the cost of decoding them.
@@ -60,7 +75,13 @@ function endOfWrapped(text: string, firstEnd: number, width: number): number {
   return end;
 }
 
-function editOfRun(run: string, start: number, editsOf: (decoded: string) => Edit[]): Edit | undefined {
+/** Redacts what a run holds by `editsOf`, and encodes it again. */
+export function base64Edit(
+  whole: string,
+  { start, end }: Range,
+  editsOf: (decoded: string) => Edit[],
+): Edit | undefined {
+  const run = whole.slice(start, end);
   const isGzipped = run.startsWith('H4sI');
   const bytes = Buffer.from(run, 'base64');
   const decoded = (isGzipped ? inflated(bytes) : bytes)?.toString('latin1');
@@ -72,7 +93,7 @@ function editOfRun(run: string, start: number, editsOf: (decoded: string) => Edi
   if (isBinary || run.includes('\n')) return removal(start, run.length);
   const redacted = Buffer.from(applyEdits(decoded, edits), 'latin1');
   const text = (isGzipped ? gzipSync(redacted) : redacted).toString(/[-_]/.test(run) ? 'base64url' : 'base64');
-  return { start, end: start + run.length, text };
+  return { start, end, text };
 }
 
 function inflated(bytes: Buffer): Buffer | undefined {

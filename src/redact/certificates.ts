@@ -18,22 +18,39 @@ const TIMES = new Set([0x17, 0x18]);
 const TEXTS = new Set([0x0c, 0x13, 0x14, 0x16, 0x81, 0x82, 0x86]);
 const ADDRESS = 0x87;
 const DEEPEST = 16;
+const MOST_REMEMBERED = 2000;
+
+/** By a certificate's base64: that of its stand-in, or the empty string if it stays as it is. */
+export type RewrittenCertificates = Map<string, string>;
 
 /** `body` marks the lines of a PEM block in `text`. One that is cut short or damaged cannot be checked, and goes. */
-export function certificateEdits(text: string, body: readonly Edit[], redact: (text: string) => string): Edit[] {
-  const der = Buffer.from(body.map(({ start, end }) => text.slice(start, end)).join(''), 'base64');
-  const elements = elementsOf(der);
-  if (!elements) return body.map(({ start, end }) => removal(start, end - start));
+export function certificateEdits(
+  text: string,
+  body: readonly Edit[],
+  redact: (text: string) => string,
+  remembered?: RewrittenCertificates,
+): Edit[] {
+  const original = body.map(({ start, end }) => text.slice(start, end)).join('');
+  const encoded = remembered?.get(original) ?? standInFor(original, redact);
+  if (encoded === undefined) return body.map(({ start, end }) => removal(start, end - start));
+  // A single line is a slice, which would keep the whole text alive.
+  if (remembered && remembered.size < MOST_REMEMBERED && body.length > 1) remembered.set(original, encoded);
+  if (encoded === '') return [];
+  const cut = (line: number): number => 4 * Math.ceil((encoded.length / 4) * (line / body.length));
+  return body.map((line, index) => ({ ...line, text: encoded.slice(cut(index), cut(index + 1)) }));
+}
+
+function standInFor(base64: string, redact: (text: string) => string): string | undefined {
+  const elements = elementsOf(Buffer.from(base64, 'base64'));
+  if (!elements) return undefined;
   let hasChanged = false;
   const noting = (name: string): string => {
     const standIn = redact(name);
     hasChanged ||= standIn !== name;
     return standIn;
   };
-  const encoded = rewriteAll(elements, noting, 0).toString('base64');
-  if (!hasChanged) return [];
-  const cut = (line: number): number => 4 * Math.ceil((encoded.length / 4) * (line / body.length));
-  return body.map((line, index) => ({ ...line, text: encoded.slice(cut(index), cut(index + 1)) }));
+  const rewritten = rewriteAll(elements, noting, 0);
+  return hasChanged ? rewritten.toString('base64') : '';
 }
 
 function elementsOf(der: Buffer): Element[] | undefined {

@@ -37,6 +37,7 @@ export async function writeRedactedCopy(
 
 async function writeEntries(inputs: RedactedInput[], folder: string, options: CopyOptions): Promise<number> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const folders = new Set<string>();
   let written = 0;
   for (const [index, input] of inputs.entries()) {
     const prefix = inputs.length > 1 ? `${index}/` : '';
@@ -44,7 +45,7 @@ async function writeEntries(inputs: RedactedInput[], folder: string, options: Co
       options.onProblem({ file: prefix + file, reason });
     for await (const entry of input.entries({ limits: options.limits, enterEveryArchive: true, onProblem })) {
       try {
-        await writeEntry(entry, resolve(folder, prefix), buffer);
+        await writeEntry(entry, resolve(folder, prefix), buffer, folders);
         written++;
         options.onWritten?.(written);
       } catch (error) {
@@ -61,9 +62,11 @@ async function writeEntries(inputs: RedactedInput[], folder: string, options: Co
 }
 
 // The folder was empty and no link is ever made in it, so no path leads out of it.
-async function writeEntry(entry: Entry, root: string, buffer: Buffer): Promise<void> {
+async function writeEntry(entry: Entry, root: string, buffer: Buffer, made: Set<string>): Promise<void> {
   const path = join(root, join('/', entry.path));
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const folder = dirname(path);
+  if (!made.has(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  made.add(folder);
   const descriptor = openSync(path, 'w', 0o600);
   try {
     for (let count = buffer.length; count === buffer.length;) {

@@ -1,7 +1,7 @@
 // A report never quotes a credential, whether or not it is redacted.
 import { credentialsBySyntax, selfEvidentCredentials } from './credentials/shapes.ts';
 import { REMOVED } from './edits.ts';
-import { findEdits } from './search.ts';
+import { findEdits, ONLY_CREDENTIALS } from './search.ts';
 
 // A report's texts are excerpts, so a credential may have lost the part that the rules go by. Each match ends where one starts.
 const CUT_SHORT = [
@@ -36,14 +36,14 @@ export function cutBeforeCredential(text: string): string {
 
 function startOfCredential(text: string): number {
   let end = text.length;
-  for (const { start } of findEdits(text)) end = Math.min(end, start);
+  for (const { start } of findEdits(text, ONLY_CREDENTIALS)) end = Math.min(end, start);
   for (const leadIn of CUT_SHORT) {
     const match = leadIn.exec(text);
     const start = match ? match.index + match[0].length : end;
     if (!text.startsWith(REMOVED, start)) end = Math.min(end, start);
   }
   if (text.includes('…')) {
-    const completed = text.replace(/(?<=[^\s…])…[^]*/, STAND_IN_FOR_THE_REST);
+    const completed = ONLY_CREDENTIALS.sieve.sift(text.replace(/(?<=[^\s…])…[^]*/, STAND_IN_FOR_THE_REST));
     const edits = [...selfEvidentCredentials(completed), ...credentialsBySyntax(completed)];
     for (const { start } of edits) if (!text.startsWith(REMOVED, start)) end = Math.min(end, start);
   }

@@ -2,10 +2,14 @@ export const REMOVED = 'REDACTED';
 const COLUMN_GAP = /(?<! ) {3,}(?!\s)/g;
 const NARROWEST_GAP = 2;
 
-/** Puts `text` in place of the characters from `start` up to `end`. */
-export interface Edit {
+/** The characters from `start` up to `end`. */
+export interface Range {
   start: number;
   end: number;
+}
+
+/** Puts `text` in place of a range. */
+export interface Edit extends Range {
   text: string;
 }
 
@@ -13,11 +17,9 @@ export function removal(start: number, length: number): Edit {
   return { start, end: start + length, text: REMOVED };
 }
 
-/** A removal for each match of `pattern`, which has the flags `g` and `d`, in the `text` that starts at `offset`. */
-export function removalsOfGroup(pattern: RegExp, text: string, offset = 0): Edit[] {
-  // `matchAll` copies its pattern, which costs more than searching a short text does.
-  if (text.search(pattern) < 0) return [];
-  return Array.from(text.matchAll(pattern), ({ indices }) => {
+/** A removal for the last group of each match, whose pattern has the flag `d`, in a text that starts at `offset`. */
+export function removalsOfGroup(matches: readonly RegExpExecArray[], offset = 0): Edit[] {
+  return matches.map(({ indices }) => {
     const [start, end] = indices!.findLast((group) => group !== undefined)!;
     return removal(offset + start, end - start);
   });

@@ -1,9 +1,10 @@
 // Sees through URL, JSON, CSV and XML escaping and a word processor's quotes, so that each rule is written once, for plain text.
 import type { Edit } from './edits.ts';
+import type { Rewriting, Sifted } from './sieve.ts';
 
 /** A text with some rounds of escaping undone. */
 export interface DecodedText {
-  text: string;
+  sifted: Sifted;
   /** The same edit, on the text as it was written. */
   toWritten(edit: Edit): Edit;
 }
@@ -31,36 +32,39 @@ for (const [meaning, characters] of Object.entries({ '"': '“”„', "'": '‘
   for (const character of characters) NAMED[character] = NAMED[Buffer.from(character).toString('latin1')] = meaning;
 }
 
+export function asWritten(sifted: Sifted): DecodedText {
+  return { sifted, toWritten: (edit) => edit };
+}
+
 /** The text as written, and then what each round of unescaping makes of it. */
-export function layersOf(text: string): DecodedText[] {
+export function layersOf(written: Sifted): DecodedText[] {
   const layers: DecodedText[] = [];
-  let layer: DecodedText | undefined = { text, toWritten: (edit) => edit };
-  while (layer) layer = layers.push(layer) > MOST_ROUNDS ? undefined : rewritten(layer, ESCAPE, meaningOf);
+  for (let layer: DecodedText | undefined = asWritten(written); layer && layers.push(layer) <= MOST_ROUNDS;)
+    layer = rewritten(layer, layer.sifted.matches(ESCAPE), meaningOf);
   return layers;
 }
 
-/** `outer` with each match of `pattern` replaced by something no longer; undefined if there is none. */
+/** `outer` with each of `matches` replaced by something no longer; undefined if there is none. */
 export function rewritten(
   outer: DecodedText,
-  pattern: RegExp,
+  matches: readonly RegExpExecArray[],
   replacementOf: (found: string) => string,
 ): DecodedText | undefined {
-  // Where each escape ends in the new text, and how many characters have gone by then.
-  const ends = [0];
-  const losses = [0];
-  let lost = 0;
-  const text = outer.text.replace(pattern, (escape, position: number) => {
-    const meaning = replacementOf(escape);
-    lost += escape.length - meaning.length;
-    ends.push(position + escape.length - lost);
-    losses.push(lost);
-    return meaning;
+  if (matches.length === 0) return undefined;
+  const before = outer.sifted.text;
+  let text = '';
+  let copied = 0;
+  const replacements = matches.map(({ 0: found, index }) => {
+    const start = text.length + index - copied;
+    text += before.slice(copied, index) + replacementOf(found);
+    copied = index + found.length;
+    return { start, end: text.length, lost: copied - text.length };
   });
-  if (ends.length === 1) return undefined;
-  const outerPosition = (position: number): number => position + losses[lastAtMost(ends, position)]!;
+  const outerPosition = (position: number): number => position + lostBy(position, replacements);
   return {
-    text,
-    toWritten: (edit) => outer.toWritten({ ...edit, start: outerPosition(edit.start), end: outerPosition(edit.end) }),
+    sifted: outer.sifted.rewritten({ text: text + before.slice(copied), replacements }),
+    toWritten: ({ start, end, text: standIn }) =>
+      outer.toWritten({ start: outerPosition(start), end: outerPosition(end), text: standIn }),
   };
 }
 
@@ -69,12 +73,12 @@ function meaningOf(escape: string): string {
   return NAMED[escape] ?? (escape.length === 2 ? escape[1]! : String.fromCharCode(parseInt(escape.slice(-2), 16)));
 }
 
-function lastAtMost(sorted: readonly number[], value: number): number {
-  let low = 0;
-  for (let high = sorted.length; high - low > 1;) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle]! <= value) low = middle;
+function lostBy(position: number, replacements: Rewriting['replacements']): number {
+  let passed = 0;
+  for (let high = replacements.length; passed < high;) {
+    const middle = (passed + high) >>> 1;
+    if (replacements[middle]!.end <= position) passed = middle + 1;
     else high = middle;
   }
-  return low;
+  return passed === 0 ? 0 : replacements[passed - 1]!.lost;
 }

@@ -12,17 +12,19 @@ const GREP = String.raw`(?:[\w./-]{1,${LONGEST_PREFIX}}?[:-])??\d+[:-]`;
 
 /** The text without each form of prefix that stands before such a line. The form is learnt there, so any will do. */
 export function withoutLinePrefixes(layer: DecodedText): DecodedText[] {
-  const { text } = layer;
+  const { text, matches } = layer.sifted;
   const forms = new Set<string>();
   let leadsOn = false;
-  for (const { index } of text.matchAll(LEADS_ON)) {
+  for (const { index } of matches(LEADS_ON)) {
     leadsOn = true;
     const before = /(?:^|\n)([^\n]*)$/.exec(text.slice(Math.max(index - LONGEST_PREFIX, 0), index))![1]!;
     const form = formOf(before);
     if (form && forms.size < MOST_FORMS) forms.add(form);
   }
   if (leadsOn && /^\+[ \w"-]/m.test(text)) forms.add(DIFF);
-  return [...forms].flatMap((form) => rewritten(layer, new RegExp(`^${form}`, 'gm'), () => '') ?? []);
+  return [...forms].flatMap(
+    (form) => rewritten(layer, [...text.matchAll(new RegExp(`^${form}`, 'gm'))], () => '') ?? [],
+  );
 }
 
 /** `Mar 04 10:00:00 host sh[7]:   db-` gives a pattern for six words with that punctuation between them. */

@@ -5,7 +5,9 @@ import { secretValues } from './credentials/objects.ts';
 import { isCredentialFile, printedCredentials } from './credentials/printed.ts';
 import { SeenCredentials } from './credentials/seen.ts';
 import { applyEdits, type Edit } from './edits.ts';
+import { asWritten } from './escapes.ts';
 import { withoutLinePrefixes } from './line-prefixes.ts';
+import { Sieve } from './sieve.ts';
 
 type Finder = (text: string) => Edit[];
 
@@ -14,11 +16,12 @@ const PATHS = new Set(['file', 'inputs']);
 
 export class MarkedElsewhere {
   readonly #seen = new SeenCredentials();
+  readonly #sieve = new Sieve();
 
   read(file: string, whole: string): void {
-    const written = { text: whole, toWritten: (edit: Edit) => edit };
-    const values = [written, ...withoutLinePrefixes(written)].flatMap(({ text }) =>
-      [...secretValues(text), ...printedCredentials(text)].map(({ start, end }) => text.slice(start, end)),
+    const written = asWritten(this.#sieve.sift(whole));
+    const values = [written, ...withoutLinePrefixes(written)].flatMap(({ sifted }) =>
+      [...secretValues(sifted), ...printedCredentials(sifted)].map(({ start, end }) => sifted.text.slice(start, end)),
     );
     for (const value of isCredentialFile(file) ? [whole] : values) {
       for (const word of value.split(/\s+/)) this.#seen.add(word);
@@ -26,7 +29,9 @@ export class MarkedElsewhere {
   }
 
   removeFrom<Value>(report: Value): Value {
-    return this.#seen.isEmpty ? report : (cleaned(report, this.#seen.finder()) as Value);
+    if (this.#seen.isEmpty) return report;
+    const [find, sieve] = [this.#seen.finder(), new Sieve()];
+    return cleaned(report, (text) => find(sieve.sift(text))) as Value;
   }
 }
 

@@ -74,12 +74,19 @@ export function safeCut(text: string): number {
   while (cut > 1 && text.length - cut < LONGEST_KEY && leadsOn(text.slice(lineStart(cut - 1), cut)))
     cut = lineStart(cut - 1);
   // Under a log's prefix an object's start and indentation do not show, and only its first word tells.
-  const logged = text.lastIndexOf('apiVersion', cut);
+  const logged = lastNear(text, 'apiVersion', cut);
   if (logged >= 0 && cut - logged < LONGEST_KEY && !text.slice(lineStart(logged), logged).includes('{'))
     cut = lineStart(logged);
-  const key = text.lastIndexOf('-----BEGIN', cut);
-  const keyEnd = key < 0 || cut - key > LONGEST_KEY ? 0 : text.indexOf('-----END', key);
+  const key = lastNear(text, '-----BEGIN', cut);
+  const keyEnd = key < 0 ? 0 : text.indexOf('-----END', key);
   return keyEnd < 0 || keyEnd >= cut ? lineStart(key) : cut;
+}
+
+/** As `lastIndexOf`, but no further back than a key is long. */
+function lastNear(text: string, word: string, position: number): number {
+  const from = Math.max(position - LONGEST_KEY, 0);
+  const found = text.slice(from, position + word.length).lastIndexOf(word);
+  return found < 0 ? found : from + found;
 }
 
 function leadsOn(line: string): boolean {

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { base64, redact, redactAll } from '../../test/redact/support.ts';
 import { tempFolder } from '../../test/support/files.ts';
 import { lacksPrograms } from '../../test/support/programs.ts';
+import { Survey } from './redactor.ts';
 
 describe('addresses', () => {
   test.each([
@@ -106,4 +107,15 @@ describe.skipIf(lacksPrograms('openssl'))('certificates', () => {
     expect([after.validTo, after.serialNumber]).toEqual([before.validTo, '01']);
     expect(redacted.split('\n')).toHaveLength(pem.split('\n').length);
   });
+});
+
+test('a text that has changed since the survey is searched again', () => {
+  const filler = 'nothing to see here\n'.repeat(100);
+  const survey = new Survey();
+  survey.read(`${filler}greeting: hunter two`);
+  expect(survey.redactor()(`${filler}password: hunter two`)).toBe(`${filler}password: REDACTED`);
+});
+
+test('a cluster whose name has a dot gets a stand-in', () => {
+  expect(redact('cluster.x-k8s.io/cluster-name: shop-7.eu\n')).toBe('cluster.x-k8s.io/cluster-name: cluster1\n');
 });

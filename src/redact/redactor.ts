@@ -1,9 +1,11 @@
 import { AddressBook } from './addresses/book.ts';
 import { SeenCredentials } from './credentials/seen.ts';
 import { applyEdits, type Edit } from './edits.ts';
+import { MarksMemory } from './marks.ts';
 import { learnHost, learnNames, type LearntNames } from './names/learn.ts';
 import { NameStandIns } from './names/stand-ins.ts';
 import { findEdits, type Search } from './search.ts';
+import { Sieve, type Sifted } from './sieve.ts';
 
 export type Redact = (text: string) => string;
 export type OnStandIn = (original: string, standIn: string) => void;
@@ -21,6 +23,9 @@ export class Survey {
   };
 
   readonly #search: Search = {
+    sieve: new Sieve(),
+    memory: new MarksMemory(),
+    certificates: new Map(),
     onCredential: (value) => this.#credentials.add(value),
     editsOf: (plain) => {
       this.#addresses.learn(plain);
@@ -41,11 +46,18 @@ export class Survey {
   redactor(onStandIn?: OnStandIn): Redact {
     const names = new NameStandIns(this.#names);
     const seenCredentials = this.#credentials.finder();
-    const editsOf = (plain: string): Edit[] => {
+    const editsOf = (plain: Sifted): Edit[] => {
       const standIns = [...names.editsOf(plain), ...this.#addresses.editsOf(plain)];
-      if (onStandIn) for (const { start, end, text } of standIns) onStandIn(plain.slice(start, end), text);
+      if (onStandIn) for (const { start, end, text } of standIns) onStandIn(plain.text.slice(start, end), text);
       return [...seenCredentials(plain), ...standIns];
     };
-    return (text) => applyEdits(text, findEdits(text, { editsOf }));
+    const search: Search = {
+      sieve: new Sieve(),
+      memory: this.#search.memory,
+      sieveForRecalled: new Sieve(),
+      certificates: new Map(),
+      editsOf,
+    };
+    return (text) => applyEdits(text, findEdits(text, search));
   }
 }

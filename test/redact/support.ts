@@ -2,11 +2,14 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { expect } from 'vitest';
 import type { Report } from '../../src/model/report.ts';
 import { Survey } from '../../src/redact/redactor.ts';
+import { findEdits } from '../../src/redact/search.ts';
+import { Sieve } from '../../src/redact/sieve.ts';
 import { tarOf } from '../support/archives.ts';
 
-export const base64 = (content: string | Buffer) => Buffer.from(content).toString('base64');
+export const base64 = (content: string | Uint8Array) => Buffer.from(content).toString('base64');
 
 /** A made-up credential: the same for the same label, and like no other. */
 export function invented(label: string, length = 32, encoding: 'base64' | 'hex' = 'base64') {
@@ -22,8 +25,13 @@ export function privateKey(label: string) {
   return { lines, pem: `-----BEGIN RSA PRIVATE KEY-----\n${lines.join('\n')}\n-----END RSA PRIVATE KEY-----\n` };
 }
 
+// Samples are too short for the sieve to build its automaton, so each is also searched with one.
+const [ALWAYS, NEVER] = [{ sieve: new Sieve(0) }, { sieve: new Sieve(Infinity) }];
+findEdits('', ALWAYS);
+
 /** The texts redacted together, as the files of one bundle are. */
 export function redactAll(...texts: string[]) {
+  for (const text of texts) expect(findEdits(text, ALWAYS)).toEqual(findEdits(text, NEVER));
   const survey = new Survey();
   for (const text of texts) survey.read(text);
   return texts.map(survey.redactor());
@@ -95,7 +103,7 @@ export function plantedCredentials() {
     'pull-secret.json': pullSecret('nested pull'),
     'unmarked.txt': `${httpSecret}\n${base64(httpSecret)}\n${base64(`x=${httpSecret}`)}\n`,
   });
-  const files: Record<string, string | Buffer> = {
+  const files: Record<string, string | Uint8Array> = {
     [`${mco}/machineconfigs/00-planted.yaml`]: machineConfig(
       '00-planted',
       `data:,${encodeURIComponent(pullSecret('url'))}`,

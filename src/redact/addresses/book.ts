@@ -1,4 +1,5 @@
 import type { Edit } from '../edits.ts';
+import type { Sifted } from '../sieve.ts';
 import { addressEdits, asMacBytes, type AddressVisitor } from './find.ts';
 import { Ipv4Plan } from './ipv4.ts';
 import { Ipv6Plan } from './ipv6.ts';
@@ -34,11 +35,11 @@ export class AddressBook {
     },
   };
 
-  learn(text: string): void {
+  learn(text: Sifted): void {
     addressEdits(text, this.#learner);
   }
 
-  editsOf(text: string): Edit[] {
+  editsOf(text: Sifted): Edit[] {
     return addressEdits(text, this.#replacer);
   }
 }

@@ -1,6 +1,7 @@
 // Finds addresses in each of their spellings, and writes their stand-ins in the same one.
 import { isIPv6 } from 'node:net';
 import type { Edit } from '../edits.ts';
+import type { Sifted } from '../sieve.ts';
 import { isCommonIpv4, type Octets } from './ipv4.ts';
 import { isCommonIpv6 } from './ipv6.ts';
 
@@ -21,10 +22,10 @@ const COMMON_MAC = /^(?:00:00:00:00:00|ff:ff:ff|01:00:|01:80:c2|33:33:|fe:ff:ff)
 // OVN and Google Cloud make a MAC address of two fixed bytes and the IPv4 address.
 const DERIVED_MAC = /^(?:0a:58|42:01):/;
 
-export function addressEdits(text: string, visitor: AddressVisitor): Edit[] {
+export function addressEdits({ text, matches }: Sifted, visitor: AddressVisitor): Edit[] {
   const edits: Edit[] = [];
   const collect = (pattern: RegExp, editOf: typeof dottedEdit): void => {
-    for (const match of text.matchAll(pattern)) {
+    for (const match of matches(pattern)) {
       const edit = editOf(match, text, visitor);
       if (edit) edits.push(edit);
     }
@@ -37,7 +38,9 @@ export function addressEdits(text: string, visitor: AddressVisitor): Edit[] {
 
 function quadAt(match: RegExpExecArray): { octets: Octets; start: number; end: number } | undefined {
   const octets: Octets = [Number(match[1]), Number(match[2]), Number(match[3]), Number(match[4])];
-  if (octets.some((octet, index) => octet > 255 || String(octet).length !== match[index + 1]!.length)) return undefined;
+  // A number with a leading zero is part of a date or a version.
+  if (octets.some((octet, index) => octet > 255 || (match[index + 1]!.length > 1 && match[index + 1]![0] === '0')))
+    return undefined;
   return { octets, start: match.index - match[1]!.length, end: match.index + match[0].length };
 }
 

@@ -1,5 +1,6 @@
 // Values that are credentials because of what they are called: `password=…`, `"auth":"…"`, a variable's name and value.
 import { removal, type Edit } from '../edits.ts';
+import type { Sifted } from '../sieve.ts';
 
 const SENSITIVE = String.raw`(?:pass(?:word|wd|phrase)?|pwd?|psk|secret|token|key(?:-data)?|auth|credentials?|sig(?:nature)?)`;
 const ASSIGNMENT = new RegExp(String.raw`${SENSITIVE}(?:\.value)?["']?(?: ?=>? ?|:[ \t]*)(?:string\()?`, 'gi');
@@ -40,12 +41,14 @@ interface Assignment {
 }
 
 /** `isAsWritten` is false for unescaped text, in which a line may run on past the end of the string that held it. */
-export function assignedCredentials(text: string, isAsWritten: boolean): Edit[] {
-  return [...assignments(text), ...variables(text)].flatMap((each) => valueOf(each, text, isAsWritten) ?? []);
+export function assignedCredentials(sifted: Sifted, isAsWritten: boolean): Edit[] {
+  return [...assignments(sifted), ...variables(sifted)].flatMap(
+    (each) => valueOf(each, sifted.text, isAsWritten) ?? [],
+  );
 }
 
-function* assignments(text: string): Generator<Assignment> {
-  for (const { 0: found, index } of text.matchAll(ASSIGNMENT)) {
+function* assignments({ text, matches }: Sifted): Generator<Assignment> {
+  for (const { 0: found, index } of matches(ASSIGNMENT)) {
     let start = index;
     while (start > 0 && index - start < LONGEST_KEY && /[\w.-]/.test(text[start - 1]!)) start--;
     const key = text.slice(start, index) + /^[\w.-]+/.exec(found)![0];
@@ -58,8 +61,8 @@ function* assignments(text: string): Generator<Assignment> {
   }
 }
 
-function* variables(text: string): Generator<Assignment> {
-  for (const { 0: found, 1: key, index } of text.matchAll(NAME_THEN_VALUE)) {
+function* variables({ text, matches }: Sifted): Generator<Assignment> {
+  for (const { 0: found, 1: key, index } of matches(NAME_THEN_VALUE)) {
     if (!isCertain(key!) && !DOUBTFUL_KEY.test(key!)) continue;
     const column = columnAt(text, index + found.toLowerCase().lastIndexOf('value'));
     yield { key: key!, position: index + found.length, column, mayBeProse: false };

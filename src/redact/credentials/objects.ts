@@ -1,5 +1,6 @@
 // Every value of a Secret or an OAuthClient's secrets, whatever it is called. Works on text, as a paste may not parse.
 import { removal, removalsOfGroup, type Edit } from '../edits.ts';
+import { allMatches, type Sifted } from '../sieve.ts';
 import { blockAt } from './assignments.ts';
 
 const KIND = /kind(")?: ?["']?(?:Secret|OAuthClient)(List)?(?=[ \t]*(?:["'#\r\n]|$))/gi;
@@ -12,11 +13,11 @@ const JSON_FIELD = new RegExp(
   'g',
 );
 const JSON_KEY_OR_VALUE = /"((?:[^"\\]|\\.)*)"(\s*:)?/g;
-const ENCODED_ENTRY = /: (?<=  [\w.-]{1,253}: )([A-Za-z\d+/]{10,268}={0,2})[ \r]*$/dgm;
+const ENCODED_ENTRY = /: (?=[A-Za-z\d+/]{10})(?<=  [\w.-]{1,253}: )([A-Za-z\d+/]{10,268}={0,2})[ \r]*$/dgm;
 const FLOW_VALUE = /(?:: +|\[|, *(?![^\s:,]+:))["']?([^\s"',}\]]+)/dg;
 
-export function secretValues(written: string): Edit[] {
-  const kinds = [...written.matchAll(KIND)];
+export function secretValues({ text: written, matches }: Sifted): Edit[] {
+  const kinds = matches(KIND);
   if (kinds.length === 0) return [];
   // What pasting does to indentation and line ends. Every character keeps its position.
   const text = written.replaceAll('\t', ' ').replace(/\r(?!\n)/g, '\n');
@@ -30,8 +31,8 @@ export function secretValues(written: string): Edit[] {
 }
 
 /** A short text in base64 under an indented key: what is left of a Secret that was cut off from its `kind`. */
-export function encodedValues(text: string): Edit[] {
-  return removalsOfGroup(ENCODED_ENTRY, text).filter(({ start, end }) => {
+export function encodedValues({ text, matches }: Sifted): Edit[] {
+  return removalsOfGroup(matches(ENCODED_ENTRY)).filter(({ start, end }) => {
     const decoded = Buffer.from(text.slice(start, end), 'base64');
     return /^[ -~]+\n?$/.test(decoded.toString('latin1')) && decoded.toString('base64') === text.slice(start, end);
   });
@@ -53,7 +54,9 @@ function yamlValues(text: string, kindAt: number, isList: boolean, readUpTo: Map
     if (!inline || inline.startsWith('#'))
       return entryValues(text, text.indexOf('\n', end) + 1 || text.length, indent!.length);
     const inlineAt = end - inline.length;
-    return /^[{[]/.test(inline) ? removalsOfGroup(FLOW_VALUE, inline, inlineAt) : [removal(inlineAt, inline.length)];
+    return /^[{[]/.test(inline)
+      ? removalsOfGroup(allMatches(FLOW_VALUE, inline), inlineAt)
+      : [removal(inlineAt, inline.length)];
   });
 }
 

@@ -1,6 +1,7 @@
 import { removal, type Edit } from '../edits.ts';
+import type { Sifted } from '../sieve.ts';
 
-interface PemBlock {
+export interface PemBlock {
   isPrivate: boolean;
   /** The removal of each line of its body. */
   body: Edit[];
@@ -12,8 +13,8 @@ const NEXT_LINE = /(?:(?!-----)[^]){0,300}?([A-Za-z\d+/]{20,}={0,2})/y;
 const SHORT_LAST_LINE =
   /(?:(?!-----)[^]){0,300}?[\s"']([A-Za-z\d+/]{1,19}={0,2})(?:["',]*\r?\n[^\n]{0,200}?| ?)(?=-----END)/dy;
 
-export function pemBlocks(text: string): PemBlock[] {
-  return Array.from(text.matchAll(BEGIN), ({ 0: header, 1: label, index }) => ({
+export function pemBlocks({ text, matches }: Sifted): PemBlock[] {
+  return matches(BEGIN).map(({ 0: header, 1: label, index }) => ({
     isPrivate: /PRIVATE|SECRET/.test(label!),
     body: bodyAt(text, index + header.length),
   }));

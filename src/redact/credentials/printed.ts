@@ -1,6 +1,7 @@
 // Credentials that nothing marks but the command that printed them, or the name of their file.
 import { readPrompt } from '../../formats/paste/command.ts';
 import { removal, type Edit } from '../edits.ts';
+import type { Sifted } from '../sieve.ts';
 
 const FILE_NAME = String.raw`(?:[\w.-]*(?:password|passphrase)|(?:[\w.-]*[._-])?token|\.pgpass)(?:\.txt)?`;
 const CREDENTIAL_FILE = new RegExp(String.raw`(?:^|/)${FILE_NAME}$`, 'i');
@@ -26,13 +27,13 @@ export function isCredentialFile(path: string): boolean {
   return CREDENTIAL_FILE.test(path);
 }
 
-export function printedCredentials(text: string): Edit[] {
+export function printedCredentials({ text, matches }: Sifted): Edit[] {
   const edits: Edit[] = [];
-  const commands = new RegExp(PRINTING);
-  for (let found = commands.exec(text); found; found = commands.exec(text)) {
-    const lineEnd = text.indexOf('\n', found.index);
+  let lineEnd = 0;
+  for (const found of matches(PRINTING)) {
+    if (found.index < lineEnd) continue;
+    lineEnd = text.indexOf('\n', found.index);
     if (lineEnd < 0) break;
-    commands.lastIndex = lineEnd;
     const line = text.slice(text.lastIndexOf('\n', found.index) + 1, lineEnd).slice(0, LONGEST_COMMAND);
     // A script's trace, with its `+`, is followed by the rest of a log more often than by the command's output.
     const command = /^\W*\+ /.test(line) ? undefined : (promptIn(line) ?? /[$#] (\w.*)/.exec(line)?.[1]);

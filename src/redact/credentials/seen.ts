@@ -1,5 +1,6 @@
 // A credential that was recognised in one place is removed everywhere, also where nothing marks it.
 import { escapeForPattern, removal, REMOVED, type Edit } from '../edits.ts';
+import type { Sifted } from '../sieve.ts';
 
 const MOST_KEPT = 500;
 // JSON, plain or in base64, is left to the rules: a log can hold thousands of a list's `continue` tokens.
@@ -24,12 +25,12 @@ export class SeenCredentials {
     if (this.#values.size > 2 * MOST_KEPT) this.#values = new Set(this.#kept());
   }
 
-  finder(): (text: string) => Edit[] {
+  finder(): (sifted: Sifted) => Edit[] {
     const forms = this.#kept().flatMap((value) => [value, ...base64Forms(value)]);
     if (forms.length === 0) return () => [];
     const longestFirst = forms.sort((a, b) => b.length - a.length);
     const pattern = new RegExp(longestFirst.map(escapeForPattern).join('|'), 'g');
-    return (text) => Array.from(text.matchAll(pattern), ({ 0: found, index }) => removal(index, found.length));
+    return ({ matches }) => matches(pattern).map(({ 0: found, index }) => removal(index, found.length));
   }
 
   // Which ones are kept must not depend on the order in which they were met.

@@ -1,5 +1,6 @@
 // Credentials that can be told by their own form, or by the syntax around them.
 import { removalsOfGroup, type Edit } from '../edits.ts';
+import { allMatches, type Sifted } from '../sieve.ts';
 
 // What vendors put before a token so that scanners find it.
 const PREFIXES = [
@@ -28,12 +29,13 @@ const SELF_EVIDENT = [
   /\b(A3-[A-Z\d]{6}-[A-Z\d-]{29,30}|pat[A-Za-z\d]{14}\.[\da-f]{64}|[ps]at\.[\w-]{22}\.\w{24}\.\w{20}|API-[A-Z\d]{26}|(?:sm_[aps]at_|FLWSECK_TEST-)\w{12,})\b/,
   /(xox[abeoprs](?:\.xox[bp])?-[\w-]{10,}|xapp-\d-[\w-]{20,})/, // Slack
   /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|\.office\.com\/webhookb2|discord\.com\/api\/webhooks)\/([\w/@-]{20,})/,
-  // kubeadmin's password, told from a name by its mixed case.
-  /-[A-Za-z\d]{5}-[A-Za-z\d]{5}-[A-Za-z\d]{5}(?![\w-])(?<=\b(?=\S{0,22}[a-z]\d?[A-Z])([A-Za-z\d]{5}-\S{17}))/,
   /api\.telegram\.org\/bot(\d+:[\w-]{30,})/,
   /(\$(?:2[abxy]|apr1|[156y])\$[\w./$=]{20,})/, // htpasswd and shadow hashes
   new RegExp(String.raw`\b((?:${PREFIXES.join('|')})${TOKEN_BODY})`),
 ];
+// Told from a name by its mixed case. It begins with too common a character for the sieve to be of use.
+const KUBEADMIN_PASSWORD =
+  /-[A-Za-z\d]{5}-[A-Za-z\d]{5}-[A-Za-z\d]{5}(?![\w-])(?<=\b(?=\S{0,22}[a-z]\d?[A-Z])([A-Za-z\d]{5}-\S{17}))/dg;
 
 const WORD = String.raw`["']?([^\s"'\\$<-][^\s"'\\]*)`;
 const SECRET_FLAG = String.raw`--(?:[a-z-]{0,40}(?:password|passwd|passphrase|token)|(?:client|cookie)-secret|(?:api|access|secret|certificate|encryption)-key|requirepass|masterauth)`;
@@ -76,12 +78,12 @@ const anyOf = (patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source 
 const ANY_SELF_EVIDENT = anyOf(SELF_EVIDENT);
 const ANY_BY_SYNTAX = anyOf(BY_SYNTAX);
 
-export function selfEvidentCredentials(text: string): Edit[] {
-  return removalsOfGroup(ANY_SELF_EVIDENT, text);
+export function selfEvidentCredentials({ text, matches }: Sifted): Edit[] {
+  return removalsOfGroup([...matches(ANY_SELF_EVIDENT), ...allMatches(KUBEADMIN_PASSWORD, text)]);
 }
 
-export function credentialsBySyntax(text: string): Edit[] {
-  return removalsOfGroup(ANY_BY_SYNTAX, text).filter(
+export function credentialsBySyntax({ text, matches }: Sifted): Edit[] {
+  return removalsOfGroup(matches(ANY_BY_SYNTAX)).filter(
     ({ start }) => !/[$*<{%]/.test(text[start]!) || isEscape(text, start),
   );
 }

@@ -1,4 +1,5 @@
 // Collects the names of hosts, clusters and domains from the places where text says that something is one.
+import type { Sifted } from '../sieve.ts';
 import { CLOUD_DOMAINS, EVIDENT_ENDINGS, FILE_ENDINGS, OTHER_ENDINGS, PLAIN_WORDS, PRIVATE_ENDINGS } from './known.ts';
 
 export interface LearntNames {
@@ -24,7 +25,7 @@ const SURELY_HOST = anyOf(
   String.raw`Successfully assigned \S+ to ${NAME}(?=["'\r\n]|$)`,
   // A row of `oc get nodes`, and the host in a journal line.
   String.raw`Ready(?<=(?:^|\n)[ \t]*${NAME} +(?:Not)?Ready)(?:,SchedulingDisabled)? +\S+ +\S+ +v\d`,
-  String.raw`(?:^|\n)(?:[A-Z][a-z]{2} [ \d]\d [\d:.]{8,15}|\d{4}-\d\d-\d\dT[\d:.]{8,15}[+-]\d\d:?\d\d) ${NAME} (?:[\w.@-]+\[\d+\]|kernel): `,
+  String.raw`(?:\]|kernel): (?<=(?:^|\n)(?:[A-Z][a-z]{2} [ \d]\d [\d:.]{8,15}|\d{4}-\d\d-\d\dT[\d:.]{8,15}[+-]\d\d:?\d\d) ${NAME} (?:[\w.@-]+\[\d+\]|kernel): )`,
 );
 // These also stand before ordinary words, so only a name with a digit or a domain counts.
 const PERHAPS_HOST = anyOf(
@@ -58,20 +59,20 @@ const HOST_EXPECTED = anyOf(
 );
 const EVIDENT_ENDING = new RegExp(String.raw`\.(?:${EVIDENT_ENDINGS.join('|')})(?![A-Za-z\d(]|\.[A-Za-z])`, 'g');
 
-export function learnNames(text: string, learnt: LearntNames): void {
-  for (const name of namesIn(text, SURELY_HOST)) learnHost(name, learnt);
-  for (const name of namesIn(text, PERHAPS_HOST)) {
+export function learnNames({ text, matches }: Sifted, learnt: LearntNames): void {
+  for (const name of namesIn(matches(SURELY_HOST))) learnHost(name, learnt);
+  for (const name of namesIn(matches(PERHAPS_HOST))) {
     if (hasDomain(name)) learnt.dotted.add(name);
     const isWholeName = hasDomain(name) || !name.includes('.');
     if (isWholeName && /^[^.]*\d/.test(name) && !NO_HOST.test(name)) learnHost(name, learnt);
   }
-  for (const name of namesIn(text, CLUSTER)) if (/[\d-]/.test(name)) learnt.clusters.add(name);
-  for (const name of namesIn(text, MACHINE_PREFIX)) learnt.machinePrefixes.add(name.replace(STATIC_POD, ''));
-  for (const name of namesIn(text, CLUSTER_DOMAIN)) {
+  for (const name of namesIn(matches(CLUSTER))) if (/[\d-]/.test(name)) learnt.clusters.add(name);
+  for (const name of namesIn(matches(MACHINE_PREFIX))) learnt.machinePrefixes.add(name.replace(STATIC_POD, ''));
+  for (const name of namesIn(matches(CLUSTER_DOMAIN))) {
     if (/\.[a-z]{2,}$/.test(name) && !/(?:openshift|k8s)\.io$|\.svc\b/.test(name)) learnt.clusterDomains.add(name);
   }
-  for (const name of namesIn(text, HOST_EXPECTED)) if (hasDomain(name)) learnt.dotted.add(name);
-  for (const { 0: ending, index } of text.matchAll(EVIDENT_ENDING)) {
+  for (const name of namesIn(matches(HOST_EXPECTED))) if (hasDomain(name)) learnt.dotted.add(name);
+  for (const { 0: ending, index } of matches(EVIDENT_ENDING)) {
     const name = text.slice(startOfName(text, index), index + ending.length).toLowerCase();
     if (hasDomain(name) && !learnt.dotted.has(name)) learnt.dotted.add(copyOf(name));
   }
@@ -92,9 +93,9 @@ export function startOfName(text: string, position: number): number {
   return start;
 }
 
-function namesIn(text: string, pattern: RegExp): string[] {
+function namesIn(matches: readonly RegExpExecArray[]): string[] {
   const names = new Set<string>();
-  for (const match of text.matchAll(pattern)) names.add(match.findLast((group) => group !== undefined)!);
+  for (const match of matches) names.add(match.findLast((group) => group !== undefined)!);
   return Array.from(names, (name) => copyOf(name.toLowerCase().replace(/[.-]+$/, '')));
 }
 

@@ -1,5 +1,6 @@
 // Names are numbered in their sorted order, so a stand-in holds nothing of its original.
-import { applyEdits, escapeForPattern, type Edit } from '../edits.ts';
+import { applyEdits, type Edit } from '../edits.ts';
+import { Sieve, type Sifted } from '../sieve.ts';
 import { CLOUD_DOMAINS, PLAIN_WORDS, PRIVATE_ENDINGS, PUBLIC_DOMAINS } from './known.ts';
 import { startOfName, type LearntNames } from './learn.ts';
 
@@ -10,6 +11,7 @@ const REGION = /^[a-z]{2}-(?:gov-)?[a-z]+-\d$/;
 const TWO_LEVEL_ENDING = /\.(?:co|com|org|net|gov|edu|ac|go|ne|or)\.[a-z]{2}$/;
 // So long a name is no part of another word by chance.
 const UNMISTAKABLE_LENGTH = 12;
+const BEGINNING_LENGTH = 8;
 // `ovnkube-master-0` is a StatefulSet's pod, whatever the nodes are called.
 const INSIDE_ANOTHER_NAME = /(?:[a-z\d]|ovnkube-)$/i;
 
@@ -19,25 +21,36 @@ export class NameStandIns {
   readonly #domains = new Map<string, string>();
   /** Replaced only in front of one of the domains. */
   readonly #labels = new Map<string, string>();
-  #wordPattern: RegExp | undefined;
+  /** How the words begin, in each of their spellings. */
+  #beginnings: readonly string[] = [];
+  #wordLengths: readonly number[] = [];
+  readonly #sieve = new Sieve();
   readonly #endingPattern: RegExp | undefined;
 
   constructor(learnt: LearntNames) {
     const clusterDomains = withoutCutShort([...learnt.clusterDomains].sort());
     this.#nameClusters(clustersOf(learnt), clusterDomains);
     this.#nameHosts(learnt.hosts);
-    this.#wordPattern = patternOf([...this.#words.keys()]);
+    this.#indexWords();
     this.#nameDomains(learnt.dotted, clusterDomains);
     const endings = new Set([...this.#domains.keys()].map((domain) => domain.slice(domain.lastIndexOf('.') + 1)));
     if (endings.size > 0)
       this.#endingPattern = new RegExp(String.raw`\.(?:${[...endings].join('|')})(?![a-z\d])`, 'gi');
-    const whole = clusterDomains.map((domain) => [dashed(domain), applyEdits(domain, this.editsOf(domain))] as const);
+    const whole = clusterDomains.map(
+      (domain) => [dashed(domain), applyEdits(domain, this.editsOf(this.#sieve.sift(domain)))] as const,
+    );
     for (const [domain, standIn] of whole) this.#words.set(domain, dashed(standIn));
-    this.#wordPattern = patternOf([...this.#words.keys()]);
+    this.#indexWords();
   }
 
-  editsOf(text: string): Edit[] {
+  editsOf(text: Sifted): Edit[] {
     return [...this.#domainEdits(text), ...this.#wordEdits(text)];
+  }
+
+  #indexWords(): void {
+    const words = [...this.#words.keys()];
+    this.#beginnings = beginningsOf(words);
+    this.#wordLengths = [...new Set(words.map(({ length }) => length))].sort((a, b) => b - a);
   }
 
   #nameClusters(clusters: string[], domains: string[]): void {
@@ -58,7 +71,7 @@ export class NameStandIns {
   }
 
   #startsWithWord(name: string): boolean {
-    return [...this.#words.keys()].some((word) => `${name}-`.startsWith(`${word}-`));
+    return [...`${name}-`.matchAll(/-/g)].some(({ index }) => this.#words.has(name.slice(0, index)));
   }
 
   #nameDomains(dotted: ReadonlySet<string>, clusterDomains: string[]): void {
@@ -86,31 +99,38 @@ export class NameStandIns {
   #isKeptLabel(label: string): boolean {
     if (!/[a-z]|\d{4}/.test(label) || PLAIN_WORDS.has(label) || PLATFORM_ROUTE.test(label) || REGION.test(label))
       return true;
-    return HOLDS_ADDRESS.test(label) || this.#wordEdits(label).length > 0;
+    return HOLDS_ADDRESS.test(label) || this.#wordEdits(this.#sieve.sift(label)).length > 0;
   }
 
-  #wordEdits(text: string): Edit[] {
+  #wordEdits({ text, startsOf }: Sifted): Edit[] {
     const edits: Edit[] = [];
-    const pattern = this.#wordPattern;
-    for (let match = pattern?.exec(text); pattern && match; match = pattern.exec(text)) {
-      const { 0: found, index: start } = match;
-      if (found.length < UNMISTAKABLE_LENGTH && INSIDE_ANOTHER_NAME.test(text.slice(Math.max(start - 8, 0), start))) {
-        pattern.lastIndex = start + 1;
+    for (const start of startsOf(this.#beginnings)) {
+      if (start < (edits.at(-1)?.end ?? 0)) continue;
+      const word = this.#longestWordAt(text, start);
+      if (!word) continue;
+      if (word.length < UNMISTAKABLE_LENGTH && INSIDE_ANOTHER_NAME.test(text.slice(Math.max(start - 8, 0), start)))
         continue;
-      }
-      const standIn = this.#words.get(dashed(found.toLowerCase()))!;
-      edits.push({
-        start,
-        end: start + found.length,
-        text: found.includes('_') ? standIn.replaceAll('-', '_') : standIn,
-      });
+      const [standIn, end] = [this.#words.get(word)!, start + word.length];
+      edits.push({ start, end, text: text.slice(start, end).includes('_') ? standIn.replaceAll('-', '_') : standIn });
     }
     return edits;
   }
 
-  #domainEdits(text: string): Edit[] {
+  #longestWordAt(text: string, start: number): string | undefined {
+    for (const length of this.#wordLengths) {
+      if (/[a-z\d]/i.test(text[start + length] ?? '')) continue;
+      const word = text
+        .slice(start, start + length)
+        .toLowerCase()
+        .replaceAll('_', '-');
+      if (this.#words.has(word)) return word;
+    }
+    return undefined;
+  }
+
+  #domainEdits({ text, matches }: Sifted): Edit[] {
     if (!this.#endingPattern) return [];
-    return [...text.matchAll(this.#endingPattern)].flatMap(({ 0: ending, index }) => {
+    return matches(this.#endingPattern).flatMap(({ 0: ending, index }) => {
       const start = startOfName(text, index);
       return this.#editsOfName(text.slice(start, index + ending.length).toLowerCase(), start);
     });
@@ -120,8 +140,9 @@ export class NameStandIns {
     const edits: Edit[] = [];
     let position = 0;
     // A domain may also follow a dash, as in the name of a pod or a certificate.
-    for (const { index } of name.matchAll(/(?<![a-z\d])[a-z\d]/g)) {
-      const standIn = this.#domains.get(name.slice(index));
+    for (let index = 0; index < name.length; index++) {
+      const startsPart = index === 0 || name[index - 1] === '.' || name[index - 1] === '-';
+      const standIn = startsPart && this.#domains.get(name.slice(index));
       if (!standIn) continue;
       for (const label of name.slice(0, index).split('.').slice(0, -1)) {
         const text = this.#labels.get(label);
@@ -138,12 +159,15 @@ export class NameStandIns {
 
 const dashed = (name: string): string => name.replace(/[._]/g, '-');
 
-function patternOf(words: string[]): RegExp | undefined {
-  if (words.length === 0) return undefined;
-  const sources = words
-    .sort((a, b) => b.length - a.length)
-    .map((word) => escapeForPattern(word).replaceAll('-', '[-_]'));
-  return new RegExp(String.raw`(?:${sources.join('|')})(?![a-z\d])`, 'gi');
+function beginningsOf(words: readonly string[]): string[] {
+  const spellingsOf = (word: string): string[] => {
+    const dash = word.indexOf('-');
+    if (dash < 0) return [word];
+    return spellingsOf(word.slice(dash + 1)).flatMap((rest) =>
+      ['-', '_'].map((each) => word.slice(0, dash) + each + rest),
+    );
+  };
+  return [...new Set(words.map((word) => word.slice(0, BEGINNING_LENGTH)))].flatMap(spellingsOf);
 }
 
 function clustersOf({ clusters, machinePrefixes }: LearntNames): string[] {
