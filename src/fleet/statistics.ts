@@ -74,9 +74,6 @@ export function estimate(rate: Rate): Estimate {
   return { hits, total, low: hits === 0 ? 0 : centre - margin, high: hits === total ? 1 : centre + margin };
 }
 
-/** Stricter than the usual 5%, since people ask these questions every day. */
-export const DEFAULT_FALSE_DISCOVERY_RATE = 0.01;
-
 /**
  * Gives each test its Benjamini-Hochberg q-value, keeping their order. Of those with `q` at most 0.05, no more than
  * 5% are expected to be chance.

@@ -34,3 +34,6 @@ export const DEFAULT_LIMITS: Limits = {
   series: 50_000,
   requestBytes: 2 ** 20,
 };
+
+/** Stricter than the usual 5%, since people ask these questions every day. */
+export const DEFAULT_FALSE_DISCOVERY_RATE = 0.01;

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { DEFAULT_FALSE_DISCOVERY_RATE } from '../../fleet/statistics.ts';
+import { DEFAULT_FALSE_DISCOVERY_RATE } from '../../model/limits.ts';
 import { minutes } from '../../model/time.ts';
 import type { BugsFlags, IngestFlags, SimilarFlags } from '../actions/ci-ingest.ts';
 import type { CausesFlags, CompareFlags, PayloadFlags, PruneFlags, SearchFlags } from '../actions/ci-store.ts';

@@ -1,17 +1,10 @@
 // Failed runs by their reason, each with its history and the variants in which it is commonest.
 import { groupBy, sumBy } from '../../model/collections.ts';
+import { DEFAULT_FALSE_DISCOVERY_RATE } from '../../model/limits.ts';
 import { days, hours, type Time } from '../../model/time.ts';
 import { resolveFilter } from '../filter.ts';
 import { DIMENSIONS, runKey, UNKNOWN, type CiRun, type RunOutcome } from '../run.ts';
-import {
-  DEFAULT_FALSE_DISCOVERY_RATE,
-  findChangePoint,
-  fisherGreater,
-  shareOf,
-  withQValues,
-  type ChangePoint,
-  type Rate,
-} from '../statistics.ts';
+import { findChangePoint, fisherGreater, shareOf, withQValues, type ChangePoint, type Rate } from '../statistics.ts';
 import type { JobTotals, Store } from '../store/store.ts';
 import { groupFailures, type Group } from './groups.ts';
 

@@ -1,13 +1,13 @@
 // Two sets of runs, by test or by cause: what fails more or less often, since when, and whether it is fixed.
 import { compareText, groupBy } from '../../model/collections.ts';
 import { UsageError } from '../../model/errors.ts';
+import { DEFAULT_FALSE_DISCOVERY_RATE } from '../../model/limits.ts';
 import { days, toIso, type Time } from '../../model/time.ts';
 import { plural } from '../../model/words.ts';
 import { narrow, newestOf } from '../filter.ts';
 import { hasFailed, runKey, type RunOutcome } from '../run.ts';
 import {
   checkFix,
-  DEFAULT_FALSE_DISCOVERY_RATE,
   findChangePoint,
   fisherTwoSided,
   FIX_RISK,
