@@ -3,12 +3,12 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildPages } from './build-pages.js';
 import { buildProgram, FOR_NODE } from './build-program.js';
-import { buildScanner } from './build-scanner.js';
+import { buildWasm } from './build-wasm.js';
 
 rmSync('dist', { recursive: true, force: true });
 
 await buildProgram();
-await buildScanner();
+await buildWasm();
 await buildPages();
 await build({
   ...FOR_NODE,

@@ -4,7 +4,6 @@ import { leavesOf } from '../../test/support/leaves.ts';
 import { fc, runs } from '../../test/support/property.ts';
 import { DEFAULT_LIMITS } from '../model/limits.ts';
 import { readDocuments, readObjects } from './documents.ts';
-import { Unusual } from './yaml/cursor.ts';
 import { parseGoYaml } from './yaml/fast.ts';
 import { parseAnyYaml } from './yaml/general.ts';
 
@@ -63,10 +62,12 @@ const edits = fc.array(fc.tuple(fc.nat(), fc.nat(3), fc.constantFrom('', '\n  ',
   maxLength: 3,
 });
 function edited(written: string, changes: [number, number, string][]) {
-  return changes.reduce((result, [place, removed, added]) => {
-    const at = place % (result.length + 1);
-    return result.slice(0, at) + added + result.slice(at + removed);
-  }, written);
+  return changes
+    .reduce((result, [place, removed, added]) => {
+      const at = place % (result.length + 1);
+      return result.slice(0, at) + added + result.slice(at + removed);
+    }, written)
+    .toWellFormed();
 }
 
 test('the fast reader agrees with js-yaml wherever both give an answer', () => {
@@ -77,13 +78,14 @@ test('the fast reader agrees with js-yaml wherever both give an answer', () => {
     fc.pre(!/^---/m.test(written));
     let answers;
     try {
-      answers = [parseGoYaml, parseAnyYaml].map((parse) => parse(written, 0, written.length, 0, settings));
+      answers = [parseGoYaml(Buffer.from(written), 0, settings), parseAnyYaml(written, 0, written.length, 0, settings)];
     } catch (error) {
-      if (error instanceof Unusual || (error as Error).message.startsWith('not valid YAML')) return;
+      if ((error as Error).message.startsWith('not valid YAML')) return;
       throw error;
     }
+    if (!answers[0]) return;
     compared++;
-    expect(answers[0]).toEqual(answers[1]);
+    expect(answers[0].value).toEqual(answers[1]);
   });
   fc.assert(property, runs(2000));
   expect(compared).toBeGreaterThan(200);

@@ -9,6 +9,7 @@ import { CLIENT_MESSAGE } from './json/salvage.ts';
 import { endOfLine, SourceText, tooLarge, type ReadSettings } from './json/source.ts';
 import { textOf } from './text.ts';
 import { readYaml } from './yaml/read.ts';
+import { readWholeYaml } from './yaml/whole.ts';
 
 export interface DocumentOptions {
   limits?: Limits;
@@ -71,6 +72,8 @@ function read(content: Buffer | string, options: DocumentOptions): { documents: 
       else more++;
     },
   };
+  const whole = typeof content === 'string' ? undefined : readWholeYaml(content, firstLine, settings);
+  if (whole) return { documents: [whole] };
   const source = new SourceText(textOf(content), firstLine);
   const documents = isJson(source.text) ? readJson(source, settings) : readYaml(source, settings);
   return { documents, damage: more > 0 ? `${first}, and ${formatCount(more)} more after it` : first };

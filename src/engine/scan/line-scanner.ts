@@ -1,6 +1,5 @@
-// The JavaScript half of wasm/scanner.ts: it owns that module's memory and reads its results.
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+// The JavaScript half of wasm/scanner/: it owns that module's memory and reads its results.
+import { instantiate, type WasmMemory } from '../../formats/wasm.ts';
 import { MIN_ANCHOR_LENGTH } from '../../model/signal.ts';
 
 export interface Anchor {
@@ -28,19 +27,13 @@ export interface Run {
 }
 
 interface Exports {
-  memory: { buffer: ArrayBuffer };
+  memory: WasmMemory;
   lineCount: { value: number };
   reserve(bytes: number): number;
   register(text: number, length: number, window: number, seconds: number): void;
   findAnchors(start: number, end: number, hits: number): number;
   scan(start: number, end: number, hits: number, runs: number): number;
 }
-
-// Node's types leave WebAssembly to the DOM's.
-declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object) => { exports: Exports };
-};
 
 const RUN_WORDS = 32;
 const SEVERITIES = [undefined, 'error', 'fatal'] as const;
@@ -49,7 +42,7 @@ const PADDING = 64;
 const SPARE_RUNS = 400;
 
 export class LineScanner {
-  private readonly wasm: Exports;
+  private readonly wasm = instantiate('scanner') as Exports;
   private bytes!: Buffer;
   private words!: Int32Array;
   private capacity = 0;
@@ -58,8 +51,6 @@ export class LineScanner {
   private runs = 0;
 
   constructor(anchors: readonly Anchor[]) {
-    const binary = readFileSync(createRequire(import.meta.url).resolve('#dist/scanner.wasm'));
-    this.wasm = new WebAssembly.Instance(new WebAssembly.Module(binary)).exports;
     const encoded = Buffer.from(anchors.map(({ text }) => text).join(''));
     let address = this.reserve(encoded.length);
     encoded.copy(this.bytes, address);

@@ -13,12 +13,10 @@ function outdentFinder(exceptions: (column: number) => string): (text: string, f
   };
 }
 
-/** The start of the first line after a scalar whose key or dash is at `column`. */
-export const endOfScalar = outdentFinder(() => '');
 /** The start of the first line after the list item whose dash is at `column`. */
-export const endOfItem = outdentFinder(() => '(?! *#)');
+const endOfItem = outdentFinder(() => '(?! *#)');
 /** The same for a map entry. A list may stand in the column of its key, and a long key's colon does. */
-export const endOfEntry = outdentFinder((column) => String.raw`(?! *#| {${column}}[-:][ \n])`);
+const endOfEntry = outdentFinder((column) => String.raw`(?! *#| {${column}}[-:][ \n])`);
 
 const DASH = /-[ \n]/y;
 const PLAIN_KEY = /(?![[{|>#])(?:[^\n:#]|:(?!\s)|(?<!\s)#){1,1024}(?=:\s)/y;

@@ -1,196 +1,112 @@
-// Reads just the YAML that Go's emitters write, several times faster than a general parser. On anything else it throws
-// `Unusual` and never guesses.
-import type { Json, JsonObject } from '../../model/json.ts';
-import { isSkipped } from '../json/parse.ts';
+// Reads just the YAML that Go's emitters write, many times faster than a general parser. wasm/yaml/ turns it into JSON;
+// this file owns that module's memory.
+import { valueAt, type Json } from '../../model/json.ts';
 import { tooDeep, type ReadSettings } from '../json/source.ts';
-import { endOfEntry, endOfItem } from './blocks.ts';
-import { Cursor, keyOf, SIMPLE_SCALAR, Unusual } from './cursor.ts';
-import { plainValue } from './scalars.ts';
+import { decodeText } from '../text.ts';
+import { instantiate, type WasmMemory } from '../wasm.ts';
+import { parseAnyYaml } from './general.ts';
 
-/** Reads the item between two line starts, of a list that is `depth` collections deep. */
-type ItemFallback = (start: number, end: number, depth: number) => Json;
+export interface GoYaml {
+  value: Json;
+  /** For a List: the byte at which each item begins, and then the one after the last item. */
+  itemStarts: number[];
+  /** How many lines stand before each of those bytes. */
+  linesBefore: number[];
+}
 
-const DOUBLE_QUOTE = 0x22;
-const DASH = 0x2d;
-const SPACE = 0x20;
-// The items of a bare list and of a List are the deepest that fall back alone.
-const ITEM_DEPTH = 2;
+interface Exports {
+  memory: WasmMemory;
+  firstFree(): number;
+  transcode(start: number, end: number, out: number, skips: number, depth: number, depthLimit: number): number;
+}
+
+const LINE_FEED = 0x0a;
+const TOO_DEEP = -2;
+const PAGE_BYTES = 2 ** 16;
+// The module reads and writes 16 bytes at a time, and so a little past each end.
+const PADDING = 64;
+// A control character takes six bytes in JSON. Pages that are never written cost nothing.
+const MOST_GROWTH = 6;
+const SPARE_BYTES = 2 ** 20;
+// A module's memory never shrinks, so the one that read more than this is let go.
+const KEPT_BYTES = 16 * 2 ** 20;
+
+let kept: Transcoder | undefined;
 
 /**
- * A key at one place in a document's structure. The objects of a list have much the same keys, order and values, so
- * comparing the text with what came last time spares most of the scanning, hashing and allocating.
+ * Reads one document that lies `depth` collections deep and ends with a line feed. Undefined if it is not as Go writes
+ * it, though it may be valid. A single unusual item of a list goes to the general parser, which throws if it is damaged.
  */
-interface Field {
-  key: string;
-  /** As it is written, through the blank after its colon. */
-  label: string;
-  skipped: boolean;
-  /** Its value begins on the next line. */
-  opensBlock: boolean;
-  /** Its last one-line scalar, as written with the line feed, and decoded. */
-  written: string;
-  value: Json;
-  next: Field | undefined;
-  first: Field | undefined;
-  children: Map<string, Field> | undefined;
+export function parseGoYaml(yaml: Buffer, depth: number, settings: ReadSettings): GoYaml | undefined {
+  if (yaml.at(-1) !== LINE_FEED) return undefined;
+  const transcoder = yaml.length > KEPT_BYTES ? new Transcoder() : (kept ??= new Transcoder());
+  return transcoder.parse(yaml, depth, settings);
 }
 
-function newField(key: string, label: string, skipped: boolean): Field {
-  return {
-    key,
-    label,
-    skipped,
-    opensBlock: label.endsWith('\n'),
-    written: '\n',
-    value: null,
-    next: undefined,
-    first: undefined,
-    children: undefined,
-  };
+class Transcoder {
+  private readonly wasm = instantiate('yaml', {
+    putUnusualItem: (start: number, end: number, depth: number, out: number) =>
+      this.putUnusualItem(this.bytes.toString('utf8', start, end), depth, out >>> 0),
+    markItem: (start: number, lines: number) => {
+      this.itemStarts.push(start - this.start);
+      this.linesBefore.push(lines);
+    },
+  }) as Exports;
+  private bytes = Buffer.alloc(0);
+  private settings!: ReadSettings;
+  private start = 0;
+  /** Up to where an unusual item may be written, so that room is left for the rest. */
+  private spareEnd = 0;
+  private itemStarts: number[] = [];
+  private linesBefore: number[] = [];
+
+  parse(yaml: Buffer, depth: number, settings: ReadSettings): GoYaml | undefined {
+    const skips = encodedSkips(settings);
+    const skipsAt = this.wasm.firstFree();
+    const start = skipsAt + skips.length;
+    const end = start + yaml.length;
+    const out = end + PADDING;
+    Object.assign(this, {
+      settings,
+      start,
+      spareEnd: out + yaml.length + SPARE_BYTES,
+      itemStarts: [],
+      linesBefore: [],
+    });
+    this.makeRoom(this.spareEnd + MOST_GROWTH * yaml.length + PADDING);
+    const { bytes, itemStarts, linesBefore } = this;
+    bytes.set(skips, skipsAt);
+    bytes.set(yaml, start);
+    bytes.fill(0, end, out);
+    const length = this.wasm.transcode(start, end, out, skipsAt, depth, settings.limits.documentDepth);
+    if (length === TOO_DEEP) throw tooDeep(settings.limits);
+    if (length < 0) return undefined;
+    return { value: JSON.parse(decodeText(bytes.subarray(out, out + length))) as Json, itemStarts, linesBefore };
+  }
+
+  private putUnusualItem(item: string, listDepth: number, out: number): number {
+    const json = JSON.stringify(valueAt(parseAnyYaml(item, 0, item.length, listDepth - 1, this.settings), 0) ?? null);
+    return out + Buffer.byteLength(json) > this.spareEnd ? 0 : out + this.bytes.write(json, out);
+  }
+
+  private makeRoom(length: number): void {
+    if (length <= this.bytes.length) return;
+    const { memory } = this.wasm;
+    memory.grow(Math.max(Math.ceil((length - memory.buffer.byteLength) / PAGE_BYTES), 0));
+    this.bytes = Buffer.from(memory.buffer);
+  }
 }
 
-/** Reads the document between two line starts. `text` must end with a line feed. */
-export function parseGoYaml(
-  text: string,
-  start: number,
-  end: number,
-  depth: number,
-  settings: ReadSettings,
-  fallback?: ItemFallback,
-): Json {
-  const reader = new Reader(text, end, settings, fallback);
-  reader.enterLine(start);
-  const value = reader.block(newField('', '', false), -1, depth + 1);
-  if (reader.column >= 0) throw new Unusual();
-  return value;
-}
+let lastSkips: (Pick<ReadSettings, 'skipKeys' | 'skipBelow'> & { encoded: Buffer }) | undefined;
 
-class Reader extends Cursor {
-  private readonly settings: ReadSettings;
-  private readonly maxDepth: number;
-  private readonly fallback: ItemFallback | undefined;
-
-  constructor(text: string, end: number, settings: ReadSettings, fallback: ItemFallback | undefined) {
-    super(text, end);
-    this.settings = settings;
-    this.maxDepth = settings.limits.documentDepth;
-    this.fallback = fallback;
-  }
-
-  /** What stands under a key at `column` that has nothing after it on its line. */
-  block(owner: Field, column: number, depth: number): Json {
-    if (this.column >= column && this.isAtDash()) return this.list(owner, depth);
-    if (this.column <= column) return null;
-    const map = this.map(owner, depth);
-    if (map === undefined) throw new Unusual();
-    return map;
-  }
-
-  private isAtDash(): boolean {
-    return this.column >= 0 && this.text.charCodeAt(this.at) === DASH && this.text.charCodeAt(this.at + 1) === SPACE;
-  }
-
-  // One function on purpose: V8 does not inline one this long, so it is compiled once instead of into each caller.
-  private map(owner: Field, depth: number): JsonObject | undefined {
-    const { text, column } = this;
-    const map: JsonObject = {};
-    let previous: Field | undefined;
-    let field = owner.first;
-    do {
-      if (field !== undefined && text.startsWith(field.label, this.at)) this.at += field.label.length;
-      else field = this.learnField(owner, previous);
-      if (field === undefined) return undefined;
-      if (depth > this.maxDepth) throw tooDeep(this.settings.limits);
-      const start = this.at;
-      if (field.skipped) this.enterLine(Math.min(endOfEntry(text, start - 1, column), this.end));
-      else if (field.opensBlock) {
-        this.enterLine(start);
-        map[field.key] = this.block(field, column, depth + 1);
-      } else {
-        const isSimple = text.startsWith(field.written, start) || this.learnValue(field, start);
-        if (isSimple) this.enterLine(start + field.written.length);
-        map[field.key] = isSimple && this.column <= column ? field.value : this.rareValue(start, column, depth + 1);
-      }
-      previous = field;
-      field = field.next;
-    } while (this.column === column);
-    if (this.column > column) throw new Unusual();
-    return map;
-  }
-
-  /** Reads a key that was not foreseen. Only a map's first may be missing, and then it is no map. */
-  private learnField(owner: Field, previous: Field | undefined): Field | undefined {
-    const label = this.label();
-    if (label === undefined) return this.longField(owner, previous);
-    this.at += label.length;
-    owner.children ??= new Map();
-    let field = owner.children.get(label);
-    if (field === undefined) {
-      const key = keyOf(label);
-      field = newField(key, label, isSkipped(key, owner.key, this.settings));
-      owner.children.set(label, field);
-    }
-    if (previous === undefined) owner.first = field;
-    else previous.next = field;
-    return field;
-  }
-
-  private learnValue(field: Field, start: number): boolean {
-    const { text } = this;
-    SIMPLE_SCALAR.lastIndex = start;
-    if (!SIMPLE_SCALAR.test(text)) return false;
-    const end = SIMPLE_SCALAR.lastIndex;
-    const isQuoted = text.charCodeAt(start) === DOUBLE_QUOTE;
-    field.written = text.slice(start, end);
-    field.value = isQuoted ? text.slice(start + 1, end - 2) : plainValue(text.slice(start, end - 1));
-    return true;
-  }
-
-  private longField(owner: Field, previous: Field | undefined): Field | undefined {
-    if (this.text.startsWith('? ', this.at)) {
-      const key = this.longKey();
-      return newField(key, '', isSkipped(key, owner.key, this.settings));
-    }
-    if (previous !== undefined) throw new Unusual();
-    return undefined;
-  }
-
-  private rareValue(start: number, column: number, depth: number): Json {
-    const value = this.scalar(start, column);
-    if (depth > this.maxDepth && value !== null && typeof value === 'object') throw tooDeep(this.settings.limits);
-    return value;
-  }
-
-  private list(owner: Field, depth: number): Json[] {
-    const { column } = this;
-    if (depth > this.maxDepth) throw tooDeep(this.settings.limits);
-    const list: Json[] = [];
-    do {
-      list.push(depth <= ITEM_DEPTH ? this.itemOrFallback(owner, column, depth) : this.item(owner, column, depth + 1));
-    } while (this.column === column && this.isAtDash());
-    return list;
-  }
-
-  private item(owner: Field, column: number, depth: number): Json {
-    this.at += 2;
-    this.column = column + 2;
-    const value = this.isAtDash()
-      ? this.list(owner, depth)
-      : (this.map(owner, depth) ?? this.rareValue(this.at, column, depth));
-    if (this.column > column) throw new Unusual();
-    return value;
-  }
-
-  private itemOrFallback(owner: Field, column: number, depth: number): Json {
-    const start = this.at - column;
-    try {
-      return this.item(owner, column, depth + 1);
-    } catch (error) {
-      const opensLine = this.text.slice(start, start + column).trim() === '';
-      if (!(error instanceof Unusual) || !this.fallback || !opensLine) throw error;
-      const end = Math.min(endOfItem(this.text, start, column), this.end);
-      this.enterLine(end);
-      return this.fallback(start, end, depth);
-    }
-  }
+/** The keys to leave out, as the module takes them. Files in a row mostly have the same. */
+function encodedSkips({ skipKeys, skipBelow }: ReadSettings): Buffer {
+  if (lastSkips?.skipKeys === skipKeys && lastSkips.skipBelow === skipBelow) return lastSkips.encoded;
+  const pairs = [
+    ...['__proto__', ...skipKeys].flatMap((key) => [`"${key}"`, '']),
+    ...[...(skipBelow ?? [])].flatMap(([key, owners]) => owners.flatMap((owner) => [`"${key}"`, `"${owner}"`])),
+  ];
+  const encoded = Buffer.from([...pairs, ''].map((text) => String.fromCharCode(text.length) + text).join(''));
+  lastSkips = { skipKeys, skipBelow, encoded };
+  return encoded;
 }

@@ -3,13 +3,22 @@ import { createRequire } from 'node:module';
 import type * as JsYaml from 'js-yaml';
 import type { Json, JsonObject } from '../../model/json.ts';
 import { formatCount } from '../../model/words.ts';
-import { isSkipped } from '../json/parse.ts';
+import { exactNumber, isSkipped } from '../json/parse.ts';
 import { Damage, LimitExceeded, tooDeep, type ReadSettings } from '../json/source.ts';
-import { plainValue } from './scalars.ts';
 
 // A support bundle's redaction is written unquoted, where the library would take it for an alias.
 const REDACTED = '***HIDDEN***';
 const REDACTED_STAND_IN = '\ue000**HIDDEN***';
+
+const NUMBER = /^(?:[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
+
+/** An unquoted scalar by YAML 1.2's core schema. Times stay text, as do `.inf` and `.nan`, which JSON cannot hold. */
+function plainValue(text: string): Json {
+  if (NUMBER.test(text)) return exactNumber(text);
+  if (text === 'true' || text === 'True' || text === 'TRUE') return true;
+  if (text === 'false' || text === 'False' || text === 'FALSE') return false;
+  return text === 'null' || text === '~' || text === 'Null' || text === 'NULL' ? null : text;
+}
 
 let loaded: { yaml: typeof JsYaml; schema: JsYaml.Schema } | undefined;
 

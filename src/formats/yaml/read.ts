@@ -5,7 +5,6 @@ import { Locator, type Child, type ValueSpan } from '../json/located.ts';
 import { CLIENT_MESSAGE, salvage, withoutLines } from '../json/salvage.ts';
 import { Damage, matchEnd, SourceText, withinLimits, type ReadSettings } from '../json/source.ts';
 import { blockChildren } from './blocks.ts';
-import { Unusual } from './cursor.ts';
 import { parseGoYaml } from './fast.ts';
 import { parseAnyYaml } from './general.ts';
 
@@ -58,7 +57,7 @@ function readOrSalvage(locator: Locator, start: number, end: number, settings: R
   return locator.locate(value, span);
 }
 
-function attempt(read: () => Json): Json | Damage {
+function attempt<T>(read: () => T): T | Damage {
   try {
     return read();
   } catch (error) {
@@ -68,19 +67,13 @@ function attempt(read: () => Json): Json | Damage {
 }
 
 function parse(text: string, start: number, end: number, depth: number, settings: ReadSettings): Json {
-  const readItem = (itemStart: number, itemEnd: number, listDepth: number): Json =>
-    valueAt(parseAnyYaml(text, itemStart, itemEnd, listDepth - 1, settings), 0) ?? null;
-  try {
-    return parseGoYaml(text, start, end, depth, settings, readItem);
-  } catch (error) {
-    // An item that fails alone may use an anchor in another.
-    if (!(error instanceof Unusual || error instanceof Damage)) throw error;
-    return parseAnyYaml(text, start, end, depth, settings);
-  }
+  const fast = attempt(() => parseGoYaml(Buffer.from(text.slice(start, end)), depth, settings));
+  // An item that fails alone may use an anchor in another.
+  return fast && !(fast instanceof Damage) ? fast.value : parseAnyYaml(text, start, end, depth, settings);
 }
 
 // `error: …` is valid YAML, but no API object has such a field.
-function holdsClientMessage(value: Json): boolean {
+export function holdsClientMessage(value: Json): boolean {
   if (typeof value === 'string') return CLIENT_MESSAGE.test(value) || value.startsWith('No resources found');
   if (!isObject(value)) return false;
   const keys = Object.keys(value);
@@ -89,7 +82,7 @@ function holdsClientMessage(value: Json): boolean {
 }
 
 // YAML that is cut short is often still valid. But keys are sorted, so a list's kind follows its items.
-function isCutList(value: Json): value is { items: Json } {
+export function isCutList(value: Json): value is { items: Json } {
   return isObject(value) && 'items' in value && Object.keys(value).join() === 'apiVersion,items';
 }
 
