@@ -30,8 +30,16 @@ export async function buildProgram() {
   writeFileSync('dist/package.json', JSON.stringify({ type: 'commonjs', imports: { '#dist/*': './*' } }));
 }
 
+// esbuild would turn each use of an import into a property lookup. No export changes once its chunk has run.
+function withBoundImports(text) {
+  return text.replace(
+    /^import \{\n([^}]*)\} from ("\.\/[^"]*");/gm,
+    (_, names, chunk) => `var {${names.replaceAll(' as ', ': ')}} = require(${chunk});`,
+  );
+}
+
 async function writeChunk({ path, text }) {
-  const { code } = await transform(text, {
+  const { code } = await transform(withBoundImports(text), {
     format: 'cjs',
     platform: 'node',
     // The suffix makes a default import mean what it does in Node.

@@ -17,8 +17,6 @@ export function loadChunk(file: string): unknown {
     const load = (name: string): unknown =>
       name.startsWith('.') ? loadChunk(join(dirname(file), name)) : createRequire(file)(name);
     (script.runInThisContext() as Chunk)(module, load, file);
-    // The exports are getters, which would be called at every use. None changes once its chunk has run.
-    module.exports = { ...module.exports };
   }
   return module.exports;
 }
