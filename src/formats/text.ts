@@ -44,5 +44,6 @@ export const CONTROLS = String.raw`\x1b(?:\[[\d;?]{0,40}[A-Za-z]|\][^\x07\x1b\n]
 const CONTROLS_PATTERN = new RegExp(CONTROLS, 'g');
 
 export function withoutControls(text: string): string {
+  if (!text.includes('\x1b') && !text.includes('\0')) return text;
   return text.replaceAll('\0', '').replace(CONTROLS_PATTERN, '');
 }

@@ -15,6 +15,11 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** `{ ...base, ...more }` for hot paths. Node 20 gives each result of that a shape of its own, which slows all its readers. */
+export function extended<T extends object, M extends object>(base: T, more: M): Omit<T, keyof M> & M {
+  return Object.assign({}, base, more);
+}
+
 export function append<T, K>(groups: Map<K, NonEmpty<T>>, key: K, item: T): void {
   const group = groups.get(key);
   if (group) group.push(item);

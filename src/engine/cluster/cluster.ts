@@ -69,7 +69,7 @@ export class JoinedCluster implements Cluster {
 
     const reported = matchReports(this.store.everything, events, matcherFor(knowledge.signals));
     for (const episode of [...harvest.episodes, ...reported])
-      append(this.episodesBySignal, episode.signal, { episode });
+      append(this.episodesBySignal, episode.signal, { episode, log: undefined });
     this.addFromLogs((log) => log.episodes);
     this.logs = harvest.logs.map((log) => this.placeLog(log)).sort((a, b) => bySource(a.source, b.source));
     this.tests = harvest.tests

@@ -4,7 +4,7 @@ import { podState } from '../../graph/state.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { compareText } from '../../model/collections.ts';
 import { entity, type Entity } from '../../model/entity.ts';
-import type { Episode, Observation, Sighting, Source } from '../../model/observation.ts';
+import type { Episode, Observation, Source } from '../../model/observation.ts';
 import type { Status } from '../../model/report.ts';
 import { DEFAULT_QUIET_MS } from '../../model/signal.ts';
 import { byStart, earliest, elapsed, latest, minutes, seconds, type Time } from '../../model/time.ts';
@@ -40,26 +40,35 @@ function inFixedOrder(a: Observation, b: Observation): number {
 function place({ episode, log }: FoundEpisode, cluster: Cluster, calendar: Calendar): Observation {
   const { source } = episode;
   const settle = (time: Time | undefined): Time | undefined => calendar.settle(time, source);
-  for (const sighting of new Set<Sighting | undefined>([episode.first, episode.last, episode.peak])) {
-    if (sighting) sighting.time = settle(sighting.time);
-  }
+  const { signal, key, count, first, last, peak } = episode;
+  first.time = settle(first.time);
+  if (last !== first) last.time = settle(last.time);
+  if (peak && peak !== first && peak !== last) peak.time = settle(peak.time);
   // A run that crosses New Year has its ends swapped until it has a year.
   const ends = [settle(episode.start), settle(episode.end)];
   const pod = podOf(source, cluster);
   const node = nodeOf(source, pod, cluster);
   const about = source.about?.kind === 'Test' ? undefined : source.about;
   const subject = (about?.kind === 'Pod' ? pod : about) ?? pod ?? (node ? entity('Node', node) : undefined);
-  const placed = {
-    ...episode,
-    start: earliest(ends),
-    end: latest(ends),
-    fields: episode.first.fields,
+  const start = earliest(ends);
+  const end = latest(ends);
+  const status = statusOf({ source, start, end, count, pod }, log?.continuous ? settle(log.end) : undefined, cluster);
+  return {
+    signal,
+    key,
+    source,
+    count,
+    start,
+    end,
+    first,
+    last,
+    peak,
+    fields: first.fields,
     pod,
     node,
     subject,
+    status,
   };
-  const logEnd = log?.continuous ? settle(log.end) : undefined;
-  return { ...placed, status: statusOf(placed, logEnd, cluster) };
 }
 
 function podOf(source: Source, cluster: Cluster): Entity | undefined {
@@ -80,7 +89,9 @@ function nodeOf(source: Source, pod: Entity | undefined, cluster: Cluster): stri
 const EVENT_SILENCE_MS = minutes(11);
 const EXCERPT_SILENCE_MS = minutes(10);
 
-function statusOf(observation: Omit<Observation, 'status'>, logEnd: Time | undefined, cluster: Cluster): Status {
+type Placed = Pick<Observation, 'source' | 'start' | 'end' | 'count' | 'pod'>;
+
+function statusOf(observation: Placed, logEnd: Time | undefined, cluster: Cluster): Status {
   const { source, start, end, count, pod } = observation;
   if (source.medium === 'state' && !source.quoted) return 'active';
   if (pod && isOutlived(observation, pod, cluster)) return 'recovered';
@@ -104,7 +115,7 @@ function statusOf(observation: Omit<Observation, 'status'>, logEnd: Time | undef
 const REPORT_DELAY_MS = seconds(2);
 
 /** State outranks history: whether the pod is gone, or became ready after this and has stayed so. */
-function isOutlived({ source, end }: Omit<Observation, 'status'>, pod: Entity, cluster: Cluster): boolean {
+function isOutlived({ source, end }: Placed, pod: Entity, cluster: Cluster): boolean {
   const state = podState(pod, cluster);
   // A log in a paste may be of a pod that came after the table.
   if (state === 'gone') return source.medium === 'event' || !source.chosen;

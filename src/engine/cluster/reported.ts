@@ -34,16 +34,21 @@ export function matchReports(
 ): Episode[] {
   // Events repeat each other word for word.
   const matchesByMessage = new Map<string, Match[]>();
-  const collect = (occurrences: Iterable<Occurrence>): Episode[] => {
-    const collector = new EpisodeCollector();
-    for (const occurrence of occurrences) {
-      let matches = matchesByMessage.get(occurrence.message);
-      if (!matches) matchesByMessage.set(occurrence.message, (matches = matcher.matchText(occurrence.message)));
-      if (matches.length > 0) collector.add(occurrence, matches);
-    }
-    return collector.finish();
+  const matchesOf = (message: string): Match[] => {
+    let matches = matchesByMessage.get(message);
+    if (!matches) matchesByMessage.set(message, (matches = matcher.matchText(message)));
+    return matches;
   };
-  const eventsByFile = groupBy(events, ({ source }) => `${source.input}/${source.file}`);
+  const collect = (occurrences: Iterable<Occurrence>): Episode[] => {
+    let collector: EpisodeCollector | undefined;
+    for (const occurrence of occurrences) {
+      const matches = matchesOf(occurrence.message);
+      if (matches.length > 0) (collector ??= new EpisodeCollector()).add(occurrence, matches);
+    }
+    return collector?.finish() ?? [];
+  };
+  const known = events.filter(({ reason, message }) => matcher.hasAnchor(withReason(reason, message)));
+  const eventsByFile = groupBy(known, ({ source }) => `${source.input}/${source.file}`);
   return [
     ...[...eventsByFile.values()].flatMap((inFile) => collect(inFile.map(eventOccurrence))),
     ...resources.flatMap((resource) => collect(reportsOf(resource))),
@@ -91,15 +96,15 @@ interface Report {
 /** `path` is that of `value`; it is changed on the way down and restored. */
 function findReports(resource: Resource, value: Json | undefined, path: (string | number)[], found: Report[]): void {
   if (typeof value !== 'object' || value === null) return;
-  const report = Array.isArray(value) ? undefined : reportIn(resource, value, path);
-  if (report) found.push(report);
-  for (const key of Object.keys(value)) {
-    const child = (value as JsonObject)[key];
-    if (typeof child !== 'object' || NOT_REPORTS.has(key)) continue;
-    path.push(Array.isArray(value) ? Number(key) : key);
+  const descend = (step: string | number, child: Json | undefined): void => {
+    path.push(step);
     findReports(resource, child, path, found);
     path.pop();
-  }
+  };
+  if (Array.isArray(value)) return value.forEach((item, index) => descend(index, item));
+  const report = reportIn(resource, value, path);
+  if (report) found.push(report);
+  for (const key in value) if (typeof value[key] === 'object' && !NOT_REPORTS.has(key)) descend(key, value[key]);
 }
 
 function reportIn(resource: Resource, holder: JsonObject, at: Path): Report | undefined {

@@ -14,8 +14,8 @@ export const CONTEXT_LINES = 3;
 export function citeLine({ input, file }: Place, { line, text }: Line, position = 0, length = 0): Evidence {
   const shown = detached(windowAround(text, position, length, MAX_EVIDENCE_LENGTH).trim());
   const start = length > 0 ? shown.indexOf(text.slice(position, position + Math.min(length, 40))) : -1;
-  const cited = { input, file, line, text: shown };
-  return start < 0 ? cited : { ...cited, match: [start, Math.min(start + length, shown.length)] };
+  if (start < 0) return { input, file, line, text: shown };
+  return { input, file, line, text: shown, match: [start, Math.min(start + length, shown.length)] };
 }
 
 /** Cites those of a value's physical lines on which `wanted` stands, though they may be folded and escaped. */

@@ -55,7 +55,7 @@ export class ExpectedLogs {
 
   note({ layout, pod, content }: Origin, source: Source): void {
     if (layout !== 'must-gather' || !pod) return;
-    const key = [source.input, source.namespace, pod].join('/');
+    const key = `${source.input}/${source.namespace ?? ''}/${pod}`;
     if (content === 'log') this.logged.add(key);
     else this.folders.set(key, source);
   }

@@ -1,4 +1,5 @@
 import { quotedSpanAt, subjectOf } from '../../formats/mentions.ts';
+import { extended } from '../../model/collections.ts';
 import type { Episode, Sighting, Source } from '../../model/observation.ts';
 import { DEFAULT_QUIET_MS, type Signal } from '../../model/signal.ts';
 import { elapsed, withYearOf, type Span, type Time } from '../../model/time.ts';
@@ -37,44 +38,62 @@ export interface OpenEpisode extends Span {
   peak: Pending;
 }
 
+interface WriterEpisodes {
+  writerKey: string;
+  latestByKey: Map<string, OpenEpisode>;
+}
+
 /** Folds the matches of one file, or one chunk of it, into episodes. */
 export class EpisodeCollector {
   private readonly episodes: OpenEpisode[] = [];
-  private readonly latestByKey = new Map<string, OpenEpisode>();
+  private readonly byWriter = new Map<string, WriterEpisodes>();
+  private last: { source: Source; writer: WriterEpisodes } | undefined;
 
   add(occurrence: Occurrence, matches: readonly Match[]): void {
     const about = subjectOf(occurrence.message) ?? occurrence.source.about;
-    const source = about === occurrence.source.about ? occurrence.source : { ...occurrence.source, about };
-    const sourceKey = `${source.medium}|${source.node}|${source.unit}|${source.pod}|${source.container}|${source.label}|${source.hearsay}|${source.condition}|${about?.namespace}|${about?.name}`;
+    const { writerKey, latestByKey } = this.writerOf(occurrence.source);
+    const aboutKey = about ? `${about.namespace}|${about.name}` : '';
     for (const match of matches) {
       const inner = quotedSpanAt(occurrence.message, match.index);
       const quoted = inner !== undefined;
       const start = inner ? withYearOf(inner.start!, occurrence.time) : occurrence.time;
       const end = inner ? withYearOf(inner.end!, occurrence.time) : (occurrence.until ?? start);
-      const key = `${match.signal.id}|${match.key}${sourceKey}|${quoted}`;
+      const ownKey = `${match.signal.id}|${match.key}${aboutKey}${quoted ? '|quoted' : ''}`;
       const pending = { match, occurrence, time: start };
       const count = occurrence.count ?? 1;
-      const open = this.latestByKey.get(key);
+      const open = latestByKey.get(ownKey);
       if (open && continues(match.signal, open, { start, end })) {
         open.count += count;
         if (widen(open, start, end)) open.last = pending;
         if (peakOf(match.signal, match) > peakOf(match.signal, open.peak.match)) open.peak = pending;
       } else {
+        const source = about === occurrence.source.about ? occurrence.source : extended(occurrence.source, { about });
+        const key = `${ownKey}|${writerKey}`;
         // A container's last words are quoted from its own log, so it is still their author.
-        const author = quoted && source.medium !== 'termination' ? { ...source, quoted } : source;
+        const author = quoted && source.medium !== 'termination' ? extended(source, { quoted }) : source;
         const episode = { key, source: author, count, start, end, first: pending, last: pending, peak: pending };
         this.episodes.push(episode);
-        this.latestByKey.set(key, episode);
+        latestByKey.set(ownKey, episode);
       }
     }
   }
 
+  private writerOf(source: Source): WriterEpisodes {
+    if (this.last?.source === source) return this.last.writer;
+    const writerKey = `${source.medium}|${source.node}|${source.unit}|${source.pod}|${source.container}|${source.label}|${source.hearsay}|${source.condition}`;
+    let writer = this.byWriter.get(writerKey);
+    if (!writer) this.byWriter.set(writerKey, (writer = { writerKey, latestByKey: new Map() }));
+    this.last = { source, writer };
+    return writer;
+  }
+
   finish(): Episode[] {
-    return this.episodes.map(({ key, source, count, start, end, ...kept }) => {
+    return this.episodes.map((kept) => {
+      const { key, source, count, start, end } = kept;
       const { signal } = kept.first.match;
       const first = sightingOf(kept.first);
       const repeat = kept.last.occurrence.lastRepeat?.();
-      const latestSeen = repeat ? { ...kept.last, occurrence: repeat, time: end } : kept.last;
+      const latestSeen = repeat ? { match: kept.last.match, occurrence: repeat, time: end } : kept.last;
       const last = latestSeen === kept.first ? first : sightingOf(latestSeen);
       const peak = signal.peak === undefined ? undefined : sightingOf(kept.peak);
       return { signal: signal.id, key, source, count, start, end, first, last, peak };

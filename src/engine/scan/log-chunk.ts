@@ -56,7 +56,8 @@ class ChunkScan {
   run(): ChunkResult {
     this.span = { start: this.timeFrom(0), end: this.timeBefore(this.bytes.length) };
     const { runs, lines } = this.matcher.scanner.scan(this.bytes);
-    const templates = new Map<number, Run & { known: boolean }>();
+    const templates = new Map<number, Run>();
+    const knownTemplates = new Set<Run>();
     const waiting: WrittenLine[] = [];
     for (const run of runs) {
       if (run.count === 1 && run.severity === undefined && this.matcher.canWait(run.anchors)) {
@@ -67,12 +68,14 @@ class ChunkScan {
       if (run.severity === undefined || (known && run.severity !== 'fatal')) continue;
       const template = templates.get(run.template);
       if (template) template.count += run.count;
-      else if (templates.size < MAX_TEMPLATES || run.severity === 'fatal')
-        templates.set(run.template, { ...run, known });
+      else if (templates.size < MAX_TEMPLATES || run.severity === 'fatal') templates.set(run.template, run);
+      if (known) knownTemplates.add(run);
       if (template && run.last.line > template.last.line) template.last = run.last;
     }
-    const errors = [...templates.values()].map((template) => this.errorTemplate(template));
-    return { episodes: this.collector.finish(), errors, waiting, lines, ...this.span };
+    const errors = [...templates.values()].map((template) =>
+      this.errorTemplate(template, knownTemplates.has(template)),
+    );
+    return { episodes: this.collector.finish(), errors, waiting, lines, start: this.span.start, end: this.span.end };
   }
 
   private matchRun({ first, last, count, anchors }: Run): boolean {
@@ -90,8 +93,9 @@ class ChunkScan {
     return matches.some(isKnown);
   }
 
-  private errorTemplate({ first, last, count, severity, known }: Run & { known: boolean }): ErrorTemplate {
-    const written = this.written({ ...first, end: Math.min(first.end, first.start + ERROR_BYTES) });
+  private errorTemplate({ first, last, count, severity }: Run, known: boolean): ErrorTemplate {
+    const { line, start, end } = first;
+    const written = this.written({ line, start, end: Math.min(end, start + ERROR_BYTES) });
     return {
       first: written,
       lastHead: count > 1 ? this.textOf(last.start, Math.min(last.end, last.start + HEAD_BYTES)) : '',

@@ -192,7 +192,10 @@ class LogAssembly implements Sheddable {
       episode.peak = peak && this.adopt(peak);
       appendChunk(this.episodes, this.work!.latestByKey, episode, this.scan.knowledge.signals.get(episode.signal)!);
     }
-    for (const error of result.errors) this.errors.push({ ...error, first: this.renumbered(error.first) });
+    for (const error of result.errors) {
+      error.first = this.renumbered(error.first);
+      this.errors.push(error);
+    }
     for (const line of result.waiting) this.waiting.push(this.renumbered(line));
     if (this.episodes.length > 2 * MOST_EPISODES) this.thin();
     this.lines += result.lines;
@@ -217,11 +220,14 @@ class LogAssembly implements Sheddable {
   // One that comes from a worker is plain data.
   private adopt(sighting: Sighting): Sighting {
     if (this.lines === 0 && sighting instanceof FoundSighting) return sighting;
-    const data = sighting as unknown as SightingData;
-    return new FoundSighting({ ...data, place: this.source, written: this.renumbered(data.written as WrittenLine) });
+    const { time, fields, message, matched, written } = sighting as unknown as SightingData;
+    const line = this.renumbered(written as WrittenLine);
+    return new FoundSighting({ time, fields, message, matched, written: line, place: this.source });
   }
 
   private renumbered(written: WrittenLine): WrittenLine {
-    return this.lines === 0 ? written : { ...written, line: written.line + this.lines };
+    return this.lines === 0
+      ? written
+      : { line: written.line + this.lines, text: written.text, context: written.context };
   }
 }

@@ -38,6 +38,10 @@ export class Matcher {
     return anchors.every((anchor) => this.signalsByAnchor[anchor]!.every(({ onDemand }) => onDemand));
   }
 
+  hasAnchor(message: string): boolean {
+    return this.scanner.anchorsIn(message).length > 0;
+  }
+
   /** For a message that has been decoded already. */
   matchText(message: string): Match[] {
     return this.match(message, this.scanner.anchorsIn(message));

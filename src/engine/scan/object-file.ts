@@ -30,6 +30,18 @@ export const BULK = new Map(
 );
 const BULK_AND_MANAGERS = new Map([...BULK, ['managedFields', ['metadata']]]);
 const BULK_BUT_FIELDS = new Map([...BULK].filter(([key]) => key !== 'fieldsV1'));
+// A gather has ten thousand events, of which `ScannedEvent` reads about half of the fields.
+const UNREAD_IN_EVENTS = new Map([
+  ...BULK_AND_MANAGERS,
+  ...Object.entries({
+    uid: ['metadata', 'involvedObject'],
+    resourceVersion: ['metadata', 'involvedObject'],
+    apiVersion: ['involvedObject'],
+    component: ['source'],
+    reportingComponent: ['items'],
+    reportingInstance: ['items'],
+  }),
+]);
 const PLAIN_TEXT: readonly string[] = ['GatherTimestamp', 'HostDate', 'HostName'] satisfies DocumentKind[];
 const PRIORITY_DUMPS: readonly string[] = ['PriorityLevels', 'PriorityRequests'] satisfies DocumentKind[];
 
@@ -49,6 +61,7 @@ export class WantedResources {
 
   bulkOf(origin: Origin): ReadonlyMap<string, readonly string[]> {
     if (origin.plural === undefined) return BULK;
+    if (origin.plural === 'events') return UNREAD_IN_EVENTS;
     return isListed(this.managers, origin) ? BULK_BUT_FIELDS : BULK_AND_MANAGERS;
   }
 }
@@ -104,12 +117,10 @@ export async function scanObjectFile(
 
 /** The line that opens a list's items, or else the first. */
 function openingOf(content: Buffer): Line {
-  const lines = decodeText(content.subarray(0, 400)).split(/\r?\n/);
-  const index = Math.max(
-    lines.findIndex((line) => line.includes('items')),
-    0,
-  );
-  return { line: index + 1, text: lines[index]! };
+  const head = decodeText(content.subarray(0, 400));
+  const start = head.lastIndexOf('\n', head.indexOf('items') - 1) + 1;
+  const before = head.includes('items') ? head.slice(0, start) : '';
+  return { line: before.split('\n').length, text: head.slice(before.length).split('\n', 1)[0]! };
 }
 
 function resourceVersionIn(yaml: Buffer): string | undefined {

@@ -49,9 +49,9 @@ export class ScanPool {
   }
 
   /** Scans the first `length` bytes of the last `space`, now or later. */
-  submit(length: number, job: ChunkJob, receive: (result: ChunkResult) => void): void {
+  submit(length: number, { source, context }: ChunkJob, receive: (result: ChunkResult) => void): void {
     const { batch } = this;
-    batch.chunks.push({ ...job, offset: batch.used, length });
+    batch.chunks.push({ source, context, offset: batch.used, length });
     batch.receivers.push(receive);
     batch.used += Math.ceil(length / 16) * 16;
     this.scannedBytes += length;

@@ -70,7 +70,12 @@ export async function scanInputs(
     keepsContext: options.context ?? false,
     addBytes(count) {
       harvest.bytes += count;
-      options.onProgress?.({ ...progress, files: harvest.files, bytes: harvest.bytes });
+      options.onProgress?.({
+        input: progress.input,
+        share: progress.share,
+        files: harvest.files,
+        bytes: harvest.bytes,
+      });
     },
     problem: ({ file }, reason) => harvest.problems.push({ file, reason }),
   };

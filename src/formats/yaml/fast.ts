@@ -97,16 +97,17 @@ class Transcoder {
   }
 }
 
-let lastSkips: (Pick<ReadSettings, 'skipKeys' | 'skipBelow'> & { encoded: Buffer }) | undefined;
+const knownSkips = new WeakMap<object, { skipKeys: ReadSettings['skipKeys']; encoded: Buffer }>();
 
-/** The keys to leave out, as the module takes them. Files in a row mostly have the same. */
+/** The keys to leave out, as the module takes them. */
 function encodedSkips({ skipKeys, skipBelow }: ReadSettings): Buffer {
-  if (lastSkips?.skipKeys === skipKeys && lastSkips.skipBelow === skipBelow) return lastSkips.encoded;
+  const known = knownSkips.get(skipBelow ?? skipKeys);
+  if (known?.skipKeys === skipKeys) return known.encoded;
   const pairs = [
     ...['__proto__', ...skipKeys].flatMap((key) => [`"${key}"`, '']),
     ...[...(skipBelow ?? [])].flatMap(([key, owners]) => owners.flatMap((owner) => [`"${key}"`, `"${owner}"`])),
   ];
   const encoded = Buffer.from([...pairs, ''].map((text) => String.fromCharCode(text.length) + text).join(''));
-  lastSkips = { skipKeys, skipBelow, encoded };
+  knownSkips.set(skipBelow ?? skipKeys, { skipKeys, encoded });
   return encoded;
 }
