@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build, transform } from 'esbuild';
@@ -18,6 +18,7 @@ export async function buildProgram() {
     plugins: [onlyCommanderBundled],
   });
   mkdirSync('dist/cli', { recursive: true });
+  await tuneAsTheCommandDoes();
   await Promise.all(outputFiles.map(writeChunk));
 
   await build({
@@ -28,6 +29,11 @@ export async function buildProgram() {
   });
   chmodSync('dist/faultline.js', 0o755);
   writeFileSync('dist/package.json', JSON.stringify({ type: 'commonjs', imports: { '#dist/*': './*' } }));
+}
+
+async function tuneAsTheCommandDoes() {
+  const { code } = await transform(readFileSync('src/cli/launch/tuning.ts', 'utf8'), { loader: 'ts' });
+  (await import(`data:text/javascript,${encodeURIComponent(code)}`)).tuneEngine();
 }
 
 // esbuild would turn each use of an import into a property lookup. No export changes once its chunk has run.

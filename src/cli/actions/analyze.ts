@@ -15,7 +15,6 @@ import { print, terminalWidth, usesColour } from '../output.ts';
 import { refuseUnwritable, writingTo } from '../output-file.ts';
 import { withScanProgress } from '../progress.ts';
 import { readRuleFiles } from '../rule-files.ts';
-import { tuneForShortRun } from '../tuning.ts';
 import { reportOnRuns, type RunsFlags } from './analyze-runs.ts';
 
 export interface AnalyzeFlags extends Filter, LiveFlags, RunsFlags {
@@ -67,7 +66,6 @@ export async function runAnalyze(inputs: string[], flags: AnalyzeFlags): Promise
     withScanProgress((onProgress) =>
       analyze(all, { ...options, about: flags.about, redact, redactMap, rules, onProgress }),
     );
-  if (!flags.live) tuneForShortRun();
   const report = await (flags.live ? reportOnLive(inputs, flags, reportOn) : reportOnRuns(inputs, flags, reportOn));
   if (flags.failOn && meetsFailOn(report, flags.failOn)) process.exitCode = 1;
   const text = await render(report, flags);

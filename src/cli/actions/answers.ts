@@ -25,7 +25,6 @@ import { print, printJson, terminalWidth, usesColour } from '../output.ts';
 import { refuseUnwritable, writingTo } from '../output-file.ts';
 import { withScanProgress } from '../progress.ts';
 import { readRuleFiles } from '../rule-files.ts';
-import { tuneForShortRun } from '../tuning.ts';
 
 export interface WhyFlags extends ReadingFlags, Filter {
   format: 'text' | 'json';
@@ -95,7 +94,6 @@ async function withCluster<T>(
       throw new UsageError(
         `give an input, as in \`faultline ${usage} must-gather.tar.gz\`, or --live for a running cluster.`,
       );
-    tuneForShortRun();
     return use(await read(inputs), inputs);
   }
   const [{ withScratchFolder }, { collectWithProgress }] = await Promise.all([

@@ -14,7 +14,6 @@ import { allPodsText, traceText } from '../../timeline/trace/text.ts';
 import { trace, type TraceKind } from '../../timeline/trace/trace.ts';
 import { printAs, terminalWidth, usesColour, warn } from '../output.ts';
 import { withScanProgress } from '../progress.ts';
-import { tuneForShortRun } from '../tuning.ts';
 
 interface Flags extends Filter {
   format: 'text' | 'json';
@@ -67,7 +66,6 @@ async function answer<T extends ResultHeader>(
   work: (options: ScanOptions & Filter) => Promise<T>,
   render: (result: T, screen: Screen) => string[],
 ): Promise<void> {
-  tuneForShortRun();
   const result = await withScanProgress((onProgress) =>
     work({ since, until, node, namespace, limits: limit, onProgress }),
   );

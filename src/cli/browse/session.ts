@@ -11,7 +11,6 @@ import { startProgress } from '../progress.ts';
 // `get` and `events` load with the session, since each further chunk would delay them by a millisecond or two.
 export { events } from '../../browse/verbs/events.ts';
 export { get } from '../../browse/verbs/get.ts';
-export { tuneForShortRun } from '../tuning.ts';
 
 interface Session {
   bundle: Bundle;

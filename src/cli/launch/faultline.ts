@@ -1,4 +1,6 @@
 #!/usr/bin/env node
 import { loadChunk } from './chunks.ts';
+import { tuneEngine } from './tuning.ts';
 
+tuneEngine();
 loadChunk(`${__dirname}/cli/main.js`);

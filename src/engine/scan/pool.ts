@@ -7,10 +7,14 @@ import { scanBatch, type Batch } from './batch.ts';
 import type { ChunkJob, ChunkResult } from './log-chunk.ts';
 import type { Matcher } from './matcher.ts';
 
-// A worker costs about as much to start and warm up as scanning this much does.
+// A gather's logs come between its object files, so one worker is started early to scan them while those are parsed.
+const FIRST_WORKER_BYTES = 6e6;
+// Each further one costs about as much to start and warm up as scanning this much does.
 const BYTES_PER_WORKER = 150e6;
 const MAX_WORKERS = 7;
-const BATCHES_PER_WORKER = 3;
+const BATCHES_PER_WORKER = 8;
+// A worker keeps nothing from one batch to the next, so it needs little room for new objects.
+const YOUNG_GENERATION_MB = 12;
 
 interface Filling extends Batch {
   used: number;
@@ -61,7 +65,8 @@ export class ScanPool {
 
   async drain(): Promise<void> {
     this.flush();
-    while (this.helpers.some(({ sent }) => sent.length > 0)) {
+    for (const batch of this.helpers.flatMap(({ sent }) => sent).reverse()) this.scanHere(batch);
+    while (this.helpers.some(({ sent }) => sent.some(({ receivers }) => receivers.length > 0))) {
       if (this.failure) throw this.failure;
       await new Promise<void>((resolve) => (this.wake = resolve));
     }
@@ -74,7 +79,7 @@ export class ScanPool {
 
   private wantedWorkers(): number {
     if (this.options.workers !== undefined) return this.options.workers;
-    const repaid = Math.floor(this.scannedBytes / BYTES_PER_WORKER);
+    const repaid = Math.ceil((this.scannedBytes - FIRST_WORKER_BYTES) / BYTES_PER_WORKER);
     return repaid > this.helpers.length ? Math.min(repaid, availableParallelism() - 1, MAX_WORKERS) : repaid;
   }
 
@@ -84,27 +89,32 @@ export class ScanPool {
     // Reading a folder never yields to the event loop, so answers are fetched rather than awaited.
     for (const helper of this.helpers) {
       for (let answer; (answer = receiveMessageOnPort(helper.port));) {
-        this.deliver(helper.sent.shift()!, answer.message as ChunkResult[]);
+        this.deliver(helper.sent.shift()!, answer.message as ChunkResult[] | undefined);
       }
     }
     const free = this.helpers.find(({ sent }) => sent.length < BATCHES_PER_WORKER);
     if (free) {
       free.sent.push(batch);
-      free.port.postMessage({ memory: batch.memory, chunks: batch.chunks } satisfies Batch);
+      free.port.postMessage({ memory: batch.memory, claimed: batch.claimed, chunks: batch.chunks } satisfies Batch);
     } else {
-      this.deliver(batch, scanBatch(batch, this.options.matcher));
+      this.scanHere(batch);
     }
     this.batch = this.newBatch();
   }
 
-  private deliver(batch: Filling, results: ChunkResult[]): void {
-    for (const [index, result] of results.entries()) batch.receivers[index]!(result);
+  private scanHere(batch: Filling): void {
+    this.deliver(batch, scanBatch(batch, this.options.matcher));
+  }
+
+  private deliver(batch: Filling, results: ChunkResult[] | undefined): void {
+    if (!results) return;
+    for (const [index, receive] of batch.receivers.splice(0).entries()) receive(results[index]!);
     this.spare.push(batch.memory);
   }
 
   private newBatch(): Filling {
     const memory = this.spare.pop() ?? new SharedArrayBuffer(2 * this.options.chunkBytes);
-    return { memory, chunks: [], receivers: [], used: 0 };
+    return { memory, claimed: new Int32Array(new SharedArrayBuffer(4)), chunks: [], receivers: [], used: 0 };
   }
 
   private startHelper(): Helper {
@@ -113,9 +123,10 @@ export class ScanPool {
       workerData: { port: port2, rules: this.options.rules },
       transferList: [port2],
       execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
     });
     const helper: Helper = { worker, port, sent: [] };
-    port.on('message', (results: ChunkResult[]) => {
+    port.on('message', (results: ChunkResult[] | undefined) => {
       this.deliver(helper.sent.shift()!, results);
       this.wake();
     });

@@ -20,9 +20,8 @@ export async function answer<Flags extends object>(
   flags: Flags & BundleFlags,
   work: (bundle: Bundle, options: Flags & BundleFlags) => Reply | LongReply | Promise<Reply | LongReply>,
 ): Promise<void> {
-  const { openSession, show, tuneForShortRun } = await import('../session.ts');
+  const { openSession, show } = await import('../session.ts');
   const { bundle, namespace } = await openSession(flags);
-  tuneForShortRun();
   await show(await work(bundle, { ...flags, namespace }));
 }
 
