@@ -1,20 +1,13 @@
-// Aho and Corasick's automaton finds thousands of prefixes in one pass. This builds its table; wasm/automaton.ts runs it.
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+// Aho and Corasick's automaton finds thousands of prefixes in one pass. This builds its table; wasm/scanner/ runs it.
+import { instantiate, type WasmMemory } from '../formats/wasm.ts';
 import type { Range } from './edits.ts';
 import { folded, LONGEST_PREFIX } from './prefixes.ts';
 
 interface Exports {
-  memory: { buffer: ArrayBuffer };
+  memory: WasmMemory;
   reserve(bytes: number): number;
   runAutomaton(...addressesAndSizes: number[]): void;
 }
-
-// Node's types leave WebAssembly to the DOM's.
-declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object) => { exports: Exports };
-};
 
 interface State {
   /** By column. */
@@ -28,8 +21,6 @@ const ROW_BYTES = COLUMNS * 4;
 const LANES = 4;
 const BLOCK_BYTES = 2 ** 15;
 const HIT_ROOM = (BLOCK_BYTES / LANES + LONGEST_PREFIX + 1) * 8;
-
-let compiled: object | undefined;
 
 /** In order, the positions where one of a list's prefixes starts. There may be repeats, and a few where none does. */
 export type Starts<Key> = (list: Key) => readonly number[];
@@ -49,8 +40,7 @@ export class Automaton<Key> {
     const columns = columnsFor(lists.flat());
     for (const [list, prefixes] of lists.entries())
       for (const prefix of new Set(prefixes)) this.#add(prefix, list, columns);
-    compiled ??= new WebAssembly.Module(readFileSync(createRequire(import.meta.url).resolve('#dist/scanner.wasm')));
-    const wasm = (this.#wasm = new WebAssembly.Instance(compiled).exports);
+    const wasm = (this.#wasm = instantiate('scanner') as Exports);
     this.#at = {
       table: wasm.reserve(this.#states.length * ROW_BYTES),
       columns: wasm.reserve(columns.length),
