@@ -41,7 +41,7 @@ export interface Cluster {
   now?: Time;
   /** The layouts that were recognised; `loose` stands for pastes and loose files. */
   layouts: ReadonlySet<string>;
-  /** Whether the pastes show `kubectl` at work and no sign of OpenShift. */
+  /** Whether the pastes show `kubectl` at work and nothing of OpenShift. */
   showsOnlyKubectl: boolean;
   /** Whether anything in the input came from a cluster or a CI job. */
   recognised: boolean;

@@ -185,9 +185,8 @@ export interface Subsystem {
   /** Those among them whose `managedFields` are needed. */
   readsManagers?: readonly string[];
   activities?: readonly ((cluster: Cluster) => Activity[])[];
-  intervals?: readonly ((
-    cluster: Cluster,
-  ) => Interval[])[] /** Claims an observation that its diagnoses explain, so that other subsystems do not report it as theirs. */;
+  intervals?: readonly ((cluster: Cluster) => Interval[])[];
+  /** Claims an observation that its diagnoses explain, so that other subsystems do not report it as theirs. */
   accountsFor?(observation: Observation, cluster: Cluster): boolean;
   /**
    * Sets aside another diagnosis's finding that its context makes harmless, such as a fault that a CI test causes on

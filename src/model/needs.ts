@@ -1,7 +1,7 @@
 // The terms of the one rule for causes: A explains B when B lacks what A breaks.
 import type { Entity } from './entity.ts';
 
-export const CAPABILITIES = {
+const CAPABILITIES = {
   starts: 'pods are created, and their containers start',
   runs: 'containers keep running; on a node, the kubelet and the runtime are at work',
   serves: 'it is ready, and answers',

@@ -3,7 +3,7 @@ import { aCluster, at, type condition, type TestCluster } from './cluster.ts';
 export const ONE_REPLICA = 'APIServerDeploymentDegraded: 1 of 3 requested instances are unavailable';
 
 /** The events of an operator that went Degraded at `from`, and recovered at `to` if that is given. */
-export function degradedSpell(
+export function degradedPeriod(
   cluster: TestCluster,
   operator: string,
   from: string,

@@ -78,7 +78,7 @@ export function writerOf({ source, node }: Written): string {
 }
 
 /** The next steps for a line of which only the writer may be known. */
-export function stepsFor({ source, pod, node }: Written, cluster: Cluster): NextStep[] {
+function stepsFor({ source, pod, node }: Written, cluster: Cluster): NextStep[] {
   if (pod) {
     return [
       { command: podLogs(cluster, pod, source.container, source.previous), why: 'shows what led up to it' },

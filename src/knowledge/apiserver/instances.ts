@@ -31,7 +31,7 @@ export interface InstanceOutage extends Restart {
   pods: Entity[];
 }
 
-export function isInstance({ kind, name }: Entity): boolean {
+function isInstance({ kind, name }: Entity): boolean {
   return kind === 'Pod' && INSTANCE.test(name);
 }
 

@@ -14,7 +14,7 @@ import { failedRequests, UNANSWERED } from '../shared/traffic/failed-requests.ts
 import { vipFailures } from '../shared/traffic/service-addresses.ts';
 import { instancesOf, outagesOf, type InstanceOutage } from './instances.ts';
 
-export const cannotConnect = defineSignal({
+const cannotConnect = defineSignal({
   id: 'apiserver/cannot-connect',
   from: [
     'kubernetes/kubectl pkg/cmd/util/helpers.go',
@@ -50,7 +50,7 @@ export const cannotConnect = defineSignal({
   ],
 });
 
-export function failedConnections(cluster: Cluster): Observation[] {
+function failedConnections(cluster: Cluster): Observation[] {
   const cutOff = new Set(cluster.derive(vipFailures).map(({ pod }) => pod?.name));
   const requests = failedRequests(cluster, 'apiserver', 'api-service').filter(({ target, fields, pod }) => {
     if (!UNANSWERED.includes(fields.reason) || fields.proxied) return false;
@@ -60,7 +60,7 @@ export function failedConnections(cluster: Cluster): Observation[] {
 }
 
 /** Whether a paste shows a health check of the API server on its own host succeeding. */
-export function answersLocally(cluster: Cluster): boolean {
+function answersLocally(cluster: Cluster): boolean {
   return cluster.pastes.some((lines) =>
     lines.some(
       ({ text, source }) =>

@@ -145,7 +145,7 @@ const MAY_BE_SECRET = /^(?:data|binaryData|spec\.(?:config|tls))\b/;
  * `fieldsV1`, `f:port` is a field, `k:{"name":"web"}` the item of a list that has these values, `v:"x"` the item of a
  * set, and `.` the thing itself.
  */
-export function ownedFields(entry: Part): OwnedField[] | undefined {
+function ownedFields(entry: Part): OwnedField[] | undefined {
   const owned = entry.at('fieldsV1');
   return isObject(owned) ? below(owned, new Part(entry.holder, []), '') : undefined;
 }

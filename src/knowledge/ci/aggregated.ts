@@ -10,7 +10,7 @@ import type { CitedText } from '../../model/observation.ts';
 import type { ChildRun } from '../../model/report.ts';
 import { formatCount, listOf, plural, shellWord } from '../../model/words.ts';
 import { plainName, UMBRELLA } from './failed-tests.ts';
-import { searchFor } from './next-steps.ts';
+import { searchFor } from './job.ts';
 import { operatorIn, ownerOfTest } from './ownership.ts';
 
 /** A test as the aggregator's JUnit file has it, or its log. */
@@ -45,7 +45,7 @@ function verdictsOf(tests: readonly TalliedTest[]): Verdict[] {
   return tallies
     .map((tally) => {
       const [failed, passed] = [tally.failures.length, tally.passes.length];
-      // The extra attempt keeps 1 of 1 below 8 of 10.
+      // The added 1 ranks a test that failed 1 of 1 below one that failed 8 of 10.
       return { ...tally, score: (failed / (failed + passed + 1)) * specificityOf(tally.test.name) };
     })
     .sort((a, b) => b.score - a.score || compareText(a.test.name, b.test.name));
@@ -141,7 +141,7 @@ function describeStarved(starved: NonEmpty<Verdict>, step: string | undefined): 
         : []),
       ...(child ? [readChild(child, 'shows why a test failed in one that did finish')] : []),
     ],
-    // Real failures say more, unless they are as rare as chance makes them.
+    // It weighs less than a real failure, unless so many tests lack results that the few failures may be chance.
     failure: {
       class: 'unknown',
       retry: 'unknown',

@@ -1,4 +1,5 @@
-// Tests break things on purpose and print every oddity that they see. So in a CI run, harm is what failed the job.
+// Decides what matters in a CI run. Tests break things on purpose and print every oddity, so only what failed the job
+// is harm.
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, maxBy, sumBy } from '../../model/collections.ts';
 import type { Candidate, Draft, Judged } from '../../model/diagnosis.ts';
@@ -10,6 +11,7 @@ import { isCiRun, runFailures } from './run-failure.ts';
 import { isStepCase } from './steps.ts';
 
 const FAILURE = 'ci/test-failed';
+const CAUSE_WINS_A_TIE = 1.01;
 /** How openshift-tests, `go test`, Ginkgo and the aggregator print a test's name. */
 const NAMES_A_TEST =
   /^\s*(?:(?:started|passed|skipped|failed|flaked): [(\d]|=== [A-Z]+:? |--- (?:PASS|FAIL|SKIP): |Test Failed! suite=|(?:\* |name: '?|\[FAIL\] )?\[(?:sig-|Monitor:|bz-|Jira:))/;
@@ -44,7 +46,7 @@ export function harmlessInCi(finding: Candidate, cluster: Cluster): Draft['harml
   }
   const { step, drafts } = cluster.derive(runFailures);
   if (step && (elapsed(step.ended, start) ?? 0) > minutes(1)) {
-    // A log that was gathered later may hold only the latest signs of an older fault.
+    // Unless harm follows from it: a log that was gathered later may hold only the last messages of an older fault.
     return { why: `It began after step ${step.name} had failed.`, unless: 'harm' };
   }
   const isAccounted =
@@ -77,7 +79,7 @@ function isQuotedByFailure({ basis }: Candidate, cluster: Cluster): boolean {
   );
 }
 
-/** Puts first the root of what weighs most in the job's failure, and has it state that failure. */
+/** Puts first the root cause of the job's weightiest failures, and adds the failure to its explanation. */
 export function leadWithTheReason(ranked: readonly Judged[], cluster: Cluster): Judged[] {
   if (!cluster.derive(isCiRun) && !ranked.some(({ failure }) => failure)) return [...ranked];
   const findings = ranked.filter((finding) => finding.id === FAILURE || !restsOnNames(finding, cluster));
@@ -88,7 +90,7 @@ export function leadWithTheReason(ranked: readonly Judged[], cluster: Cluster): 
     } else if (finding.role === 'anomaly' && hasReason && onlyTheJobSaw(finding.basis)) {
       Object.assign(finding, { role: 'benign', benignBecause: 'The job failed for another reason.' });
     }
-    // The cluster is gone, and a command that needs a name filled in helps nobody.
+    // The cluster is gone, so a command with a placeholder such as POD cannot be completed.
     finding.next = finding.next?.filter(
       ({ command }) => !/(?:^|[\s/=])[A-Z][A-Z_]{2,}(?=\s|$)/.test(command.replace(/'.*'/, '')),
     );
@@ -99,8 +101,11 @@ export function leadWithTheReason(ranked: readonly Judged[], cluster: Cluster): 
     const failures = [...reachedFrom(root)].filter(({ id, failure }) => id === FAILURE && failure);
     const heaviest = maxBy(failures, ({ failure }) => failure!.weight);
     if (!heaviest) continue;
-    if (heaviest !== root) adopt(root, heaviest);
-    weights.set(root, sumBy(failures, ({ failure }) => failure!.weight) * (root.role === 'cause' ? 1.01 : 1));
+    if (heaviest !== root) addFailureTo(root, heaviest);
+    weights.set(
+      root,
+      sumBy(failures, ({ failure }) => failure!.weight) * (root.role === 'cause' ? CAUSE_WINS_A_TIE : 1),
+    );
   }
   // A failure that gives no reason leaves the lead to whatever the cluster shows.
   const telling = [...weights.keys()].filter(({ failure, confidence }) => failure?.reason && confidence !== 'low');
@@ -132,8 +137,8 @@ function reachedFrom(root: Judged): Set<Judged> {
   return reached;
 }
 
-/** A cause says what is wrong; whoever reads it also wants to see what failed. */
-function adopt(root: Judged, { failure, evidence, variant, next = [] }: Judged): void {
+/** Adds to a cause which step or test it failed, with that failure's evidence. */
+function addFailureTo(root: Judged, { failure, evidence, variant, next = [] }: Judged): void {
   const { reason, step, weight } = failure!;
   const whole = step ? `step ${step}` : 'the job';
   const what = variant === 'step' ? whole : 'a test';

@@ -81,7 +81,10 @@ function backendIn(line: string): string | undefined {
   return keys?.['backend-disruption-name'] ?? keys?.disruption;
 }
 
-/** An install or an upgrade spans every outage, and so tells nothing of any. */
+/**
+ * The planned work and node faults that an outage may fall in. An install or upgrade is left out, as it spans every
+ * outage.
+ */
 function workIn(intervals: readonly Interval[], cluster: Cluster): Work[] {
   const planned = cluster.activities('reboot', 'revision', 'etcd-restart', 'apiserver-restart');
   const isPlanned = (interval: Interval): boolean =>

@@ -8,8 +8,7 @@ import { hours } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { incidents } from '../shared/episodes.ts';
 import { failedRequests, requestFailure, UNANSWERED, type FailedRequest } from '../shared/traffic/failed-requests.ts';
-import { hasPassed, jobReported } from './job.ts';
-import { searchFor } from './next-steps.ts';
+import { hasPassed, jobReported, searchFor } from './job.ts';
 import { isCiRun, runFailures } from './run-failure.ts';
 
 const SERVICES = {
@@ -109,7 +108,7 @@ export const externalServiceError = defineDiagnosis({
   layer: 'reason',
   find(cluster) {
     const inCi = cluster.derive(isCiRun);
-    // Only ci-operator speaks of leases and release imports, so those need no other sign of a CI job.
+    // Only ci-operator logs leases and release imports, so those count even where nothing else shows a CI job.
     const known = cluster
       .observations(serviceFailed)
       .filter(({ fields }) => inCi || /^(?:lease|release)$/.test(fields.service));
@@ -124,7 +123,8 @@ export const externalServiceError = defineDiagnosis({
   },
 });
 
-// Where a cluster is involved, silence may be that cluster's own network.
+// An error answer is the service's fault. No answer is so only if no cluster is involved, whose own network may be to
+// blame.
 function isTheirFault({ fields, source }: FailedRequest, cluster: Cluster): boolean {
   if (/^(?:server-error|rate-limited)$/.test(fields.reason)) return true;
   const hasCluster = cluster.all('Node').length + cluster.all('Pod').length + cluster.all('ClusterOperator').length > 0;

@@ -7,8 +7,7 @@ import type { Draft } from '../../model/diagnosis.ts';
 import { entity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { CitedText } from '../../model/observation.ts';
-import type { JobEnding } from './job.ts';
-import { hasClusterState, readWholeRun, searchFor } from './next-steps.ts';
+import { hasClusterState, readWholeRun, searchFor, type JobEnding } from './job.ts';
 import { ownerOfJob, ownerOfStep } from './ownership.ts';
 import type { FailedStep, Steps } from './steps.ts';
 
@@ -19,19 +18,22 @@ const MOST_EVENTS = 20;
 const CONTAINER_FAILED =
   /\bContainerFailed |steps failed$|\bthe build \S+ failed after \S+ with reason (?:DockerBuild|GenericBuild)Failed/;
 
-/** ci-operator knows best why a pod never ran or was killed, and nothing of why a program exited. */
+/**
+ * ci-operator's reason, where a pod never ran or was killed. Empty where the program exited, since ci-operator cannot
+ * know why.
+ */
 export function statedReason({ closing }: FailedStep): string {
   if (closing?.exit?.reason === 'OOMKilled') return 'its container was OOMKilled';
   return closing && !CONTAINER_FAILED.test(closing.message) ? closing.message : '';
 }
 
-/** What a step's end comes to. */
+/** Why a step ended, as far as the input shows. */
 interface Account {
   message: string;
   lines: CitedText[];
-  /** Unless ci-operator's word stands in for the step's own. */
+  /** Left out where ci-operator's reason is used instead. */
   error?: StepError;
-  /** Its words fit any step, so only the step tells one such failure from another. */
+  /** The message would fit any step, as a timeout does, so the step's name must go with it. */
   isGeneric: boolean;
   /** Set where the input does not hold the reason: what would. */
   lacks?: string;

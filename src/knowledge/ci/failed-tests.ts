@@ -11,14 +11,14 @@ import type { CitedText } from '../../model/observation.ts';
 import { earliest, type Time } from '../../model/time.ts';
 import { formatCount, listOf, plural, shorten } from '../../model/words.ts';
 import { describeDisruption, isDisruptionTest } from './disruption.ts';
-import { searchFor } from './next-steps.ts';
+import { searchFor } from './job.ts';
 import { ownerOfTest } from './ownership.ts';
 
 export interface FailedTest {
   name: string;
   suite: string;
   assertion?: Assertion;
-  /** What a cause must be quoted in to explain it. */
+  /** Its failure text. A finding explains the failure only if it is quoted here. */
   quoted: readonly CitedText[];
   /** It judges the whole run from the monitor's records, rather than trying something. */
   isInvariant: boolean;
@@ -75,7 +75,7 @@ function reasonOf({ name, assertion }: FailedTest): string {
   if (isDisruptionTest(name))
     return `${/disruption\/(\S+)/.exec(name)?.[1] ?? plainName(name)} was unreachable for longer than allowed`;
   const said = assertion?.repeated?.message ?? assertion?.message ?? '';
-  // "Timed out" is the same failure only in the same test.
+  // A vague message such as "timed out" gets the test's name, so that different tests are not grouped by it.
   const isShared = !isVague(said) && said.length > 15;
   return gist(isShared ? said : `${plainName(name)}: ${said || 'no failure text'}`, 400);
 }
@@ -93,7 +93,7 @@ export function describeTests(tests: FailedTest[], step: string | undefined, clu
   return [...drafts, { ...rest, title: `${plural(others.length + 1, 'more test')} failed, in other ways` }];
 }
 
-/** What was tried and failed counts for more than an invariant, and an upgrade for most, since all else follows it. */
+/** An ordinary test weighs more than an invariant, and an upgrade test most, since everything else runs after it. */
 function weightOf(alike: NonEmpty<FailedTest>): number {
   const each = ({ name, isInvariant, assertion }: FailedTest): number => {
     if (UMBRELLA.test(name)) return 0.3;

@@ -68,7 +68,7 @@ interface Explained {
 }
 
 function explainRun(run: RunFiles, steps: Steps, cluster: Cluster): Explained {
-  // The steps of a job that is stopped fail because it is.
+  // When a job is stopped its steps fail for that reason, so they are not reported.
   const [first, ...later] = steps.stopped ? [] : steps.failed;
   const name = first?.name || undefined;
   const output = first?.output.length ? first.output : steps.rest;

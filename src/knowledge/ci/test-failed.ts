@@ -21,7 +21,7 @@ export const testFailed = defineDiagnosis({
   find: (cluster: Cluster) => cluster.derive(runFailures).drafts,
 });
 
-/** An installer that gives up waiting cannot say why; a fault that the cluster still has can. */
+/** Whether the installer only gave up waiting. Any fault that the cluster still has may then explain it. */
 function waitedForCluster({ failure }: Candidate): boolean {
   const waited =
     /timed out|deadline exceeded|did not finish|failed to initialize|Bootstrap failed|Failed waiting|not stable/;

@@ -23,7 +23,7 @@ export interface Term extends Span {
   term: number;
   leader: EtcdMember;
   /** Its election was logged as it happened. If only members that had just started report it, it may be much older. */
-  witnessed: boolean;
+  electionLogged: boolean;
   seen: NonEmpty<Observation<RaftFields>>;
 }
 
@@ -89,7 +89,7 @@ export function etcdHistory(cluster: Cluster): EtcdHistory {
       term,
       leader: members.find({ id: seen[0].fields.leader }),
       start: earliest(seen.map(({ start }) => start)),
-      witnessed: seen.some((each) => !onStarting.has(each) && each.first.matched.startsWith('raft.node')),
+      electionLogged: seen.some((each) => !onStarting.has(each) && each.first.matched.startsWith('raft.node')),
       seen,
     }))
     .sort((a, b) => a.term - b.term);
@@ -161,7 +161,7 @@ function readRestarts(
 }
 
 /** The spans of each member's own logs. Use it through `cluster.derive`. */
-export function memberLogs(cluster: Cluster): Map<EtcdMember, Span[]> {
+function memberLogs(cluster: Cluster): Map<EtcdMember, Span[]> {
   const members = cluster.derive(etcdMembers);
   const spoken = [leaderKnown, memberStarted, peerBack, campaign].flatMap((each: Signal) => cluster.observations(each));
   const identity = (source: Observation['source']): string => `${writerKey(source)}|${source.container}`;
@@ -175,7 +175,7 @@ export const ELECTION_OBJECTIVE_MS = seconds(30);
 
 const SETTLED_MS = seconds(12);
 
-export function leaderlessFor(period: LeaderlessPeriod): number | undefined {
+function leaderlessFor(period: LeaderlessPeriod): number | undefined {
   return elapsed(period.start, period.end);
 }
 

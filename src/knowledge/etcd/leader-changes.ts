@@ -49,7 +49,7 @@ export const leaderChanges = defineDiagnosis({
   lacks: [ofNodes('hosts')],
   excusedBy: MEMBER_RESTARTS,
   find(cluster) {
-    const elections = cluster.derive(etcdHistory).terms.filter(({ witnessed }) => witnessed);
+    const elections = cluster.derive(etcdHistory).terms.filter(({ electionLogged }) => electionLogged);
     if (!isNonEmpty(elections)) return fromMetrics(cluster);
     // A term lasts until the next one; here only the moment of its election counts.
     const moments = elections.map((term) => ({ ...term, end: term.start, planned: isPlanned(term, cluster) }));

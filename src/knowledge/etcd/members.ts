@@ -30,7 +30,7 @@ export interface EtcdMembers {
 
 const NOT_A_MEMBER = /^etcd-(?:operator|guard|quorum-guard|backup|defrag|manager|client|snapshot)\b/;
 
-export function isMemberPod(name: string | undefined): boolean {
+function isMemberPod(name: string | undefined): boolean {
   return name !== undefined && /^(?:master-)?etcd-|-etcd-\d+$/.test(name) && !NOT_A_MEMBER.test(name);
 }
 

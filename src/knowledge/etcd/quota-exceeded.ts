@@ -148,7 +148,7 @@ interface Stored {
 }
 
 /** The three kinds that take most room, or are most numerous where no size was gathered. */
-export function largestKinds(cluster: Cluster): { sentence: string; evidence: Evidence } | undefined {
+function largestKinds(cluster: Cluster): { sentence: string; evidence: Evidence } | undefined {
   const stored = cluster
     .all('EtcdObjectCounts')
     .slice(0, 1)

@@ -12,7 +12,8 @@ function isRegistryClaim({ entities }: Candidate): boolean {
 export const IMAGE_EDGES: readonly Edge[] = [
   ...edges('machine/firstboot-image-pull-failed', 'image/pull-failed', 'node', { ...NODE_TIMING, leadMs: minutes(30) }),
   ...edges('mco/os-update-failed', 'image/pull-failed', 'quoted'),
-  // Under pressure the kubelet deletes images, so one that cannot be fetched again is a second fault, or this one.
+  // Under pressure the kubelet deletes images, so a failed pull follows from it unless the registry gave a reason of
+  // its own.
   ...edges('node/disk-pressure', 'image/pull-failed', 'node', {
     ...NODE_TIMING,
     when: (cause, effect) =>

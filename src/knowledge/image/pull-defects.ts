@@ -60,7 +60,10 @@ function absentPullSecret(pod: Entity, secrets: readonly Part[], cluster: Cluste
   return warning?.fields.secret ?? secrets.map((each) => each.string('name')).find(isAbsent);
 }
 
-/** An image that runs from the same folder of the registry, unless this one is named after its workload, as is usual. */
+/**
+ * A running image from the same folder of the registry, to compare a name with. None if this image is named after its
+ * workload, as it is then unlikely to be misspelt.
+ */
 function neighbourImage(pod: Entity, image: string | undefined, cluster: Cluster): string | undefined {
   if (!image || repositoryOf(image).endsWith(`/${cluster.workloadOf(pod).name}`)) return undefined;
   return cluster.derive(runningByFolder).get(folderOf(repositoryOf(image)));
@@ -82,7 +85,10 @@ function repositoryOf(image: string): string {
   return image.replace(/@.*|:[^/]*$/, '').replace(/^(?:index\.)?docker\.io\/(?:library\/)?/, '');
 }
 
-/** Registries answer for a repository that does not exist as they do for a private one. */
+/**
+ * Whether "access denied" rather means a wrong name. Registries answer alike for a missing repository and a private
+ * one.
+ */
 function isMisspelt(image: string | undefined, before: string | undefined, answer: string): boolean {
   if (!image) return false;
   const repository = repositoryOf(image);
@@ -95,8 +101,8 @@ function isMisspelt(image: string | undefined, before: string | undefined, answe
 }
 
 /**
- * A DNS or certificate error that is seen only in the pulls from one registry is that pull's defect in other words,
- * so the finding that quotes it hands its defect on.
+ * Gives a pull's defect to the DNS or certificate finding that explains it, if that error is seen only in pulls from
+ * that registry.
  */
 export function nameRegistryDefects(ranked: readonly Judged[]): Judged[] {
   for (const pull of ranked.filter(

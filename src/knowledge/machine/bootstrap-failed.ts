@@ -68,8 +68,8 @@ export const bootstrapFailed = defineDiagnosis({
   lacks: [ofCluster('works', { leadMs: hours(1), lagMs: hours(1) })],
   find(cluster) {
     // In a CI run, the failed step stands for it.
-    const signs = cluster.observations(gaveUp).filter(({ source }) => source.chosen);
-    return isNonEmpty(signs) ? [describeWait(signs, cluster)] : [];
+    const seen = cluster.observations(gaveUp).filter(({ source }) => source.chosen);
+    return isNonEmpty(seen) ? [describeWait(seen, cluster)] : [];
   },
 });
 
@@ -86,15 +86,15 @@ const NEXT = {
   ],
 };
 
-function describeWait(signs: NonEmpty<Observation<Installer>>, cluster: Cluster): Draft {
-  const { form } = signs[0].fields;
+function describeWait(seen: NonEmpty<Observation<Installer>>, cluster: Cluster): Draft {
+  const { form } = seen[0].fields;
   const hasJournal = cluster.logs.some(({ source }) => source.node && source.unit);
   return {
     title: `${form} gave up waiting for the control plane`,
     explanation: 'Its wait ran out. Why is only in the logs of the hosts.',
     confidence: 'high',
     variant: form,
-    basis: signs,
+    basis: seen,
     entities: [],
     missing: hasJournal ? [] : ["the hosts' journals"],
     next: NEXT[form],

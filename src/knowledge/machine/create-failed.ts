@@ -15,32 +15,35 @@ import { hasJoined, MACHINE_API, phaseOf } from './hosts.ts';
 // The first that fits counts.
 const VARIANTS = {
   removed: {
-    sign: /Can't find created instance|InstanceMissing|[Ii]nstance not found on provider/,
+    pattern: /Can't find created instance|InstanceMissing|[Ii]nstance not found on provider/,
     meaning: 'its instance was removed outside the cluster',
     fix: 'Delete the Machine, so that its MachineSet replaces it.',
   },
   quota: {
-    sign: /(?:Instance|Vcpu|Address|Volume)LimitExceeded|MaxSpotInstanceCount|quota/i,
+    pattern: /(?:Instance|Vcpu|Address|Volume)LimitExceeded|MaxSpotInstanceCount|quota/i,
     meaning: "the account's quota is used up",
     fix: "Raise the account's quota, or free some of it.",
   },
   capacity: {
-    sign: /Insufficient\w*(?:Capacity|Addresses)|SkuNotAvailable|Allocation(?:Request|Failed)|RESOURCE_POOL_EXHAUSTED|not have enough resources|out of resources|insufficient capacity|No valid host|Insufficient (?:disk|resources)|No available BareMetalHost/,
+    pattern:
+      /Insufficient\w*(?:Capacity|Addresses)|SkuNotAvailable|Allocation(?:Request|Failed)|RESOURCE_POOL_EXHAUSTED|not have enough resources|out of resources|insufficient capacity|No valid host|Insufficient (?:disk|resources)|No available BareMetalHost/,
     meaning: 'the provider has no capacity for it there',
     fix: 'Choose another instance type or zone, or add capacity.',
   },
   credentials: {
-    sign: /Unauthorized|AuthFailure|AuthorizationFailed|AccessDenied|InvalidClientTokenId|AADSTS|invalid_(?:grant|client)|[Pp]ermission|credentials|incorrect user name or password|not authorized|\b40[13]\b/,
+    pattern:
+      /Unauthorized|AuthFailure|AuthorizationFailed|AccessDenied|InvalidClientTokenId|AADSTS|invalid_(?:grant|client)|[Pp]ermission|credentials|incorrect user name or password|not authorized|\b40[13]\b/,
     meaning: "the provider does not accept the cluster's credentials",
     fix: "Renew the machine API's cloud credentials, or grant them the missing permission.",
   },
   unreachable: {
-    sign: /dial tcp|i\/o timeout|x509|proxyconnect|send request failed/,
+    pattern: /dial tcp|i\/o timeout|x509|proxyconnect|send request failed/,
     meaning: "the provider's API cannot be reached",
     fix: "Restore the path from the machine controller to the provider's API.",
   },
   invalid: {
-    sign: /Invalid|invalid|not found|NotFound|does not exist|Unsupported|not supported|no (?:subnet|image|security group)/,
+    pattern:
+      /Invalid|invalid|not found|NotFound|does not exist|Unsupported|not supported|no (?:subnet|image|security group)/,
     meaning: 'its provider spec names something invalid or missing',
     fix: "Correct the MachineSet's providerSpec, then delete the failed Machines.",
   },
@@ -74,7 +77,8 @@ const FAILURES = [
   'associated with this pod failed',
   'launching nodeclaim',
 ];
-// Waiting for the instance is reported as an error; so is the cluster's own API failing; and disks have quotas too.
+// These read like refusals and are none: waiting for an instance, failures of the cluster's own API, and a disk's
+// quota.
 const NOT_A_REFUSAL =
   /requeue in|etcdserver|has been modified|has not finished|not completed|provision volume|CreateVolume/i;
 
@@ -100,7 +104,7 @@ const refusal = defineSignal<Refusal['fields']>({
   fields({ reason = '' }, message) {
     if (NOT_A_REFUSAL.test(message)) return undefined;
     const machine = /([a-z\d][\w.-]{0,200}): (?:reconciler failed|failed to create)/.exec(message)?.[1];
-    const variant = (Object.keys(VARIANTS) as Variant[]).find((each) => VARIANTS[each].sign.test(reason));
+    const variant = (Object.keys(VARIANTS) as Variant[]).find((each) => VARIANTS[each].pattern.test(reason));
     return { machine: machine?.includes('-') ? machine : undefined, variant, reason };
   },
   key: ['machine', 'variant'],

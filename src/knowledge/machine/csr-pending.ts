@@ -12,9 +12,9 @@ import { isNodeReady, nodeEntity, nodeObject } from '../shared/nodes/state.ts';
 import { forms, type Formed } from '../shared/patterns.ts';
 import { signingRequests, type SigningRequest } from './signing-requests.ts';
 
-type Sign = Observation<Formed<'no-certificate' | 'handshake' | 'refused'>>;
+type Unapproved = Observation<Formed<'no-certificate' | 'handshake' | 'refused'>>;
 
-const unapproved = defineSignal<Sign['fields']>({
+const unapproved = defineSignal<Unapproved['fields']>({
   id: 'machine/unapproved-request',
   from: [
     'kubernetes/kubernetes pkg/kubelet/kubelet.go',
@@ -85,14 +85,14 @@ export const csrPending = defineDiagnosis({
     ofCluster('joins', { when: (request) => isClient(request) && !request.harmless }),
   ],
   find(cluster) {
-    const signs = placed(cluster.observations(unapproved), cluster).filter(({ status }) => status !== 'recovered');
+    const seen = placed(cluster.observations(unapproved), cluster).filter(({ status }) => status !== 'recovered');
     const all = signingRequests(cluster);
     const waiting = groupBy(
       all.filter((request) => isWaiting(request, all, cluster)),
       ({ use }) => use,
     );
-    if (waiting.size > 0) return [...waiting.values()].map((requests) => describeRequests(requests, signs, cluster));
-    return signs.length > 0 ? [describeSigns(signs, all.length > 0 || showsApproval(cluster), cluster)] : [];
+    if (waiting.size > 0) return [...waiting.values()].map((requests) => describeRequests(requests, seen, cluster));
+    return seen.length > 0 ? [describeMessages(seen, all.length > 0 || showsApproval(cluster), cluster)] : [];
   },
 });
 
@@ -125,9 +125,9 @@ const COST = {
   serving: 'Until then those kubelets cannot serve TLS, so logs, exec and metrics fail for their pods.',
 };
 
-function describeRequests(requests: NonEmpty<SigningRequest>, signs: Sign[], cluster: Cluster): Draft {
+function describeRequests(requests: NonEmpty<SigningRequest>, seen: Unapproved[], cluster: Cluster): Draft {
   const [{ use, resource }] = requests;
-  const own = signs.filter(({ fields }) => use === 'serving' || fields.form === 'refused');
+  const own = seen.filter(({ fields }) => use === 'serving' || fields.form === 'refused');
   const oldestFirst = requests
     .map((each) => each.resource)
     .sort((a, b) => byStart({ start: a.createdAt }, { start: b.createdAt }));
@@ -166,14 +166,14 @@ function describeRequests(requests: NonEmpty<SigningRequest>, signs: Sign[], clu
   };
 }
 
-function describeSigns(signs: Sign[], hasRequests: boolean, cluster: Cluster): Draft {
-  const isServing = signs.some(({ fields }) => fields.form !== 'refused');
-  const failsUsers = signs.some(({ fields }) => fields.form === 'handshake');
+function describeMessages(seen: Unapproved[], hasRequests: boolean, cluster: Cluster): Draft {
+  const isServing = seen.some(({ fields }) => fields.form !== 'refused');
+  const failsUsers = seen.some(({ fields }) => fields.form === 'handshake');
   const isSettled = hasRequests || cluster.hasList('certificatesigningrequests');
   const isBrief =
-    !failsUsers && (durationOf(signs) ?? Infinity) < minutes(0.5) && signs.every(({ source }) => !source.chosen);
+    !failsUsers && (durationOf(seen) ?? Infinity) < minutes(0.5) && seen.every(({ source }) => !source.chosen);
   const nodes = distinct(
-    signs.filter(({ fields }) => fields.form === 'no-certificate' || fields.node).map(({ node }) => node),
+    seen.filter(({ fields }) => fields.form === 'no-certificate' || fields.node).map(({ node }) => node),
   );
   return {
     title: isServing
@@ -181,10 +181,10 @@ function describeSigns(signs: Sign[], hasRequests: boolean, cluster: Cluster): D
       : "The machine approver does not approve kubelets' requests",
     explanation: isServing
       ? `That is what a kubelet does while its request waits for approval. ${COST.serving}`
-      : `It says: ${shorten(signs[0]!.first.matched, 160)}.`,
+      : `It says: ${shorten(seen[0]!.first.matched, 160)}.`,
     confidence: isSettled ? 'low' : 'medium',
     variant: isServing ? 'serving' : 'client',
-    basis: signs,
+    basis: seen,
     entities: nodes.map(nodeEntity),
     harmless:
       (isSettled && !failsUsers) || isBrief

@@ -13,7 +13,7 @@ export const MACHINE_EDGES: readonly Edge[] = [
   ...edges('machine/csr-pending', ['node/not-ready', 'machine/provisioned-without-node'], 'cluster', {
     when: (cause) => isClient(cause) && !cause.entities.some(({ kind }) => kind === 'Node'),
   }),
-  // A table does not tell which host name is which Machine's.
+  // A table does not tell which Machine a request's host name belongs to.
   ...edges('machine/csr-pending', 'machine/provisioned-without-node', 'cluster', {
     when: (cause, effect, cluster) =>
       isClient(cause) && effect.chosen && cause.entities.every((each) => !cluster.get(each)),

@@ -10,8 +10,7 @@ import { nodeObject } from '../shared/nodes/state.ts';
 import { stepsByNode } from '../shared/nodes/steps.ts';
 import { PULL_VARIANTS, pullError, type PullError } from '../shared/pull-errors.ts';
 import { unlessFixed } from '../shared/versions.ts';
-import { comesAfter, firstBootUnit } from './boot-signals.ts';
-import { firstBootPulls } from './first-boot.ts';
+import { comesAfter, firstBootPulls, firstBootUnit } from './first-boot.ts';
 import { KEEPS_FROM_JOINING, whoIs } from './hosts.ts';
 
 const AZURE_BUG = {

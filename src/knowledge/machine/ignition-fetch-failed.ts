@@ -8,7 +8,7 @@ import { word } from '../shared/commands.ts';
 import { countOf, perNode } from '../shared/episodes.ts';
 import { ofCluster } from '../shared/needs.ts';
 import { says } from '../shared/predicates.ts';
-import { comesAfter, ignitionLine, type IgnitionLine } from './boot-signals.ts';
+import { comesAfter, ignitionLine, type IgnitionLine } from './first-boot.ts';
 import { KEEPS_FROM_JOINING, whoIs } from './hosts.ts';
 
 type Line = Observation<IgnitionLine>;

@@ -46,13 +46,13 @@ export const provisionedWithoutNode = defineDiagnosis({
   lacks: [ofNodes('joins'), ofNodes('runs')],
   excusedBy: [{ activity: 'node-join', scope: 'node' }],
   find(cluster) {
-    const complaints = cluster.observations(tooFewNodes).filter(({ status }) => status !== 'recovered');
-    if (cluster.all('Machine').length === 0 && complaints.length > 0) return [describeComplaints(complaints, cluster)];
-    return waitingMachines(cluster).map((machine) => describeMachine(machine, complaints, cluster));
+    const reports = cluster.observations(tooFewNodes).filter(({ status }) => status !== 'recovered');
+    if (cluster.all('Machine').length === 0 && reports.length > 0) return [describeReports(reports, cluster)];
+    return waitingMachines(cluster).map((machine) => describeMachine(machine, reports, cluster));
   },
 });
 
-function describeMachine(machine: Resource, complaints: Observation[], cluster: Cluster): Draft {
+function describeMachine(machine: Resource, reports: Observation[], cluster: Cluster): Draft {
   const stages = stagesOf(machine, cluster);
   const stop = stages.find(({ state }) => state !== 'reached')!;
   const request = stages.find(({ name }) => name === 'client CSR')!;
@@ -68,7 +68,7 @@ function describeMachine(machine: Resource, complaints: Observation[], cluster: 
     variant: stop.state === 'unknown' ? undefined : stop.name.toLowerCase().replace(' ', '-'),
     status: 'active',
     start: machine.createdAt,
-    basis: complaints,
+    basis: reports,
     chosen: machine.source.chosen,
     entities: [machine],
     evidence: [machine.cite('status', 'phase'), ...(stop.evidence ? [stop.evidence] : [])],
@@ -97,13 +97,13 @@ function explainStop({ name, state }: JoinStage, request: JoinStage): string {
   return `${unasked}Only its journal or console can show whether Ignition, the first-boot pull or the kubelet failed.`;
 }
 
-function describeComplaints(complaints: Observation[], cluster: Cluster): Draft {
-  const hasMachines = complaints.some(({ first }) => !first.matched.startsWith('Instances'));
+function describeReports(reports: Observation[], cluster: Cluster): Draft {
+  const hasMachines = reports.some(({ first }) => !first.matched.startsWith('Instances'));
   return {
     title: 'Some machines have not become nodes',
     explanation: 'There are fewer nodes than machines. The input does not say which are missing, nor how far they got.',
     confidence: 'medium',
-    basis: complaints,
+    basis: reports,
     entities: [],
     missing: [hasMachines ? 'the list of Machines' : "an instance's journal", 'the list of CSRs'],
     next: [

@@ -6,8 +6,7 @@ import type { Resource } from '../../model/resource.ts';
 import { elapsed, type Time } from '../../model/time.ts';
 import { isNodeReady, nodeObject } from '../shared/nodes/state.ts';
 import { stepsByNode } from '../shared/nodes/steps.ts';
-import { firstBootUnit, ignitionLine } from './boot-signals.ts';
-import { firstBootPulls } from './first-boot.ts';
+import { firstBootPulls, firstBootUnit, ignitionLine } from './first-boot.ts';
 import { machineOf, phaseOf } from './hosts.ts';
 import { signingRequests } from './signing-requests.ts';
 
@@ -33,11 +32,11 @@ export interface JoinStage {
   note?: string;
 }
 
-type Sign = Omit<JoinStage, 'name'>;
+type StageState = Omit<JoinStage, 'name'>;
 
 /** Every stage, in order. */
 export function stagesOf(machine: Resource, cluster: Cluster): JoinStage[] {
-  const signs: [StageName, Sign][] = [
+  const stages: [StageName, StageState][] = [
     ['created', { state: 'reached', time: machine.createdAt, evidence: machine.cite() }],
     ['provisioned', provisioned(machine)],
     ...onHost(machine, cluster),
@@ -47,15 +46,15 @@ export function stagesOf(machine: Resource, cluster: Cluster): JoinStage[] {
     ['ready', ready(machine, cluster)],
   ];
   // A node can be Ready without a serving certificate; every other stage needs those before it.
-  const furthest = signs.findLastIndex(([, { state }]) => state === 'reached' || state === 'failed');
-  return signs.map(([name, sign], index) =>
-    index < furthest && sign.state !== 'reached' && name !== 'serving CSR'
+  const furthest = stages.findLastIndex(([, { state }]) => state === 'reached' || state === 'failed');
+  return stages.map(([name, stage], index) =>
+    index < furthest && stage.state !== 'reached' && name !== 'serving CSR'
       ? { name, state: 'reached', note: 'it is not recorded, but a later stage is' }
-      : { name, ...sign },
+      : { name, ...stage },
   );
 }
 
-function provisioned(machine: Resource): Sign {
+function provisioned(machine: Resource): StageState {
   const condition = machine.condition('InstanceExists');
   const time = condition?.status === 'True' ? condition.since : undefined;
   if (machine.string('spec', 'providerID'))
@@ -67,7 +66,7 @@ function provisioned(machine: Resource): Sign {
   return { state: phase === 'Provisioned' || phase === 'Running' ? 'reached' : 'missed', time, evidence };
 }
 
-function onHost(machine: Resource, cluster: Cluster): [StageName, Sign][] {
+function onHost(machine: Resource, cluster: Cluster): [StageName, StageState][] {
   const host = cluster.nodeOf(machine);
   const own = <T extends { node?: string }>(items: readonly T[]): T[] =>
     items.filter(({ node }) => node === host || machineOf(node, cluster) === machine);
@@ -79,17 +78,17 @@ function onHost(machine: Resource, cluster: Cluster): [StageName, Sign][] {
   const pivot = stepsByNode(cluster)
     .get(host)
     ?.find(({ kind }) => kind === 'first-boot');
-  const absent: Sign =
+  const absent: StageState =
     ignition.length + units.length + pulls.length > 0
       ? { state: 'missed', note: "the host's journal does not show it" }
       : { state: 'unknown', note: "the journal of the host's first boot is not in the input" };
-  const seen = (state: Sign['state'], observation: Observation | undefined): Sign | undefined =>
+  const seen = (state: StageState['state'], observation: Observation | undefined): StageState | undefined =>
     observation && { state, time: observation.start, evidence: observation.first.evidence[0] };
   const applied =
     ignition.find(({ fields }) => fields.form === 'finished') ??
     ignition.findLast(({ fields }) => fields.form === 'fetched');
   const lastWord = ignition.at(-1)?.fields.form;
-  const pivoted: Sign | undefined = pivot && { state: 'reached', time: pivot.start, evidence: pivot.evidence };
+  const pivoted: StageState | undefined = pivot && { state: 'reached', time: pivot.start, evidence: pivot.evidence };
   return [
     [
       'ignition',
@@ -111,7 +110,7 @@ function onHost(machine: Resource, cluster: Cluster): [StageName, Sign][] {
   ];
 }
 
-function certificate(machine: Resource, use: 'client' | 'serving', cluster: Cluster): Sign {
+function certificate(machine: Resource, use: 'client' | 'serving', cluster: Cluster): StageState {
   const all = signingRequests(cluster).filter((request) => request.use === use);
   const own = all.filter(({ node }) => node === cluster.nodeOf(machine));
   const request = own.find(({ state }) => state === 'approved') ?? own[0];
@@ -130,7 +129,7 @@ function certificate(machine: Resource, use: 'client' | 'serving', cluster: Clus
   return { state: 'missed', note: 'no CSR names it; approved ones are deleted after an hour' };
 }
 
-function registered(machine: Resource, cluster: Cluster): Sign {
+function registered(machine: Resource, cluster: Cluster): StageState {
   const node = nodeObject(cluster.nodeOf(machine), cluster);
   if (node) return { state: 'reached', time: node.createdAt, evidence: node.cite() };
   if (machine.string('status', 'nodeRef', 'name'))
@@ -140,7 +139,7 @@ function registered(machine: Resource, cluster: Cluster): Sign {
     : { state: 'missed', note: 'the Machine has no Node' };
 }
 
-function ready(machine: Resource, cluster: Cluster): Sign {
+function ready(machine: Resource, cluster: Cluster): StageState {
   const name = cluster.nodeOf(machine);
   const node = nodeObject(name, cluster);
   const step = stepsByNode(cluster)

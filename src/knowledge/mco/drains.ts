@@ -112,7 +112,7 @@ export function heldPods(cluster: Cluster): HeldPod[] {
   const evictions = groupBy(cluster.observations(podEvicted), ({ fields }) => fields.pod);
   const all = cluster.observations(evictionRefused);
   const named = all.filter(({ fields }) => fields.pod);
-  // kubectl's own wording has no part that is long enough for an anchor.
+  // kubectl's "pod/NAME evicted" is too short for an anchor, so pastes are searched for it here.
   const pasted = new Set(
     all.length > 0 ? cluster.pastes.flat().map(({ text }) => /^pod\/(\S+) evicted/.exec(text)?.[1]) : [],
   );

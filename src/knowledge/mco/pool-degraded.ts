@@ -13,9 +13,9 @@ import { isCordoned, mcoState, nodeEntity } from '../shared/nodes/state.ts';
 import { daemonErrors, daemonLog } from './daemon-errors.ts';
 import { HOLDS_UP_UPDATES, isDegraded } from './pools.ts';
 
-type Complaint = Observation<{ pool?: string; reason?: string }>;
+type Degradation = Observation<{ pool?: string; reason?: string }>;
 
-const complaint = defineSignal<Complaint['fields']>({
+const degradation = defineSignal<Degradation['fields']>({
   id: 'mco/degraded',
   from: [
     'openshift/machine-config-operator pkg/daemon/writer.go',
@@ -58,18 +58,18 @@ export const poolDegraded = defineDiagnosis({
   fix: 'Mend what the degraded node reports; the pool then goes on by itself.',
   details:
     'The cause is quoted after "is reporting". A pool that is Updating, at 5 to 15 minutes a node, is not degraded.',
-  signals: [complaint],
+  signals: [degradation],
   canBeRoot: false,
   layer: 'outcome',
   onset: 'standing',
   breaks: HOLDS_UP_UPDATES,
   lacks: [ofNodes('serves')],
   find(cluster) {
-    const complaints = cluster.observations(complaint);
+    const degradations = cluster.observations(degradation);
     const pools = cluster.all('MachineConfigPool');
-    const current = complaints.filter(({ status }) => status !== 'recovered');
+    const current = degradations.filter(({ status }) => status !== 'recovered');
     if (pools.length > 0) return pools.filter(isDegraded).map((pool) => describePool(pool, current, cluster));
-    return daemonErrors(complaints, cluster).map(({ errors, nodes, where, draft }): Draft => {
+    return daemonErrors(degradations, cluster).map(({ errors, nodes, where, draft }): Draft => {
       const pool = errors.find(({ fields }) => fields.pool)?.fields.pool;
       return {
         ...draft,
@@ -83,7 +83,7 @@ export const poolDegraded = defineDiagnosis({
   },
 });
 
-function describePool(pool: Resource, complaints: Complaint[], cluster: Cluster): Draft {
+function describePool(pool: Resource, degradations: Degradation[], cluster: Cluster): Draft {
   const raised = pool.conditions.filter(({ type, status }) => type.endsWith('Degraded') && status === 'True');
   const telling = raised.find(({ message }) => message) ?? raised[0];
   const messages = raised.map(({ message }) => message);
@@ -95,14 +95,14 @@ function describePool(pool: Resource, complaints: Complaint[], cluster: Cluster)
       .map(({ name }) => name),
   ]);
   const count = pool.number('status', 'degradedMachineCount');
-  const reason = telling?.message || complaints.findLast(({ fields }) => fields.reason)?.last.fields.reason;
+  const reason = telling?.message || degradations.findLast(({ fields }) => fields.reason)?.last.fields.reason;
   return {
     title: `MachineConfigPool ${pool.name} is degraded${count ? `: ${count} of ${plural(pool.number('status', 'machineCount') ?? count, 'node')}` : ''}`,
     explanation: explain(reason),
     confidence: 'high',
     status: 'active',
     start: earliest(raised.map(({ since }) => since)),
-    basis: complaints.filter(({ fields }) => (fields.pool ?? pool.name) === pool.name),
+    basis: degradations.filter(({ fields }) => (fields.pool ?? pool.name) === pool.name),
     chosen: pool.source.chosen,
     messages,
     entities: [pool, ...nodes.map(nodeEntity)],

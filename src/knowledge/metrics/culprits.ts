@@ -31,12 +31,12 @@ export function culprits(cluster: Cluster): Culprit[] {
     const rise = busySince(at, graph.callsTo(at)[0]?.start ?? onset, cluster);
     const isDeepest = deepest.some((call) => sameEntity(calleeOf(call), at));
     const isMeasuredFine = graph.callsTo(at).length === 0 && tracksAbout(at, 'latency', cluster).length > 0;
-    return rise && (rise.isNew || isDeepest) && !isMeasuredFine ? [{ at, sign: rise }] : [];
+    return rise && (rise.isNew || isDeepest) && !isMeasuredFine ? [{ at, rise }] : [];
   });
   const found: Culprit[] = [];
   let left = deepest;
   // A workload that is short of CPU also measures its own calls as slow, so it accounts for those too.
-  for (const { at, sign: rise } of busy.sort((a, b) => b.sign.after - a.sign.after).slice(0, MOST_CULPRITS)) {
+  for (const { at, rise } of busy.sort((a, b) => b.rise.after - a.rise.after).slice(0, MOST_CULPRITS)) {
     const isIts = (call: Rise): boolean =>
       [calleeOf(call), call.track.caller, ...(call.track.caller ? [] : graph.reachableFrom(calleeOf(call)))].some(
         (each) => each && sameEntity(each, at),

@@ -104,7 +104,7 @@ export const cniNotReady = defineDiagnosis({
   find(cluster) {
     const seen = firstHand(cluster.observations(notReady));
     const placed = seen.filter(({ node }) => node);
-    // In a bundle, what names no node is a deleted pod's event, and repeats what its node said.
+    // In a bundle, a message with no node is a deleted pod's event, and only repeats what its node reported.
     const used = placed.length > 0 ? seen.filter(({ node, source }) => node ?? source.chosen) : seen;
     return incidents(used, ({ node }) => node ?? placed[0]?.node).map((each) => describeNode(each, cluster));
   },
@@ -168,7 +168,10 @@ function describeNode(seen: NonEmpty<Observation>, cluster: Cluster): Draft {
   };
 }
 
-/** Whether the node says so now, among nodes that are ready, and no network pod of its own is there to take the blame. */
+/**
+ * Whether nothing else can be the cause: the node reports it now, other nodes are ready, and no network pod on it is
+ * unwell.
+ */
 function isAllThatFails(seen: readonly Observation[], node: string | undefined, cluster: Cluster): boolean {
   if (!node || cluster.chosen || !seen.some(({ source }) => source.medium === 'state')) return false;
   const pods = cluster.podsOn(node);
@@ -190,7 +193,10 @@ function cameUp(seen: readonly Observation[], node: string | undefined, cluster:
   return isFollowedBy(seen, /\bNodeReady\b|just became ready/, cluster);
 }
 
-/** Whether a pod list that shows the cluster's own pods, over all namespaces or with DNS waiting, has no plugin. */
+/**
+ * Whether no plugin was installed: the input lists kube-proxy and CoreDNS, CoreDNS is Pending, and no pod is a
+ * plugin's.
+ */
 function lacksPlugin(cluster: Cluster): boolean {
   const names = cluster.all('Pod').map(({ name }) => name);
   const showsSystem = ['kube-proxy', 'coredns'].every((prefix) => names.some((name) => name.startsWith(prefix)));

@@ -80,7 +80,7 @@ export const ingressMisconfigured = defineDiagnosis({
       ...cluster.derive(allRoutes).flatMap((route) => wrongBackends(route, cluster)),
       ...cluster.all('Ingress').flatMap((ingress) => danglingIn(ingress, cluster)),
     ];
-    // The objects tell more than the controller's log does, and what they show is how things are now.
+    // The controller's log counts only where the objects cannot tell, since they show the present and say more.
     const isShown = ({ fields: { kind = '' }, source }: Observation<Groups>): boolean =>
       shown.some(({ variant }) => variant === kind.toLowerCase()) ||
       (kind === 'Service' && !source.chosen && cluster.hasList('services') && cluster.all('Ingress').length > 0);

@@ -110,7 +110,7 @@ function describeFailures(seen: NonEmpty<Observation>, cluster: Cluster): Draft 
   const balancer = seen.find(({ fields }) => fields.isBalancer);
   const hosts = distinct(seen.map(({ first }) => /[\w-]+\.apps\.[\w.-]*\w/.exec(first.message)?.[0]));
   const named = balancer?.subject?.kind === 'Service' ? balancer.subject : undefined;
-  // Any Service has this event; only the ingress operator's condition is sure to mean the router's.
+  // Any Service can have this event, so it is the router's only if the message says so.
   const isOfAnyService = balancer && !balancer.subject && !/ingress|router/i.test(balancer.first.message);
   const service = named ?? (isOfAnyService ? undefined : entity('Service', 'router-default', 'openshift-ingress'));
   const routersRun = hasReadyRouter(cluster);

@@ -11,7 +11,7 @@ import { nodeEntity } from '../shared/nodes/state.ts';
 import { isPasted, lasts } from '../shared/noise.ts';
 import { hasVariant, textOf } from '../shared/predicates.ts';
 import { failedRequests } from '../shared/traffic/failed-requests.ts';
-import { readLinks, readPings } from './mtu-tests.ts';
+import { readLinks, readPings } from './mtu-readings.ts';
 
 const tooSmall = defineSignal({
   id: 'network/mtu-too-small',
@@ -125,7 +125,7 @@ function fromPings(lines: readonly PastedLine[]): Draft | undefined {
   return undefined;
 }
 
-/** The measurements are of one fault, and stalled handshakes in the same paste are its harm. */
+/** Joins the measurements into one draft. Stalled TLS handshakes in the same paste are its harm. */
 function withStalls(measured: readonly Draft[], cluster: Cluster): Draft[] {
   const best = measured.find(({ harmless }) => !harmless) ?? measured[0];
   if (!best) return [];

@@ -16,7 +16,7 @@ import { onObject } from '../shared/defects.ts';
 
 interface Agent {
   type: 'kube-proxy-down' | 'network-plugin-down';
-  /** Of its DaemonSet, and the start of its pods' or its unit's. */
+  /** The name of its DaemonSet, which its pods' and its unit's names start with too. */
   name: RegExp;
   breaks: Capability;
   loss: string;
@@ -172,7 +172,8 @@ function describeBare(
     explanation: `${label ? `Its DaemonSet runs only on nodes with ${label}, which ${node.name} lacks.` : `No pod of it is on ${node.name}.`} ${agent.loss}`,
     confidence: daemonSet ? 'high' : 'medium',
     chosen: node.source.chosen,
-    // The nodes say that their network is ready, and only a list that may have been trimmed says otherwise.
+    // Only a risk if the nodes report their network as ready and the only evidence is a pod list, which may have been
+    // trimmed.
     latent: !daemonSet && agent.breaks === 'cni' && nodes.every(isReady) ? agent.loss : undefined,
     defect: {
       ...draft.defect!,

@@ -43,7 +43,8 @@ const noAddress = defineSignal({
   ],
   patterns: [
     /no IP addresses available in (?:range set: (?<range>[\w.:-]*\w)|network)/,
-    // These are whole errors; after another word they are a part of somebody else's.
+    // "range is full" counts only as a whole error. After another word, as in "port range is full", it is something
+    // else.
     /(?<subnets>(?<!\w )no subnets available|CIDRNotAvailable|no remaining CIDRs left)/i,
     /(?<cloud>failed to assign an IP address to container|InsufficientFreeAddresses\w*|no available IP\/Prefix addresses|Failed to allocate address: No available addresses)/,
     /(?<!\w )range is full|subnet address pool exhausted|Could not allocate IP in range|No more free affine blocks|no IPs currently available/,

@@ -4,7 +4,7 @@ import { backendsOf, hostsOf, type Backend } from '../../kube/routes.ts';
 import { numberOrName, portsOf } from '../../kube/service.ts';
 import type { Part } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { maxBy } from '../../model/collections.ts';
+import { addNew, maxBy } from '../../model/collections.ts';
 import type { Draft } from '../../model/diagnosis.ts';
 import { qualifiedName, reference, sameEntity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
@@ -37,7 +37,7 @@ export function wrongBackends(route: Resource, cluster: Cluster): Draft[] {
     const mismatch = service
       ? wrongPort(route, backend, service, cluster)
       : absentService(route, backend, failing.length > 0, cluster);
-    if (!mismatch || told.size === told.add(mismatch.says).size) return [];
+    if (!mismatch || !addNew(told, mismatch.says)) return [];
     const { variant, says, at, expected, isEvident, evidence } = mismatch;
     const isNamed = hostsOf(route).some((host) => cluster.derive(configuredHosts).has(host));
     const isHarmful =

@@ -1,6 +1,6 @@
-import { isExposed, portsOf, selectorOf } from '../../kube/service.ts';
+import { portsOf, selectorOf } from '../../kube/service.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { distinct, groupBy } from '../../model/collections.ts';
+import { groupBy } from '../../model/collections.ts';
 import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
 import { entity, EntityIndex, qualifiedName, uniqueEntities, type Entity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
@@ -9,11 +9,10 @@ import type { Observation } from '../../model/observation.ts';
 import type { Resource } from '../../model/resource.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { earliest, minutes, type Time } from '../../model/time.ts';
-import { listOf } from '../../model/words.ts';
 import { describe, inNamespace } from '../shared/commands.ts';
-import { concernsComponent, isPlatform, isTelemetry } from '../shared/components.ts';
+import { concernsComponent, isPlatform } from '../shared/components.ts';
 import { callsFail, ofCluster, ofIts } from '../shared/needs.ts';
-import { asNoise, firstHand, howOften, isAskedAbout } from '../shared/noise.ts';
+import { asNoise, firstHand, isAskedAbout } from '../shared/noise.ts';
 import {
   allEndpoints,
   backendsOf,
@@ -23,11 +22,10 @@ import {
   type Backends,
   type Endpoints,
 } from '../shared/traffic/backends.ts';
-import { callersOf, hidesCallers, isLogged, type Caller } from '../shared/traffic/clients.ts';
-import { failingCallsOf, failingCallsTo, isLookup, isVague, seenIn } from '../shared/traffic/failed-calls.ts';
+import { callersOf, hidesCallers, isLogged } from '../shared/traffic/clients.ts';
 import { failedRequests } from '../shared/traffic/failed-requests.ts';
 import { portMismatches, type PortMismatch } from '../shared/traffic/service-ports.ts';
-import { isEntry } from './entry.ts';
+import { demandFor, demandInWords, isWanted, type Demand } from './demand.ts';
 
 const noEndpoints = defineSignal({
   id: 'network/no-endpoints',
@@ -63,8 +61,6 @@ const noEndpoints = defineSignal({
 
 // Older control planes and provisioners hold their leader locks in Endpoints objects, which are always empty.
 const LEADER_LOCK = /^(?:kube-scheduler|(?:kube|cloud)-controller-manager)$|\.|provisioner|-(?:lock|leader|election)$/;
-// Something starts these again at the first request.
-const WAKES_ON_DEMAND = /idling\.alpha\.openshift\.io|knative\.dev|keda\.sh/;
 
 const isMismatch = ({ variant = '' }: Pick<Candidate, 'variant'>): boolean => variant.endsWith('-mismatch');
 
@@ -119,37 +115,6 @@ function standsForService({ shownBy, isEmpty }: Endpoints): boolean {
   return isEmpty && shownBy.source.chosen && !isLock;
 }
 
-/** Who wants a Service, or one of its ports. */
-interface Demand {
-  callers: readonly Caller[];
-  /** Failing calls that name it. */
-  failing: Observation[];
-  /** A route to it fails, or one of its callers logs failing calls and names no target. */
-  callersFail: boolean;
-  /** Its callers are outside the input, by its type or its place in the application. */
-  isExposed: boolean;
-}
-
-function demandFor(target: Entity, cluster: Cluster, dialled?: PortMismatch['dialled']): Demand {
-  const service = cluster.get(target);
-  const isOnlyPort = !dialled || !service || portsOf(service).length === 1;
-  const wants = ({ port }: { port?: number | string }): boolean =>
-    port === undefined ? isOnlyPort : !dialled || dialled.includes(port);
-  const callers = callersOf(target, cluster).filter((caller) => (isOnlyPort && caller.backend) || wants(caller));
-  const failing = failingCallsTo(target, cluster).filter((call) => wants(call) && !(dialled && isLookup(call)));
-  return {
-    callers,
-    failing: seenIn(failing),
-    callersFail: callers.some(
-      ({ from }) => failingCallsTo(from, cluster).length > 0 || failingCallsOf(from, cluster).some(isVague),
-    ),
-    isExposed:
-      isOnlyPort &&
-      service !== undefined &&
-      (isExposed(service) ? !isTelemetry(target.name) : isEntry(target, cluster)),
-  };
-}
-
 function examine(target: Entity, said: Observation[], refused: Observation[], cluster: Cluster): Draft[] {
   const service = cluster.get(target);
   const listed = endpointsOf(target, cluster);
@@ -184,9 +149,9 @@ function describePort(
 ): Draft | undefined {
   const { variant, title, sentence, defect, certainty } = mismatch;
   const demand = demandFor(service, cluster, mismatch.dialled);
-  const complaints = asNoise(calls, cluster) ? [] : calls;
+  const failures = asNoise(calls, cluster) ? [] : calls;
   const pasted = service.source.chosen ? cluster.derive(pastedRefusal) : undefined;
-  const fails = demand.failing.length + complaints.length > 0 || demand.callersFail || pasted !== undefined;
+  const fails = demand.failing.length + failures.length > 0 || demand.callersFail || pasted !== undefined;
   const isDialled =
     !isPlatform(service.namespace) &&
     (demand.callers.length > 0 ||
@@ -201,9 +166,9 @@ function describePort(
   if (!isHarmful && ((certainty === 'possible' && demand.callers.length === 0) || isPlatform(service.namespace)))
     return undefined;
   return {
-    ...common(service, demand, complaints, [...mismatch.evidence, ...(pasted ? [pasted] : [])], cluster),
+    ...common(service, demand, failures, [...mismatch.evidence, ...(pasted ? [pasted] : [])], cluster),
     title,
-    explanation: `${sentence}${demandInWords(demand, complaints)}`,
+    explanation: `${sentence}${demandInWords(demand, failures)}`,
     confidence:
       demand.failing.length > 0 || demand.callersFail || (certainty === 'certain' && demand.callers.length > 0)
         ? 'high'
@@ -245,7 +210,7 @@ function describeService(
   const demand = demandFor(service, cluster);
   const defect = hasRecovered ? undefined : backends.defect;
   const isCalled = isWanted(service, demand, backends, cluster);
-  // An idle Service whose pods were never meant to run here alarms nobody.
+  // A Service with no pods and no callers is not reported: its pods may never have been meant to run here.
   if (variant === 'no-pods' && !chosen && !isCalled && calls.length === 0 && (!defect || isPlatform(service.namespace)))
     return undefined;
   const harmless = hasRecovered
@@ -283,43 +248,10 @@ function describeService(
   ];
 }
 
-function isWanted(
-  service: Entity,
-  demand: Demand,
-  { variant, strandsPods, defect }: Backends,
-  cluster: Cluster,
-): boolean {
-  if (demand.failing.length > 0 || demand.callersFail) return true;
-  const objects = [cluster.get(service), defect && cluster.get(defect.object)];
-  if (
-    isPlatform(service.namespace) ||
-    objects.some((each) => WAKES_ON_DEMAND.test(JSON.stringify(each?.at('metadata') ?? '')))
-  )
-    return false;
-  // A route that was left behind with its Service, when the workload was removed, is no sign of use.
-  if (demand.callers.some(({ call }) => call !== undefined || variant !== 'no-pods' || !defect)) return true;
-  if (variant === 'selector-mismatch')
-    return demand.isExposed || (strandsPods === true && hidesCallers(service.namespace, cluster));
-  const wasJustStopped = (): boolean =>
-    cluster
-      .events(defect!.object)
-      .some(({ message, end }) => /^Scaled down .* to 0\b/.test(message) && (cluster.age(end) ?? 0) <= minutes(30));
-  return variant === 'scaled-to-zero' && hidesCallers(service.namespace, cluster) && wasJustStopped();
-}
-
-/** A caller that is unwell need not have logged why. */
+/** It breaks its callers' calls even where they log no failure, so that it can explain a caller that is unwell. */
 function brokenBy(service: Entity, { callers }: Demand): Need[] {
   const workloads = uniqueEntities(callers.filter(({ call }) => call).map(({ from }) => from));
   return [{ capability: 'serves', of: service }, ...workloads.map((of): Need => ({ capability: 'calls', of }))];
-}
-
-function demandInWords({ callers, failing }: Demand, calls: Observation[]): string {
-  const names = distinct(callers.map(({ from }) => `${from.kind} ${from.name}`));
-  const seen = [...calls, ...failing];
-  return [
-    names.length > 0 ? ` ${listOf(names)} ${names.length === 1 ? 'names' : 'name'} it.` : '',
-    seen.length > 0 ? ` Its clients failed ${howOften(seen)}.` : '',
-  ].join('');
 }
 
 function common(

@@ -114,9 +114,9 @@ function describeNode(run: Run, cluster: Cluster): Draft {
 }
 
 function compareWithOthers(node: string, clients: readonly Entity[], cluster: Cluster) {
-  const complaining = new Set(clients.map(({ name }) => name));
+  const reporting = new Set(clients.map(({ name }) => name));
   const here = cluster.podsOn(node).filter((pod) => !isFinished(pod));
-  const fails = (pod: (typeof here)[number]): boolean => complaining.has(pod.name) || isUnwell(pod);
+  const fails = (pod: (typeof here)[number]): boolean => reporting.has(pod.name) || isUnwell(pod);
   const failing = here.filter((pod) => fails(pod) && !usesHostNetwork(pod, cluster));
   const workloads = new Map(failing.map((pod) => cluster.workloadOf(pod)).map((each) => [entityKey(each), each]));
   const peers = [...workloads.values()].flatMap((workload) => cluster.podsOf(workload));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { aCluster } from '../../../test/support/cluster.ts';
-import { degradedSpell, ONE_REPLICA, plannedReboot } from '../../../test/support/operators.ts';
+import { degradedPeriod, ONE_REPLICA, plannedReboot } from '../../../test/support/operators.ts';
 
 const TWO_REPLICAS = ONE_REPLICA.replace('1 of', '2 of');
 
@@ -40,19 +40,19 @@ test.each([
   },
 ])('planned: $planned, when $when', async ({ node, from, to, message, planned }) => {
   const cluster = plannedReboot(aCluster().nodes('master-0', 'master-1', 'worker-0'), node, '10:00', '10:06');
-  const report = await degradedSpell(cluster, 'openshift-apiserver', from, to, message).analyze();
+  const report = await degradedPeriod(cluster, 'openshift-apiserver', from, to, message).analyze();
   const found = report.findings
     .filter(({ id }) => id.startsWith('operator/degraded'))
     .map(({ id, role }) => `${role} ${id}`);
   expect(found).toEqual([planned ? 'benign operator/degraded-during-reboot' : 'symptom operator/degraded']);
 });
 
-test('one spell may span reboots in a row', async () => {
+test('one period may span reboots in a row', async () => {
   const cluster = aCluster().nodes('master-0', 'master-1', 'master-2');
   plannedReboot(cluster, 'master-0', '10:00', '10:06');
   plannedReboot(cluster, 'master-1', '10:07', '10:13');
   plannedReboot(cluster, 'master-2', '10:14', '10:20');
-  const report = await degradedSpell(cluster, 'openshift-apiserver', '10:01', '10:21').analyze();
+  const report = await degradedPeriod(cluster, 'openshift-apiserver', '10:01', '10:21').analyze();
   expect(report.only('operator/degraded-during-reboot').measurements.longestSeconds).toBe(1200);
   expect(report.verdict).toBe('healthy');
 });

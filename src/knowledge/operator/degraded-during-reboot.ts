@@ -6,8 +6,7 @@ import { formatDuration } from '../../model/time.ts';
 import { listOf, plural } from '../../model/words.ts';
 import { inSeconds, spanOf } from '../shared/episodes.ts';
 import { saying } from './operands.ts';
-import { rebootSpells } from './reboot-spells.ts';
-import { conditionChanged, lengthOf, type Spell } from './spells.ts';
+import { conditionChanged, degradedByReboots, lengthOf, type ConditionPeriod } from './periods.ts';
 
 export const degradedDuringReboot = defineDiagnosis({
   id: 'operator/degraded-during-reboot',
@@ -21,28 +20,28 @@ export const degradedDuringReboot = defineDiagnosis({
   signals: [conditionChanged],
   canBeRoot: false,
   find: (cluster) =>
-    [...groupBy(cluster.derive(rebootSpells).keys(), ({ operator }) => operator).values()].map((spells) =>
-      describe(spells, cluster),
+    [...groupBy(cluster.derive(degradedByReboots).keys(), ({ operator }) => operator).values()].map((periods) =>
+      describe(periods, cluster),
     ),
 });
 
-function describe(spells: NonEmpty<Spell>, cluster: Cluster): Draft {
-  const longest = maxBy(spells, (spell) => lengthOf(spell, cluster) ?? 0);
+function describe(periods: NonEmpty<ConditionPeriod>, cluster: Cluster): Draft {
+  const longest = maxBy(periods, (period) => lengthOf(period, cluster) ?? 0);
   const length = lengthOf(longest, cluster);
-  const isOver = spells.every(({ status }) => status === 'recovered');
-  const reboots = distinct(spells.flatMap((spell) => cluster.derive(rebootSpells).get(spell) ?? []));
+  const isOver = periods.every(({ status }) => status === 'recovered');
+  const reboots = distinct(periods.flatMap((period) => cluster.derive(degradedByReboots).get(period) ?? []));
   const nodes = distinct(reboots.map(({ entities }) => entities[0]?.name));
   const lasting = length === undefined ? '' : `, for at most ${formatDuration(length)}`;
   return {
     title: `Operator ${longest.operator} ${isOver ? 'was' : 'is'} Degraded during ${reboots.length > 1 ? 'planned reboots' : 'a planned reboot'}`,
-    explanation: `It went Degraded ${plural(spells.length, 'time')}${lasting}.${saying(longest.message)}`,
+    explanation: `It went Degraded ${plural(periods.length, 'time')}${lasting}.${saying(longest.message)}`,
     confidence: 'high',
-    ...spanOf(spells),
+    ...spanOf(periods),
     status: isOver ? 'recovered' : 'active',
     chosen: longest.chosen,
     entities: [entity('ClusterOperator', longest.operator)],
     evidence: [...longest.evidence(), ...reboots.flatMap(({ evidence }) => evidence.slice(0, 1))],
-    measurements: { longestSeconds: inSeconds(length), spells: spells.length },
+    measurements: { longestSeconds: inSeconds(length), spells: periods.length },
     harmless: {
       why: `Its pod was away for the planned reboot of ${listOf(nodes) || 'a node'}, within the usual time.`,
     },

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { aCluster, aPaste, condition } from '../../../test/support/cluster.ts';
-import { degradedSpell, ONE_REPLICA } from '../../../test/support/operators.ts';
+import { degradedPeriod, ONE_REPLICA } from '../../../test/support/operators.ts';
 
 const ID = 'operator/degraded';
 
-test('a spell longer than a reboot should take is reported with its length', async () => {
-  const report = await degradedSpell(
+test('a period longer than a reboot should take is reported with its length', async () => {
+  const report = await degradedPeriod(
     aCluster().operator('openshift-apiserver'),
     'openshift-apiserver',
     '10:00',
@@ -20,13 +20,13 @@ test('a spell longer than a reboot should take is reported with its length', asy
   expect(report.verdict).toBe('recovered');
 });
 
-test('a spell inside the installation is expected', async () => {
-  const report = await degradedSpell(aCluster().installed('09:00', '09:40'), 'etcd', '09:10', '09:30').analyze();
+test('a period inside the installation is expected', async () => {
+  const report = await degradedPeriod(aCluster().installed('09:00', '09:40'), 'etcd', '09:10', '09:30').analyze();
   expect(report.only(ID).role).toBe('benign');
   expect(report.verdict).toBe('healthy');
 });
 
-test('a change of message alone is no spell', async () => {
+test('a change of message alone is no period', async () => {
   const changed = 'Status for clusteroperator/etcd changed: Degraded message changed from "" to "x"';
   const report = await aCluster()
     .operator('etcd')
@@ -82,7 +82,7 @@ test.each([
     'Mar 04 10:02:30.000 W clusteroperator/dns changed Degraded to False',
   ],
   ['Mar 04 10:00:00.000 - 150s  E clusteroperator/dns condition/Degraded reason/X status/True y', ''],
-])('times a spell from the CI monitor: %s', async (...lines) => {
+])('times a period from the CI monitor: %s', async (...lines) => {
   expect((await aPaste(...lines).analyze()).only(ID).measurements.longestSeconds).toBe(150);
 });
 

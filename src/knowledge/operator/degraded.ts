@@ -2,14 +2,21 @@ import type { Cluster } from '../../model/cluster.ts';
 import { distinct, maxBy, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
 import { entity } from '../../model/entity.ts';
+import type { Activity } from '../../model/interval.ts';
 import type { Status } from '../../model/report.ts';
 import { formatDuration, formatTime, minutes } from '../../model/time.ts';
 import { incidents, inSeconds, spanOf } from '../shared/episodes.ts';
 import { ofIts } from '../shared/needs.ts';
 import { namespacesOf, OPERATOR_NEEDS, operatorOf, operatorSteps, saying } from './operands.ts';
-import { isOneReplicaDown, rebootSpells, USUAL_SPELL_MS } from './reboot-spells.ts';
-import { conditionChanged, lengthOf, operatorSpells, type Spell } from './spells.ts';
-import type { Activity } from '../../model/interval.ts';
+import {
+  conditionChanged,
+  conditionPeriods,
+  degradedByReboots,
+  isOneReplicaDown,
+  lengthOf,
+  USUAL_DEGRADED_MS,
+  type ConditionPeriod,
+} from './periods.ts';
 
 export const NEEDS: Record<string, string[]> = {
   'kube-apiserver': ['etcd'],
@@ -27,7 +34,10 @@ const lastsAtMost =
   (_activity: unknown, { measurements }: Candidate): boolean =>
     (measurements?.longestSeconds ?? Infinity) * 1000 <= ms;
 
-/** A table does not tell for how long. These two are Degraded in every update, whenever one of their servers is away. */
+/**
+ * openshift-apiserver and authentication are Degraded in every update, whenever one of their servers is away. So a
+ * table, which does not say for how long, is excused in an update's first 90 minutes.
+ */
 function isReplacingServers({ start, end }: Activity, finding: Candidate, cluster: Cluster): boolean {
   const { variant, measurements, messages = [] } = finding;
   const isYoung = end === undefined && (cluster.age(start) ?? Infinity) <= minutes(90);
@@ -67,11 +77,11 @@ export const degraded = defineDiagnosis({
     },
   ],
   find(cluster) {
-    const planned = cluster.derive(rebootSpells);
-    const spells = cluster
-      .derive(operatorSpells)
-      .filter((spell) => spell.type !== 'Progressing' && !planned.has(spell));
-    return incidents(spells, ({ operator, status }) => `${operator} ${status === 'recovered'}`, minutes(10)).map(
+    const planned = cluster.derive(degradedByReboots);
+    const periods = cluster
+      .derive(conditionPeriods)
+      .filter((period) => period.type !== 'Progressing' && !planned.has(period));
+    return incidents(periods, ({ operator, status }) => `${operator} ${status === 'recovered'}`, minutes(10)).map(
       (run) => describe(run, cluster),
     );
   },
@@ -83,13 +93,13 @@ const PREAMBLE = /Cluster not available for /;
 const PASSES_ON =
   /unavailable|not (?:yet )?(?:available|ready|running)|no (?:pods|\w+ pods)|timed? ?out|deadline|refused|no route|EOF|waiting|rollout|replicas|unhealthy|CrashLoop|members are|Missing operand|unable to handle|\b50[0-4]\b|controller is degraded|UploadFailed|failed to (?:resync|GET)|is terminated/i;
 
-function describe(spells: NonEmpty<Spell>, cluster: Cluster): Draft {
-  const longest = maxBy(spells, (spell) => (lengthOf(spell, cluster) ?? 0) + Number(spell.message !== ''));
+function describe(periods: NonEmpty<ConditionPeriod>, cluster: Cluster): Draft {
+  const longest = maxBy(periods, (period) => (lengthOf(period, cluster) ?? 0) + Number(period.message !== ''));
   const { operator } = longest;
   const length = lengthOf(longest, cluster);
-  const status: Status = spells.some((spell) => spell.status === 'active') ? 'active' : longest.status;
-  const states = distinct(spells.map(({ type }) => (type === 'Degraded' ? 'Degraded' : 'not Available'))).sort();
-  const messages = distinct(spells.map(({ message }) => message || undefined));
+  const status: Status = periods.some((period) => period.status === 'active') ? 'active' : longest.status;
+  const states = distinct(periods.map(({ type }) => (type === 'Degraded' ? 'Degraded' : 'not Available'))).sort();
+  const messages = distinct(periods.map(({ message }) => message || undefined));
   const hasOwnFault =
     status !== 'recovered' &&
     messages.length > 0 &&
@@ -97,34 +107,34 @@ function describe(spells: NonEmpty<Spell>, cluster: Cluster): Draft {
   const unseenReboot = isOneReplicaDown(longest) && cluster.activities('reboot').length === 0;
   return {
     title: `Operator ${operator} ${status === 'recovered' ? 'was' : 'is'} ${states.join(' and ')}${length ? ` for ${formatDuration(length)}` : ''}`,
-    explanation: `${history(longest, spells.length, length)}${saying(longest.message)}`.trim(),
+    explanation: `${history(longest, periods.length, length)}${saying(longest.message)}`.trim(),
     confidence: hasOwnFault ? 'medium' : 'high',
     canBeRoot: hasOwnFault,
     component: `Cluster operators / ${operator}`,
     variant: states.includes('not Available') ? 'unavailable' : 'degraded',
-    ...spanOf(spells),
+    ...spanOf(periods),
     status,
     chosen: longest.chosen,
-    basis: spells.flatMap(({ observations }) => observations.slice(0, 1)),
+    basis: periods.flatMap(({ observations }) => observations.slice(0, 1)),
     entities: [entity('ClusterOperator', operator)],
     related: namespacesOf(operator, cluster),
     messages,
-    evidence: distinct([longest, ...spells])
+    evidence: distinct([longest, ...periods])
       .slice(0, 3)
-      .flatMap((spell) => spell.evidence()),
-    measurements: { longestSeconds: inSeconds(length), spells: spells.length, count: undefined },
+      .flatMap((period) => period.evidence()),
+    measurements: { longestSeconds: inSeconds(length), spells: periods.length, count: undefined },
     missing:
       unseenReboot && longest.chosen ? ['node events and machine-config daemon logs, which would show reboots'] : [],
     next: operatorSteps(operator, cluster),
   };
 }
 
-function history(longest: Spell, count: number, length: number | undefined): string {
+function history(longest: ConditionPeriod, count: number, length: number | undefined): string {
   const { start, end } = longest;
   const subject = count > 1 ? `The longest of ${count} spells` : 'The spell';
   const ran =
     start !== undefined && end !== undefined ? `${subject} ran from ${formatTime(start)} to ${formatTime(end)}. ` : '';
   if (!isOneReplicaDown(longest)) return ran || (longest.message ? '' : 'The input does not have its message.');
-  const tooLong = (length ?? 0) > USUAL_SPELL_MS;
-  return `${ran}One replica was missing${tooLong ? `, for longer than the ${formatDuration(USUAL_SPELL_MS)} that a node's reboot should take` : ', and no planned reboot in the input accounts for it'}.`;
+  const tooLong = (length ?? 0) > USUAL_DEGRADED_MS;
+  return `${ran}One replica was missing${tooLong ? `, for longer than the ${formatDuration(USUAL_DEGRADED_MS)} that a node's reboot should take` : ', and no planned reboot in the input accounts for it'}.`;
 }

@@ -1,4 +1,4 @@
-// Which operators rest on which.
+// Links between operators: one that is Degraded explains those that depend on it.
 import type { Edge } from '../../model/diagnosis.ts';
 import { minutes } from '../../model/time.ts';
 import { edges } from '../shared/needs.ts';

@@ -73,8 +73,8 @@ export const leaderElectionLost = defineDiagnosis({
     graceMs: minutes(3),
   })),
   find(cluster) {
-    const signs = [...cluster.observations(renewalFailed), ...cluster.observations(exitedAsLoser)].filter(isFirstHand);
-    return incidents(signs, () => '', minutes(2)).map((losses) => describe(losses, cluster));
+    const seen = [...cluster.observations(renewalFailed), ...cluster.observations(exitedAsLoser)].filter(isFirstHand);
+    return incidents(seen, () => '', minutes(2)).map((losses) => describe(losses, cluster));
   },
 });
 

@@ -42,7 +42,7 @@ export function olmFailures(cluster: Cluster): OlmFailure[] {
 const phaseOf = (resource: Resource): string | undefined => resource.string('status', 'phase');
 
 /** `etcdoperator` for `etcdoperator.v0.9.4`. */
-export function packageOf(csv: string): string {
+function packageOf(csv: string): string {
   return csv.replace(/\.v?\d.*$/, '');
 }
 

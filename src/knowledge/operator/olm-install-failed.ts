@@ -60,7 +60,7 @@ const olmError = defineSignal({
   ],
 });
 
-const VARIANTS: [sign: RegExp, variant: string, fix: string][] = [
+const VARIANTS: [pattern: RegExp, variant: string, fix: string][] = [
   [
     /operator ?group|InstallModeType/i,
     'operator-group',
@@ -161,7 +161,7 @@ function describeMessages(errors: NonEmpty<Observation<Groups>>, cluster: Cluste
 }
 
 function variantOf(message: string): Pick<Draft, 'variant' | 'fix'> {
-  const [, variant, fix] = VARIANTS.find(([sign]) => sign.test(message))!;
+  const [, variant, fix] = VARIANTS.find(([pattern]) => pattern.test(message))!;
   return { variant, fix };
 }
 

@@ -1,4 +1,4 @@
-// What belongs to an operator, and so which other findings can explain its trouble.
+// The namespaces and objects that belong to an operator. A finding about one of them can explain why it is Degraded.
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct } from '../../model/collections.ts';
 import type { Candidate, Dependence } from '../../model/diagnosis.ts';

@@ -8,8 +8,7 @@ import type { ActiveAlert, ClusterSummary } from '../../model/report.ts';
 import { toIso } from '../../model/time.ts';
 import { shorten } from '../../model/words.ts';
 import { alerts, type Alert } from '../shared/alerts.ts';
-import { rebootSpells } from './reboot-spells.ts';
-import { operatorSpells, type Spell } from './spells.ts';
+import { conditionPeriods, degradedByReboots, type ConditionPeriod } from './periods.ts';
 
 const MOST_ALERTS = 200;
 const SEVERITIES = ['none', 'info', 'warning', 'critical'];
@@ -59,14 +58,14 @@ function subjectOf(labels: Alert['labels']): Entity | undefined {
 }
 
 export function operatorIntervals(cluster: Cluster): Interval[] {
-  const levelOf = (spell: Spell): Interval['level'] => {
-    if (spell.type === 'Progressing' || cluster.derive(rebootSpells).has(spell)) return 'planned';
-    return spell.type === 'Degraded' ? 'warning' : 'error';
+  const levelOf = (period: ConditionPeriod): Interval['level'] => {
+    if (period.type === 'Progressing' || cluster.derive(degradedByReboots).has(period)) return 'planned';
+    return period.type === 'Degraded' ? 'warning' : 'error';
   };
-  return cluster.derive(operatorSpells).flatMap((spell): Interval[] => {
-    const { operator, type, start, end } = spell;
+  return cluster.derive(conditionPeriods).flatMap((period): Interval[] => {
+    const { operator, type, start, end } = period;
     const state = type === 'Available' ? 'not Available' : type;
-    const [evidence] = spell.evidence();
+    const [evidence] = period.evidence();
     return start === undefined
       ? []
       : [
@@ -74,7 +73,7 @@ export function operatorIntervals(cluster: Cluster): Interval[] {
             lane: 'operators',
             entity: entity('ClusterOperator', operator),
             state,
-            level: levelOf(spell),
+            level: levelOf(period),
             start,
             end,
             evidence,

@@ -4,12 +4,12 @@ import type { Activity } from '../../model/interval.ts';
 import { latest, minutes } from '../../model/time.ts';
 import { isNodeReady } from '../shared/nodes/state.ts';
 import { namespacesOf } from './operands.ts';
-import { operatorSpells, type Spell } from './spells.ts';
+import { conditionPeriods, type ConditionPeriod } from './periods.ts';
 
 /** Three API servers, each with its graceful shutdown, take about this long at worst. */
 export const USUAL_PROGRESS_MS = minutes(30);
 
-export interface OperatorProgress extends Spell {
+export interface OperatorProgress extends ConditionPeriod {
   /** Since it started or its message last changed; undefined where a table does not tell. */
   idleMs: number | undefined;
   /** It waits for a pod on every node, and one of them is down outside planned work. */
@@ -24,18 +24,18 @@ export function progressing(cluster: Cluster): OperatorProgress[] {
       ({ reason, message }) => reason === 'OperatorStatusChanged' && message.includes('Progressing message changed'),
     );
   return cluster
-    .derive(operatorSpells)
+    .derive(conditionPeriods)
     .filter(({ type, status }) => type === 'Progressing' && status !== 'recovered')
-    .map((spell) => {
-      // A message that flips back and forth is one event with a count, and is no advance.
+    .map((period) => {
+      // A message that alternates between two texts shows as one event with a count. That is not progress.
       const advances = changes.filter(
-        ({ message, count }) => count === 1 && message.includes(`clusteroperator/${spell.operator} `),
+        ({ message, count }) => count === 1 && message.includes(`clusteroperator/${period.operator} `),
       );
       const idleSince =
-        spell.start === undefined ? undefined : latest([spell.start, ...advances.map(({ end }) => end)]);
-      const idleMs = spell.status === 'active' ? cluster.age(idleSince) : undefined;
-      const waitsForLostNode = idleMs === undefined && WAITS_FOR_NODES.test(spell.message) && hasLostNode(cluster);
-      return { ...spell, idleMs, waitsForLostNode };
+        period.start === undefined ? undefined : latest([period.start, ...advances.map(({ end }) => end)]);
+      const idleMs = period.status === 'active' ? cluster.age(idleSince) : undefined;
+      const waitsForLostNode = idleMs === undefined && WAITS_FOR_NODES.test(period.message) && hasLostNode(cluster);
+      return { ...period, idleMs, waitsForLostNode };
     });
 }
 
@@ -52,11 +52,12 @@ const STATIC_POD_OPERATORS = /^(?:etcd|kube-apiserver|kube-controller-manager|ku
 const REPLACES_PODS = /latest generation|observed generation|updated to the latest|update is rolling out/;
 
 export function operatorRollouts(cluster: Cluster): Activity[] {
-  return cluster.derive(operatorSpells).flatMap((spell): Activity[] => {
-    const { operator, start, end, type, message, status } = spell;
+  return cluster.derive(conditionPeriods).flatMap((period): Activity[] => {
+    const { operator, start, end, type, message, status } = period;
     const isRevision = STATIC_POD_OPERATORS.test(operator);
     if (type !== 'Progressing' || status === 'unknown' || !(isRevision || REPLACES_PODS.test(message))) return [];
-    // A table does not tell for how long it has been Progressing; with Degraded beside it, that is no normal rollout.
+    // A table does not say for how long an operator has been Progressing. If it is also Degraded, the rollout is taken
+    // to be stuck.
     const isDegraded = cluster.get(entity('ClusterOperator', operator))?.condition('Degraded')?.status === 'True';
     if (status === 'active' && start === undefined && isDegraded) return [];
     return [
@@ -68,7 +69,7 @@ export function operatorRollouts(cluster: Cluster): Activity[] {
         start,
         end,
         usualMs: USUAL_PROGRESS_MS,
-        evidence: spell.evidence(),
+        evidence: period.evidence(),
       },
     ];
   });

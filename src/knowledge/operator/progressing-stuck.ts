@@ -5,8 +5,8 @@ import { formatDuration } from '../../model/time.ts';
 import { inSeconds } from '../shared/episodes.ts';
 import { ofIts } from '../shared/needs.ts';
 import { namespacesOf, OPERATOR_NEEDS, operatorSteps, saying } from './operands.ts';
+import { conditionChanged } from './periods.ts';
 import { progressing, USUAL_PROGRESS_MS, type OperatorProgress } from './progress.ts';
-import { conditionChanged } from './spells.ts';
 
 export const progressingStuck = defineDiagnosis({
   id: 'operator/progressing-stuck',

@@ -5,9 +5,9 @@ import type { Activity } from '../../model/interval.ts';
 import { formatDuration } from '../../model/time.ts';
 import { inSeconds } from '../shared/episodes.ts';
 import { saying } from './operands.ts';
+import { conditionChanged } from './periods.ts';
 import { progressing, type OperatorProgress } from './progress.ts';
 import { isStuck } from './progressing-stuck.ts';
-import { conditionChanged } from './spells.ts';
 
 export const rolloutInProgress = defineDiagnosis({
   id: 'operator/rollout-in-progress',

@@ -147,16 +147,16 @@ function describePod(pod: Resource, cluster: Cluster): Draft {
   };
 }
 
-export function nextSteps(node: string | undefined, cluster: Cluster): Draft['next'] {
+function nextSteps(node: string | undefined, cluster: Cluster): Draft['next'] {
   return [{ command: askController(cluster, node, 'connection-status'), why: 'shows whether it is connected now' }];
 }
 
-export const LOSS = 'New pods on this node get no network, and its Services are not updated.';
+const LOSS = 'New pods on this node get no network, and its Services are not updated.';
 
 const ANSWER = /^\s*(?:(?:not )?connected\s*$|ov[ns]-appctl: cannot (?:read pidfile|connect to))/;
 
 /** From each node's last answer to `ovn-appctl -t ovn-controller connection-status`. */
-export function fromConnectionStatus(cluster: Cluster): Draft[] {
+function fromConnectionStatus(cluster: Cluster): Draft[] {
   const answers = cluster.pastes.flatMap((lines) =>
     lines.filter(({ source, text }) => source.command?.includes(' connection-status') && ANSWER.test(text)),
   );
@@ -182,7 +182,7 @@ export function fromConnectionStatus(cluster: Cluster): Draft[] {
   });
 }
 
-export function fromAlerts(cluster: Cluster): Draft[] {
+function fromAlerts(cluster: Cluster): Draft[] {
   return [...disconnected(cluster), ...withoutPod(cluster)];
 }
 

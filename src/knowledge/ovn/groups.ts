@@ -134,7 +134,7 @@ export interface Balancer {
   evidence: Evidence;
 }
 
-export function expectedBalancers(cluster: Cluster): Balancer[] {
+function expectedBalancers(cluster: Cluster): Balancer[] {
   const listed = cluster.pastes.flatMap((lines) => lines.flatMap(listedBalancer));
   return listed.length > 0 ? listed : cluster.all('Endpoints').flatMap((each) => serviceBalancers(each, cluster));
 }

@@ -13,7 +13,7 @@ import { isPlatform, isTelemetry } from './components.ts';
 import { countOf, durationOf, isFirstHand, spanOf } from './episodes.ts';
 import { nodeEntity } from './nodes/state.ts';
 
-export const LASTING_MS = minutes(2);
+const LASTING_MS = minutes(2);
 
 /** Whether it is a failed probe. That quotes a dial error too, but concerns only the kubelet and one container. */
 export function isProbe({ first }: Observation): boolean {

@@ -1,4 +1,5 @@
-// Runs the binder on each volume, and says which test the nearest one fails.
+// Why a claim binds to no volume: applies the volume controller's tests to each volume, and names the test that the
+// nearest one fails, as in "it asks for 10Gi; volume pv-1 holds 5Gi".
 import { lookUp } from '../../graph/state.ts';
 import { classOf, failedTests, type BindingTest } from '../../kube/binding.ts';
 import { formatTerms, meetsTerms, termsOfVolume } from '../../kube/placement.ts';
@@ -9,14 +10,14 @@ import { entity, qualifiedName, reference, type Entity } from '../../model/entit
 import type { Evidence } from '../../model/evidence.ts';
 import type { Defect } from '../../model/report.ts';
 import type { Resource } from '../../model/resource.ts';
-import { elapsed } from '../../model/time.ts';
+import { elapsed, minutes } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
 import { patch } from '../shared/defects.ts';
 
 export interface Mismatch {
   /** Left out where the input shows that something is wrong, and not what. */
   defect?: Defect;
-  /** Ends the title. */
+  /** The end of the finding's title, such as "its storage class fast does not exist". */
   meaning: string;
   evidence: Evidence[];
   missing?: string[];
@@ -124,11 +125,7 @@ function nearestMismatch(
     volume,
     failed: [...failedTests(claim, volume), ...(isInReach(volume) ? [] : ['topology' as const])],
   }));
-  // Of equally near ones, a volume that is in use was not meant for it, and one that was made with it probably was.
-  const nearest = maxBy(tried, ({ volume, failed }) => {
-    const apart = Math.abs(elapsed(volume.createdAt, claim.createdAt) ?? 0);
-    return -4 * failed.length - (volume.string('status', 'phase') === 'Bound' ? 2 : 0) - apart / (apart + 60_000);
-  });
+  const nearest = maxBy(tried, ({ volume, failed }) => -distance(claim, volume, failed.length));
   if (!nearest) return undefined;
   const {
     volume,
@@ -141,6 +138,17 @@ function nearestMismatch(
     evidence: [volume.cite('status', 'phase')],
     missing: [`the YAML of claim ${claim.name}, since \`describe\` does not show what it asks for`],
   };
+}
+
+// Each weight outranks all those after it; the time between the two creations adds less than 1.
+const PER_FAILED_TEST = 4;
+const IN_USE = 2;
+
+/** The volume meant for a claim fails the fewest tests, is not in use, and was made at about the same time. */
+function distance(claim: Resource, volume: Resource, failures: number): number {
+  const apart = Math.abs(elapsed(volume.createdAt, claim.createdAt) ?? 0);
+  const isBound = volume.string('status', 'phase') === 'Bound';
+  return PER_FAILED_TEST * failures + (isBound ? IN_USE : 0) + apart / (apart + minutes(1));
 }
 
 function describeFailure(

@@ -11,8 +11,8 @@ import { citeWaiting, harmlessOnceOver, lasting, MOUNTING, reportsOf, stallsOf }
 import { hasVariant } from '../shared/predicates.ts';
 import { claimOfVolume } from './mounts.ts';
 
-// The most telling first.
-const VARIANTS: [variant: string, sign: RegExp, meaning: string][] = [
+// The first that matches is used, so the most specific come first.
+const VARIANTS: [variant: string, pattern: RegExp, meaning: string][] = [
   [
     'driver-missing',
     /registered CSI drivers|csi\.sock.{0,40}(?:refused|no such file)|no volume plugin matched/,
@@ -44,7 +44,7 @@ const VARIANTS: [variant: string, sign: RegExp, meaning: string][] = [
     'The storage server does not answer.',
   ],
 ];
-// Volumes that the kubelet fills from the API are no storage.
+// The kubelet fills Secret, ConfigMap and token volumes from the API server, so their failures are not about storage.
 const FROM_THE_API =
   /(?:secret|configmap)s? "[^"]+" not found|non-existent \w+ key|not registered|failed to sync \w+ cache|propagate object cache|failed to fetch token|volume "(?:kube-api-access|[\w-]+-token)-\w{5}"|kubernetes\.io\/(?:secret|configmap|projected)\//;
 
@@ -76,7 +76,7 @@ const mountError = defineSignal({
   fields({ volume, generic, output }, message) {
     if (generic) return { variant: 'timeout' };
     if (FROM_THE_API.test(message)) return undefined;
-    return { volume, variant: VARIANTS.find(([, sign]) => sign.test(message))?.[0], output };
+    return { volume, variant: VARIANTS.find(([, pattern]) => pattern.test(message))?.[0], output };
   },
   samples: [
     {

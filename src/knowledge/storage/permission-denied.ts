@@ -12,8 +12,7 @@ import { containerIn, podDefectOf, specOf, type PodDefect } from '../shared/pods
 import { citeSeen, draftOf, isOver, whoOf, workloadIncidents, type Incident } from '../shared/pods/incidents.ts';
 import { loopingContainers } from '../shared/pods/restarts.ts';
 import { changeBefore } from '../shared/pods/revisions.ts';
-import { looksLikeData, pathIn } from './mounts.ts';
-import { isProgramsOwn, writeTroubles, type WriteTrouble } from './write-errors.ts';
+import { fileNamedIn, isProgramsOwn, looksLikeData, writeIncidents, type WriteIncident } from './mounts.ts';
 
 const DENIED =
   /permission denied|operation not permitted|has (?:wrong ownership|invalid permissions)|AccessDeniedException|is not writable|on a read-only directory/i;
@@ -39,7 +38,7 @@ const denied = defineSignal({
   ],
   patterns: [DENIED],
   fields(_, message) {
-    const path = pathIn(message, DENIED);
+    const path = fileNamedIn(message, DENIED);
     return NOT_A_FILE.test(message) || !(path || FILE_OPERATION.test(message)) ? undefined : { path };
   },
   samples: [
@@ -62,7 +61,7 @@ const readOnlyWrite = defineSignal({
   id: 'storage/read-only-write',
   from: ['bminor/glibc sysdeps/gnu/errlist.h'],
   anchors: ['read-only file system'],
-  fields: (_, message) => ({ path: pathIn(message, /read-only file system/i) }),
+  fields: (_, message) => ({ path: fileNamedIn(message, /read-only file system/i) }),
   samples: [{ line: "OSError: [Errno 30] Read-only file system: '/data/index'", path: '/data/index' }],
 });
 
@@ -98,7 +97,7 @@ export const permissionDenied = defineDiagnosis({
       (path !== undefined && looksLikeData(path)) ||
       (source.chosen && labels.length > 0) ||
       (!path && source.chosen && cluster.all('PersistentVolumeClaim').length > 0);
-    const denials = writeTroubles(cluster, cluster.observations(denied), () => true, seems);
+    const denials = writeIncidents(cluster, cluster.observations(denied), () => true, seems);
     const known = new Set(denials.flatMap(({ seen }) => seen));
     const onOtherMounts = cluster
       .observations(denied)
@@ -115,12 +114,12 @@ export const permissionDenied = defineDiagnosis({
   },
 });
 
-/** Programs shrug off many such errors, so these count only for a pod that is unwell. */
+/** Many programs log such an error and carry on, so it counts only for a pod that is unwell. */
 function ofDyingPods(errors: readonly Observation<Groups>[], cluster: Cluster): Incident<Groups>[] {
   const writers = distinct(errors.map(({ pod, status }) => (status === 'recovered' ? undefined : cluster.get(pod!))));
   const looping = new Set(cluster.derive(loopingContainers).map(({ pod }) => pod));
-  const signs = writers.filter((pod) => isUnwell(pod) || looping.has(pod)).map((pod) => ({ pod }));
-  return workloadIncidents(cluster, errors, signs).filter(({ seen, shown }) => seen.length > 0 && shown.length > 0);
+  const unwell = writers.filter((pod) => isUnwell(pod) || looping.has(pod)).map((pod) => ({ pod }));
+  return workloadIncidents(cluster, errors, unwell).filter(({ seen, shown }) => seen.length > 0 && shown.length > 0);
 }
 
 /** The mount that holds the file; with no path, that of a claim. */
@@ -140,7 +139,10 @@ function mountOf(
   return maxBy(holding, ({ folder }) => folder.length);
 }
 
-/** The setting that makes the file read-only. Without one, it is the disk that has failed. */
+/**
+ * The setting that makes the file read-only, such as readOnly on its mount. Without one, the disk is taken to have
+ * failed.
+ */
 function readOnlyFlagOf(error: Observation<Groups>, cluster: Cluster): Part | undefined {
   const held = mountOf(error, cluster);
   const container = writerIn(error.pod && specOf(error.pod, cluster), error.source.container);
@@ -187,7 +189,7 @@ function describeReadOnly(incident: Incident<Groups>, cluster: Cluster): Draft {
 }
 
 /** The field is the user or group that changed, else fsGroup, which gives a volume to any user. */
-function wrongOwner({ pods: [pod], seen }: WriteTrouble, cluster: Cluster): PodDefect | undefined {
+function wrongOwner({ pods: [pod], seen }: WriteIncident, cluster: Cluster): PodDefect | undefined {
   const changed = /securityContext\.(?:runAs|fsGroup|supplementalGroups|seLinux)/;
   const difference = pod && changeBefore(pod, cluster)?.differences.find(({ label }) => changed.test(label));
   const spec = pod && specOf(pod, cluster);
@@ -197,7 +199,7 @@ function wrongOwner({ pods: [pod], seen }: WriteTrouble, cluster: Cluster): PodD
   return podDefectOf('volume-permissions', pod, wrong, cluster);
 }
 
-function describeDenial(incident: WriteTrouble, labels: Observation<Groups>[], cluster: Cluster): Draft {
+function describeDenial(incident: WriteIncident, labels: Observation<Groups>[], cluster: Cluster): Draft {
   const { seen, mount, pods, workload, status } = incident;
   const path = seen.find(({ fields }) => fields.path)?.fields.path ?? mount?.path;
   const label = labels.find(({ node }) => !node || !seen[0]?.node || node === seen[0].node);

@@ -232,7 +232,8 @@ function describeClaim(unbound: Unbound, cluster: Cluster): Draft[] {
         [
           age && `It has waited ${formatDuration(age)}.`,
           mismatch ? schedulerSaid : meaning,
-          // Where volumes are made by hand, the controller's complaint about a provisioner only misleads.
+          // Where volumes are made by hand, no provisioner is expected, so the controller's message about one is left
+          // out.
           mismatch?.evidence.length ? undefined : said,
         ]
           .filter(Boolean)

@@ -7,8 +7,7 @@ import { alerts, type Alert } from '../shared/alerts.ts';
 import { describe, inNamespace, word } from '../shared/commands.ts';
 import { podsDown } from '../shared/needs.ts';
 import { citeSeen, draftOf, whoOf } from '../shared/pods/incidents.ts';
-import { looksLikeData, pathIn } from './mounts.ts';
-import { writeTroubles, type WriteTrouble } from './write-errors.ts';
+import { fileNamedIn, looksLikeData, writeIncidents, type WriteIncident } from './mounts.ts';
 
 const FULL =
   /no space left on device|dis[kc] quota exceeded|database or disk is full|flood[ -]stage (?:disk )?watermark|minimum free drive threshold/i;
@@ -33,7 +32,7 @@ const noSpace = defineSignal({
   fields: (_, message) =>
     /inotify|watch(?:er|ers|ing)?\b|keyring|session key|cgroup|shared memory|semget/i.test(message)
       ? undefined
-      : { path: pathIn(message, FULL) },
+      : { path: fileNamedIn(message, FULL) },
   key: [],
   samples: [
     { line: 'write /prometheus/wal/00000012: no space left on device', path: '/prometheus/wal/00000012' },
@@ -65,7 +64,7 @@ export const volumeFull = defineDiagnosis({
     const errors = cluster.observations(noSpace);
     const rows = cluster.pastes.flat().filter((line) => isFullVolumeRow(line, errors));
     const seems = (error: Observation<Groups>): boolean => rows.length > 0 || seemsOnVolume(error, cluster);
-    const incidents = writeTroubles(cluster, errors, ({ onHost }) => !onHost, seems);
+    const incidents = writeIncidents(cluster, errors, ({ onHost }) => !onHost, seems);
     const firing = alerts(cluster, 'KubePersistentVolumeFillingUp', 'KubePersistentVolumeInodesFillingUp').filter(
       ({ state, labels }) =>
         state === 'firing' && !incidents.some(({ mount }) => mount?.claim?.name === labels.persistentvolumeclaim),
@@ -115,7 +114,7 @@ function measure(cluster: Cluster, namespace: string | undefined, pod: string | 
   ];
 }
 
-function describeErrors(incident: WriteTrouble, rows: PastedLine[], cluster: Cluster): Draft {
+function describeErrors(incident: WriteIncident, rows: PastedLine[], cluster: Cluster): Draft {
   const { seen, mount, pods, workload } = incident;
   const path = mount?.path ?? seen.find(({ fields }) => fields.path)?.fields.path;
   const claims = cluster.all('PersistentVolumeClaim').filter((claim) => claim.source.chosen);

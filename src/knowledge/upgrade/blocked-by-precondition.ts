@@ -48,7 +48,7 @@ const updateRefused = defineSignal({
   ],
 });
 
-const VARIANTS: [sign: RegExp, variant: string, what: string, fix: string][] = [
+const VARIANTS: [pattern: RegExp, variant: string, what: string, fix: string][] = [
   [
     /cannot be verified|unable to verify|ImageVerificationFailed|safe to use/,
     'unverified',
@@ -89,7 +89,7 @@ export const blockedByPrecondition = defineDiagnosis({
 
 function describe(refusals: NonEmpty<Observation>, cluster: Cluster): Draft {
   const { first } = maxBy(refusals, (refusal) => refusal.first.matched.length);
-  const [, variant, what, fix] = VARIANTS.find(([sign]) => sign.test(first.matched))!;
+  const [, variant, what, fix] = VARIANTS.find(([pattern]) => pattern.test(first.matched))!;
   const clusterVersion = cluster.get(CLUSTER_VERSION);
   const isStated = refusals.some(({ source }) => source.medium === 'state');
   const advanced = cluster
@@ -113,7 +113,7 @@ function describe(refusals: NonEmpty<Observation>, cluster: Cluster): Draft {
   };
 }
 
-/** `oc adm upgrade` prints the gate whether or not an update waits at it. */
+/** `oc adm upgrade` prints "Upgradeable=False" whether or not an update has been asked for. */
 function describeGate(cluster: Cluster): Draft[] {
   const lines = cluster.pastes.flat();
   const at = lines.findIndex(({ text }) => text.trim() === 'Upgradeable=False');
@@ -123,7 +123,7 @@ function describeGate(cluster: Cluster): Draft[] {
     .slice(1)
     .map(({ text }) => text.trim().replace(/^\w+: /, ''))
     .join(': ');
-  const [, variant, what, fix] = VARIANTS.find(([sign]) => sign.test(reason))!;
+  const [, variant, what, fix] = VARIANTS.find(([pattern]) => pattern.test(reason))!;
   const wasAsked = lines.some(({ source }) => /adm upgrade .*--to/.test(source.command ?? ''));
   const isUnderWay = cluster.observations(workingTowards).length > 0;
   return [

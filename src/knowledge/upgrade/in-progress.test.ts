@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { aPaste, condition } from '../../../test/support/cluster.ts';
-import { degradedSpell, updating } from '../../../test/support/operators.ts';
+import { degradedPeriod, updating } from '../../../test/support/operators.ts';
 
 const WORKING = 'Working towards 4.16.5: 110 of 894 done (12% complete), waiting on etcd';
 const workingSince = (since: string) => updating(since, condition('Progressing', 'True', since, 'Waiting', WORKING));
@@ -17,8 +17,8 @@ test.each([
 test.each([
   { to: '11:34', role: 'benign' },
   { to: '11:55', role: 'symptom' },
-])('a Degraded spell from 11:30 to $to in it is $role', async ({ to, role }) => {
-  const report = await degradedSpell(workingSince('11:20'), 'etcd', '11:30', to).analyze();
+])('a Degraded period from 11:30 to $to in it is $role', async ({ to, role }) => {
+  const report = await degradedPeriod(workingSince('11:20'), 'etcd', '11:30', to).analyze();
   expect(report.only('operator/degraded').role).toBe(role);
 });
 

@@ -6,8 +6,7 @@ import type { ClusterSummary } from '../../model/report.ts';
 import type { Resource } from '../../model/resource.ts';
 import { toIso } from '../../model/time.ts';
 import { openshiftVersion } from '../shared/versions.ts';
-import { BOOTSTRAP_MS } from './history.ts';
-import { CLUSTER_VERSION } from './update-state.ts';
+import { BOOTSTRAP_MS, CLUSTER_VERSION } from './update-state.ts';
 
 function settings(cluster: Cluster, kind: string): Resource[] {
   return cluster

@@ -7,10 +7,10 @@ import type { Observation } from '../../model/observation.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { hours, minutes } from '../../model/time.ts';
 import { listOf, shellWord, shorten } from '../../model/words.ts';
+import { overSsh } from '../shared/commands.ts';
 import { durationOf, incidents } from '../shared/episodes.ts';
 import { ofCluster, ofThese } from '../shared/needs.ts';
 import { CLUSTER_VERSION, isInstalling, presentProgress, USUAL_UPGRADE_MS, workingTowards } from './update-state.ts';
-import { unfinishedBootstrap } from './bootstrap.ts';
 
 const updateFailing = defineSignal({
   id: 'upgrade/failing',
@@ -98,9 +98,9 @@ export const stalled = defineDiagnosis({
   find(cluster) {
     const progress = presentProgress(cluster);
     const overdue = progress && isOverdue(progress, cluster) ? [progress] : [];
-    const signs = [...cluster.observations(updateFailing), ...overdue];
-    if (signs.length === 0) return unfinishedBootstrap(cluster);
-    return incidents(signs, () => '', hours(1)).map((run) => describe(run, cluster));
+    const seen = [...cluster.observations(updateFailing), ...overdue];
+    if (seen.length === 0) return unfinishedBootstrap(cluster);
+    return incidents(seen, () => '', hours(1)).map((run) => describe(run, cluster));
   },
 });
 
@@ -111,22 +111,22 @@ export function isOverdue({ source, start, last }: Observation<Groups>, cluster:
   return source.medium === 'state' && (cluster.age(start) ?? 0) > (isInstalling(cluster) ? hours(1) : allowed);
 }
 
-function describe(signs: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft {
-  const telling = signs.find(({ source }) => source.medium === 'state') ?? lastOf(signs);
+function describe(seen: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft {
+  const telling = seen.find(({ source }) => source.medium === 'state') ?? lastOf(seen);
   const { why, waiting = '', progress } = telling.last.fields;
-  const version = signs.find(({ fields }) => fields.version)?.fields.version;
+  const version = seen.find(({ fields }) => fields.version)?.fields.version;
   const clusterVersion = cluster.get(CLUSTER_VERSION);
   const failing = clusterVersion?.conditions.find(({ type, status }) => type === 'Failing' && status === 'True');
   const operators = namedOperators(`${why ?? waiting}\n${failing?.message ?? ''}`);
-  const gaveUp = signs.some(({ first }) => /did not complete|failed to initialize/.test(first.matched));
+  const gaveUp = seen.some(({ first }) => /did not complete|failed to initialize/.test(first.matched));
   const isOver =
     clusterVersion?.condition('Progressing')?.status === 'False' ||
-    (!gaveUp && signs.every(({ status }) => status === 'recovered'));
-  const lasted = isOver ? durationOf(signs) : cluster.age(failing?.since);
+    (!gaveUp && seen.every(({ status }) => status === 'recovered'));
+  const lasted = isOver ? durationOf(seen) : cluster.age(failing?.since);
   const isBrief =
     !gaveUp && lasted !== undefined && lasted < minutes(10) && (isOver || cluster.gatheredAt !== undefined);
   const what =
-    signs.some(({ fields }) => fields.install) || isInstalling(cluster)
+    seen.some(({ fields }) => fields.install) || isInstalling(cluster)
       ? 'The installation'
       : `The update${version ? ` to ${shorten(version, 40)}` : ''}`;
   return {
@@ -136,8 +136,8 @@ function describe(signs: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft
       : `It stands at ${progress}${waiting}, well past its usual time.`,
     confidence: 'high',
     variant: gaveUp ? 'gave-up' : 'waiting',
-    basis: signs,
-    status: isOver ? 'recovered' : (signs.find(({ status }) => status === 'active')?.status ?? 'unknown'),
+    basis: seen,
+    status: isOver ? 'recovered' : (seen.find(({ status }) => status === 'active')?.status ?? 'unknown'),
     entities: [CLUSTER_VERSION],
     related: operators.map((name) => entity('ClusterOperator', name)),
     messages: failing ? [failing.message] : [],
@@ -152,4 +152,40 @@ function describe(signs: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft
       { command: 'oc get clusteroperators', why: 'shows which operators are behind or unwell' },
     ],
   };
+}
+
+/**
+ * The installer gathers its log bundle when bootstrapping fails, so a bootkube log that never says "complete" is a
+ * failure.
+ */
+function unfinishedBootstrap(cluster: Cluster): Draft[] {
+  const log = cluster.logs.find(({ source }) => source.unit === 'bootkube' && !source.chosen);
+  const tail = log?.tail() ?? [];
+  const last = tail.findLast(({ text }) => text.trim());
+  if (!last || tail.some(({ text }) => text.includes('bootkube.service complete'))) return [];
+  return [
+    {
+      title: 'The installation is held up: bootstrapping did not finish',
+      explanation: "The bootstrap host's bootkube log ends before it says that it is complete.",
+      confidence: 'high',
+      variant: 'gave-up',
+      status: 'active',
+      entities: [CLUSTER_VERSION],
+      evidence: [last],
+      next: [
+        {
+          command: overSsh(
+            cluster,
+            'BOOTSTRAP',
+            'journalctl -b -u node-image-pull -u release-image -u bootkube --no-pager',
+          ),
+          why: 'shows the step that it waits at',
+        },
+        {
+          command: overSsh(cluster, undefined, 'crictl ps -a'),
+          why: 'on a control-plane host, shows whether etcd and the API server were started',
+        },
+      ],
+    },
+  ];
 }

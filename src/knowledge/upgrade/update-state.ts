@@ -1,9 +1,14 @@
+// Installations and updates, from ClusterVersion's history, a pasted table or the CI monitor. The history lists the
+// newest update first; its oldest entry is the installation.
+import { toTime } from '../../formats/time.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { entity, type Entity } from '../../model/entity.ts';
 import type { Activity } from '../../model/interval.ts';
+import { stringAt, valueAt } from '../../model/json.ts';
 import type { Observation } from '../../model/observation.ts';
+import type { Resource } from '../../model/resource.ts';
 import { defineSignal } from '../../model/signal.ts';
-import { hours } from '../../model/time.ts';
+import { elapsed, hours, minutes } from '../../model/time.ts';
 
 export const CLUSTER_VERSION: Entity = entity('ClusterVersion', 'version');
 export const USUAL_UPGRADE_MS = hours(3);
@@ -90,4 +95,38 @@ export function reportedUpdates(cluster: Cluster): Activity[] {
       evidence: progress.first.evidence,
     },
   ];
+}
+
+// Static pods and the last operators keep rolling out for a few minutes after the installer reports success.
+const INSTALL_SETTLES_MS = minutes(10);
+// The bootstrap host and the first machines start well before the version operator does.
+export const BOOTSTRAP_MS = hours(1);
+const USUAL_INSTALL_MS = BOOTSTRAP_MS + minutes(60);
+
+export function versionActivities(cluster: Cluster): Activity[] {
+  return cluster.all('ClusterVersion').flatMap((clusterVersion) =>
+    clusterVersion.array('status', 'history').flatMap((entry, index, history): Activity[] => {
+      const start = toTime(valueAt(entry, 'startedTime'));
+      const version = stringAt(entry, 'version') || 'another release';
+      const activity = {
+        entities: [entity('ClusterVersion', clusterVersion.name)],
+        controlPlane: true,
+        end: toTime(valueAt(entry, 'completionTime')),
+        evidence: [clusterVersion.cite('status', 'history', index, 'startedTime')],
+      };
+      if (start === undefined) return [];
+      if (index < history.length - 1 || isPruned(clusterVersion, start)) {
+        return [
+          { ...activity, kind: 'upgrade', description: `the update to ${version}`, start, usualMs: USUAL_UPGRADE_MS },
+        ];
+      }
+      const install = { start: start - BOOTSTRAP_MS, usualMs: USUAL_INSTALL_MS, settlesInMs: INSTALL_SETTLES_MS };
+      return [{ ...activity, ...install, kind: 'install', description: 'the installation' }];
+    }),
+  );
+}
+
+// A pasted history may be cut short, so that its last entry is not the first there was.
+function isPruned(clusterVersion: Resource, oldestStart: number): boolean {
+  return (elapsed(clusterVersion.createdAt, oldestStart) ?? 0) > hours(2);
 }

@@ -41,7 +41,10 @@ export const updatesUnavailable = defineDiagnosis({
   },
 });
 
-/** It is the answer only to someone who shows nothing else that is wrong. */
+/**
+ * Makes this finding a risk where something else does harm: nobody with failing pods is asking about the list of
+ * updates.
+ */
 export function yieldToHarm(ranked: readonly Judged[]): Judged[] {
   const isAlone = ({ id, role, causes, effects }: Judged): boolean =>
     id === updatesUnavailable.id && role !== 'benign' && causes.length + effects.length === 0;

@@ -1,8 +1,7 @@
 // A Machine from its creation to a Ready node. Bare metal takes far longer than a cloud, so a step is late only in
 // comparison with the Machine's siblings.
 import { ScannedResource } from '../../engine/cluster/resource.ts';
-import { firstBootUnit, ignitionLine } from '../../knowledge/machine/boot-signals.ts';
-import { firstBootPulls } from '../../knowledge/machine/first-boot.ts';
+import { firstBootPulls, firstBootUnit, ignitionLine } from '../../knowledge/machine/first-boot.ts';
 import { stagesOf, type JoinStage } from '../../knowledge/machine/stages.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { percentile } from '../../model/collections.ts';

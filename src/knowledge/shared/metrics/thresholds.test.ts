@@ -12,15 +12,15 @@ const syncs = (secondsAt) =>
 const SLOW_SYNC =
   '{"level":"warn","caller":"wal/wal.go:805","msg":"slow fdatasync","took":"1.4s","expected-duration":"1s"}';
 const master = () => aCluster().nodes('a').pod('openshift-etcd/etcd-a', 'a');
-const complaining = () => master().log('openshift-etcd/etcd-a', every(20, '11:52', '11:59'), SLOW_SYNC);
+const withSlowSyncs = () => master().log('openshift-etcd/etcd-a', every(20, '11:52', '11:59'), SLOW_SYNC);
 const slowLately = syncs((time) => (time < ONSET ? 0.003 : 0.9));
 
 test("etcd's sync times confirm its log, refute it, or speak alone", async () => {
-  const confirmed = (await complaining().file('m.txt', slowLately).analyze()).only('etcd/slow-disk');
+  const confirmed = (await withSlowSyncs().file('m.txt', slowLately).analyze()).only('etcd/slow-disk');
   expect(confirmed).toMatchObject({ confidence: 'high', charts: [{ after: expect.closeTo(1.02, 1) }] });
   expect(confirmed.evidence.map(({ file }) => file)).toContain('m.txt');
   const refuted = (
-    await complaining()
+    await withSlowSyncs()
       .file(
         'm.txt',
         syncs(() => 0.003),

@@ -27,7 +27,7 @@ export function mcoState(node: Resource | undefined): string | undefined {
 }
 
 /** A node that names no cloud provider may be a physical server, which spends many minutes in its firmware. */
-export function mayBeBareMetal(host: Resource | undefined): boolean {
+function mayBeBareMetal(host: Resource | undefined): boolean {
   const provider = host?.string('spec', 'providerID');
   if (provider) return /^(?:baremetalhost|metal3)/.test(provider);
   return host !== undefined && !host.partial;

@@ -49,7 +49,7 @@ export function allClients(cluster: Cluster): Client[] {
   });
 }
 
-export function showsSettings(object: Resource): boolean {
+function showsSettings(object: Resource): boolean {
   return podSpecOf(object).at('containers', 0, ...(object.partial ? ['env'] : [])) !== undefined;
 }
 

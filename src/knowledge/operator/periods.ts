@@ -1,7 +1,9 @@
-// An operator keeps only its present conditions. Their history is in its events, its log and the CI monitor's lines.
+// When each operator was Degraded, not Available or Progressing, and which of those periods planned reboots explain. A
+// ClusterOperator holds only its present conditions, so the history is read from events, logs and the CI monitor.
 import type { Cluster } from '../../model/cluster.ts';
 import { append, distinct, type NonEmpty } from '../../model/collections.ts';
 import type { Evidence } from '../../model/evidence.ts';
+import type { Activity } from '../../model/interval.ts';
 import type { Observation } from '../../model/observation.ts';
 import type { Status } from '../../model/report.ts';
 import type { Condition, Resource } from '../../model/resource.ts';
@@ -63,13 +65,13 @@ export const conditionChanged = defineSignal<Transition>({
   ],
 });
 
-// The installer's closing summary.
+// As in the installer's closing summary: "Cluster operator console Degraded is True with …".
 function reportedAnchors(type: ConditionType): string[] {
   return [`${type} is ${AT_REST[type] === 'True' ? 'False' : 'True'} with`];
 }
 
-/** A stretch in which an operator was Degraded, not Available, or Progressing. It has no `end` unless it is over. */
-export interface Spell extends Span {
+/** A period in which an operator was Degraded, not Available, or Progressing. It has no `end` unless it is over. */
+export interface ConditionPeriod extends Span {
   operator: string;
   type: ConditionType;
   status: Status;
@@ -80,7 +82,7 @@ export interface Spell extends Span {
   evidence(): Evidence[];
 }
 
-interface Mark extends Span {
+interface ConditionChange extends Span {
   observation: Observation;
   atRest: boolean;
 }
@@ -88,14 +90,14 @@ interface Mark extends Span {
 // A second "went Degraded" this long after the first, with no recovery between, means that lines are missing.
 const LONGEST_UNCONFIRMED_MS = hours(3);
 
-export function operatorSpells(cluster: Cluster): Spell[] {
-  const marks = new Map<string, NonEmpty<Mark>>();
+export function conditionPeriods(cluster: Cluster): ConditionPeriod[] {
+  const changesByCondition = new Map<string, NonEmpty<ConditionChange>>();
   for (const observation of cluster.observations(conditionChanged)) {
     for (const type of TYPES) {
       const status = observation.fields[type];
       if (!status || status === 'Unknown') continue;
       for (const span of spansOf(observation)) {
-        append(marks, `${observation.fields.operator}/${type}`, {
+        append(changesByCondition, `${observation.fields.operator}/${type}`, {
           ...span,
           observation,
           atRest: status === AT_REST[type],
@@ -106,12 +108,12 @@ export function operatorSpells(cluster: Cluster): Spell[] {
   const monitoredUntil = latest(cluster.observations(conditionChanged).map(({ end }) => end));
   const names = distinct([
     ...cluster.all('ClusterOperator').map(({ name }) => name),
-    ...[...marks.keys()].map((key) => key.split('/')[0]),
+    ...[...changesByCondition.keys()].map((key) => key.split('/')[0]),
   ]);
   return names
     .flatMap((name) =>
       TYPES.flatMap((type) => {
-        const history = pastSpells(name, type, marks.get(`${name}/${type}`)?.sort(byStart) ?? []);
+        const history = pastPeriods(name, type, changesByCondition.get(`${name}/${type}`)?.sort(byStart) ?? []);
         reopenIfCutShort(history.at(-1), monitoredUntil);
         return withPresentState(history, type, cluster.get({ kind: 'ClusterOperator', name }));
       }),
@@ -125,42 +127,43 @@ function spansOf({ start, end, count }: Observation): Span[] {
   return count > 1 ? [{ start }, { start: end }] : [{ start, end }];
 }
 
-function pastSpells(operator: string, type: ConditionType, marks: Mark[]): Spell[] {
-  const spells: Spell[] = [];
-  for (const { start, end, observation, atRest } of marks) {
-    let spell = spells.at(-1);
+function pastPeriods(operator: string, type: ConditionType, changes: ConditionChange[]): ConditionPeriod[] {
+  const periods: ConditionPeriod[] = [];
+  for (const { start, end, observation, atRest } of changes) {
+    let period = periods.at(-1);
     // The same change is told by an event, a log line and the monitor, a moment apart.
-    const echoes = spell?.end !== undefined && (elapsed(spell.end, start) ?? Infinity) < 0;
+    const echoes = period?.end !== undefined && (elapsed(period.end, start) ?? Infinity) < 0;
     const isOpen =
-      spell?.status === 'unknown' && (elapsed(spell.start, start) ?? 0) < (atRest ? Infinity : LONGEST_UNCONFIRMED_MS);
-    if (!spell || (!isOpen && !echoes)) {
-      if (atRest || repeatsStart(spell, start)) continue;
-      spells.push((spell = openSpell(operator, type, start, observation)));
+      period?.status === 'unknown' &&
+      (elapsed(period.start, start) ?? 0) < (atRest ? Infinity : LONGEST_UNCONFIRMED_MS);
+    if (!period || (!isOpen && !echoes)) {
+      if (atRest || repeatsStart(period, start)) continue;
+      periods.push((period = openPeriod(operator, type, start, observation)));
     }
-    spell.observations.push(observation);
+    period.observations.push(observation);
     const closedAt = atRest ? start : end;
-    if (!echoes && (atRest || end !== undefined)) Object.assign(spell, { end: closedAt, status: 'recovered' });
+    if (!echoes && (atRest || end !== undefined)) Object.assign(period, { end: closedAt, status: 'recovered' });
   }
-  return spells;
+  return periods;
 }
 
 // The CI monitor closes the intervals that are open when it stops, which is no recovery.
-function reopenIfCutShort(spell: Spell | undefined, monitoredUntil: Time | undefined): void {
-  const sawRecovery = spell?.observations.some(({ fields }) => fields[spell.type] === AT_REST[spell.type]);
-  if (!spell || sawRecovery || (elapsed(spell.start, spell.end) ?? 0) < minutes(10)) return;
-  if ((elapsed(spell.end, monitoredUntil) ?? Infinity) < minutes(1)) spell.status = 'unknown';
+function reopenIfCutShort(period: ConditionPeriod | undefined, monitoredUntil: Time | undefined): void {
+  const sawRecovery = period?.observations.some(({ fields }) => fields[period.type] === AT_REST[period.type]);
+  if (!period || sawRecovery || (elapsed(period.start, period.end) ?? 0) < minutes(10)) return;
+  if ((elapsed(period.end, monitoredUntil) ?? Infinity) < minutes(1)) period.status = 'unknown';
 }
 
-function repeatsStart(spell: Spell | undefined, start: Time | undefined): boolean {
-  return (elapsed(spell?.start, start) ?? Infinity) < seconds(1);
+function repeatsStart(period: ConditionPeriod | undefined, start: Time | undefined): boolean {
+  return (elapsed(period?.start, start) ?? Infinity) < seconds(1);
 }
 
-function openSpell(
+function openPeriod(
   operator: string,
   type: ConditionType,
   start: Time | undefined,
   { first, source }: Observation,
-): Spell {
+): ConditionPeriod {
   const told = first.message.slice(first.message.indexOf(first.matched) + first.matched.length);
   const quoted = new RegExp(String.raw`${type} changed from \w+ to \w+ \("(.*?)(?:"\)(?:,|$)|$)`, 's').exec(told)?.[1];
   const observations: Observation[] = [];
@@ -177,22 +180,31 @@ function openSpell(
   };
 }
 
-function withPresentState(history: Spell[], type: ConditionType, operator: Resource | undefined): Spell[] {
+function withPresentState(
+  history: ConditionPeriod[],
+  type: ConditionType,
+  operator: Resource | undefined,
+): ConditionPeriod[] {
   const condition = operator?.condition(type);
   if (!operator || !condition) return history;
   const atRest = condition.status === AT_REST[type] || condition.status === 'Unknown' || condition.status === '';
-  const beganBefore = ({ start }: Spell): boolean => (elapsed(start, condition.since) ?? 0) > seconds(5);
-  const current = atRest ? [] : history.filter((spell) => spell.status === 'unknown' && !beganBefore(spell));
-  const past = history.filter((spell) => !current.includes(spell));
-  for (const spell of past.filter(({ status }) => status === 'unknown')) {
-    // The condition's own time is that of the recovery only for the last spell.
-    const isLast = atRest && spell === history.at(-1) && beganBefore(spell);
-    Object.assign(spell, { status: 'recovered', end: isLast ? condition.since : spell.observations.at(-1)?.start });
+  const beganBefore = ({ start }: ConditionPeriod): boolean => (elapsed(start, condition.since) ?? 0) > seconds(5);
+  const current = atRest ? [] : history.filter((period) => period.status === 'unknown' && !beganBefore(period));
+  const past = history.filter((period) => !current.includes(period));
+  for (const period of past.filter(({ status }) => status === 'unknown')) {
+    // lastTransitionTime dates only the latest recovery. An earlier period ends at the last line about it.
+    const isLast = atRest && period === history.at(-1) && beganBefore(period);
+    Object.assign(period, { status: 'recovered', end: isLast ? condition.since : period.observations.at(-1)?.start });
   }
-  return atRest ? past : [...past, presentSpell(operator, type, condition, current[0])];
+  return atRest ? past : [...past, presentPeriod(operator, type, condition, current[0])];
 }
 
-function presentSpell(operator: Resource, type: ConditionType, condition: Condition, told: Spell | undefined): Spell {
+function presentPeriod(
+  operator: Resource,
+  type: ConditionType,
+  condition: Condition,
+  told: ConditionPeriod | undefined,
+): ConditionPeriod {
   return {
     operator: operator.name,
     type,
@@ -206,6 +218,52 @@ function presentSpell(operator: Resource, type: ConditionType, condition: Condit
 }
 
 /** How long it lasted, or has lasted so far. */
-export function lengthOf({ start, end, status }: Spell, cluster: Cluster): number | undefined {
+export function lengthOf({ start, end, status }: ConditionPeriod, cluster: Cluster): number | undefined {
   return status === 'active' ? cluster.age(start) : elapsed(start, end);
+}
+
+/** How long an operator is normally Degraded while one node drains, reboots and returns. */
+export const USUAL_DEGRADED_MS = minutes(15);
+const PER_FURTHER_REBOOT_MS = minutes(8);
+// A pod that was evicted needs this long after its node is back.
+const RETURN_MS = minutes(5);
+const SEVERAL_REPLICAS_DOWN =
+  /\b(?:[2-9]|\d\d+) of \d+ requested instances are unavailable|\b[01] of 3 members are available/;
+const ONE_REPLICA_DOWN =
+  /\b1 of \d+ requested instances are unavailable|MasterNodesReady|The master nodes not ready|UnhealthyMembers|\b2 of 3 members are available|Missing operand on node/;
+
+export function isOneReplicaDown({ message }: Pick<ConditionPeriod, 'message'>): boolean {
+  return ONE_REPLICA_DOWN.test(message) && !SEVERAL_REPLICAS_DOWN.test(message);
+}
+
+/** The Degraded periods that planned reboots explain, each with those reboots. */
+export function degradedByReboots(cluster: Cluster): Map<ConditionPeriod, Activity[]> {
+  const reboots = cluster.activities('reboot');
+  const degraded = cluster.derive(conditionPeriods).filter(({ type }) => type === 'Degraded');
+  const accounted = degraded.map((period) => [period, rebootsBehind(period, reboots, cluster)] as const);
+  return new Map(accounted.filter(([, behind]) => behind.length > 0));
+}
+
+function rebootsBehind(period: ConditionPeriod, reboots: Activity[], cluster: Cluster): Activity[] {
+  if (SEVERAL_REPLICAS_DOWN.test(period.message)) return [];
+  // An operator that is still Degraded is excused only if its message says that one replica is missing.
+  if (period.status !== 'recovered' && period.message && !isOneReplicaDown(period)) return [];
+  const candidates = isOneReplicaDown(period) ? reboots.filter(({ controlPlane }) => controlPlane !== false) : reboots;
+  const behind: Activity[] = [];
+  let reached = period.start;
+  for (const reboot of candidates) {
+    const isRunning = reboot.end === undefined && (cluster.age(reboot.start) ?? 0) <= reboot.usualMs;
+    const startsInTime = (elapsed(reached, reboot.start) ?? (isRunning ? 0 : Infinity)) <= minutes(1);
+    const carriesOn = isRunning || (elapsed(reached, reboot.end) ?? -Infinity) >= -RETURN_MS;
+    if (!startsInTime || !carriesOn) continue;
+    behind.push(reboot);
+    const remaining = period.status === 'active' ? cluster.age(reboot.end) : elapsed(reboot.end, period.end);
+    if (isRunning || (remaining ?? Infinity) <= RETURN_MS) {
+      return (lengthOf(period, cluster) ?? 0) <= USUAL_DEGRADED_MS + (behind.length - 1) * PER_FURTHER_REBOOT_MS
+        ? behind
+        : [];
+    }
+    reached = reboot.end! + RETURN_MS;
+  }
+  return [];
 }
