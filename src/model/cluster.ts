@@ -87,9 +87,8 @@ export interface Cluster {
   /** The Service, Node, Machine or Pod that has this IP address or cluster DNS name. */
   resolve(host: string): Entity | undefined;
 
-  activities(
-    ...kinds: ActivityKind[]
-  ): Activity[] /** Whether a subsystem has traced it to a fault of its own, as `calls` does a look-up of a mistyped host. */;
+  activities(...kinds: ActivityKind[]): Activity[];
+  /** Whether a subsystem has traced it to a fault of its own, as `calls` does a look-up of a mistyped host. */
   isAccountedFor(observation: Observation): boolean;
   /** Calls `compute` once per cluster, for facts that several diagnoses share. */
   derive<T>(compute: (cluster: Cluster) => T): T;

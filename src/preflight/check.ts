@@ -35,7 +35,9 @@ export class CheckSheet {
 
   lacks(what: string, collect: string): void {
     this.unseen.push({ what, collect });
-  } /** A warning for each firing alert whose name fits. */
+  }
+
+  /** A warning for each firing alert whose name fits. */
   warnOfAlerts(names: RegExp, advice: Pick<Obstacle, 'explanation' | 'remedy'>): void {
     const firing = alerts(this.cluster).filter(({ name, state }) => state === 'firing' && names.test(name));
     for (const [name, [alert]] of groupBy(firing, (each) => each.name))

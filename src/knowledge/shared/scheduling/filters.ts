@@ -96,7 +96,9 @@ export class Demands {
       const bound = graph.from(to, 'binds').find((each) => each.to.kind === 'PersistentVolume');
       return claim ? [{ claim, volume: bound && this.cluster.get(bound.to) }] : [];
     });
-  } /** A test of whether all of its volumes can be used on a node. */
+  }
+
+  /** A test of whether all of its volumes can be used on a node. */
   get reachesVolumes(): (node: Resource) => boolean {
     const reaches = this.volumes.flatMap(({ volume }) => (volume ? [termsOfVolume(volume)] : []));
     return (node) => reaches.every((terms) => terms.length === 0 || meetsTerms(terms, node));

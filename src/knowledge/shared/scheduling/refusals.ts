@@ -180,7 +180,8 @@ export interface Unscheduled extends Incident<SchedulerRefusal>, FilterVerdict {
   /** The scheduler's latest word, which is what still holds. */
   latest: Observation<SchedulerRefusal>;
   /** Its words for the obstacle. */
-  reason: string /** Its last word was of claims that have been bound since, so the obstacle comes from the objects alone. */;
+  reason: string;
+  /** The latest message names claims that have been bound since, so the obstacle comes from the objects alone. */
   isOutdated: boolean;
   demands: Demands;
 }
