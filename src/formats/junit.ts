@@ -20,9 +20,9 @@ interface Attempt {
   suite: string;
   attributes: Record<string, string>;
   outcome: TestCase['outcome'];
-  tag: Range;
-  failures: Range[];
-  printed: Range[];
+  tag: XmlRange;
+  failures: XmlRange[];
+  printed: XmlRange[];
 }
 
 /** Whether the first few kilobytes of a file are those of a JUnit report. */
@@ -68,7 +68,7 @@ function testCaseOf(attempts: NonEmpty<Attempt>, source: SourceText): TestCase {
   };
 }
 
-function firstLineOf({ start, end }: Range, source: SourceText): Line {
+function firstLineOf({ start, end }: XmlRange, source: SourceText): Line {
   const line = source.lineAt(start);
   return { line: line.line, text: source.text.slice(start, Math.min(end, line.end)).trimEnd() };
 }
@@ -106,7 +106,7 @@ class AttemptReader {
   private attempt: Attempt | undefined;
   /** Characters that the parser was not given. */
   private steppedOver = 0;
-  private lastTag: Range = { start: 0, end: 0 };
+  private lastTag: XmlRange = { start: 0, end: 0 };
 
   constructor(source: SourceText, limits: Limits) {
     this.source = source;
@@ -148,12 +148,12 @@ class AttemptReader {
     return end;
   }
 
-  private keepText(name: string, range: Range): void {
+  private keepText(name: string, range: XmlRange): void {
     if (name.startsWith('system-')) this.attempt?.printed.push(range);
     else if (name !== 'skipped') this.keepFailure(range);
   }
 
-  private keepFailure(range: Range): void {
+  private keepFailure(range: XmlRange): void {
     const { text } = this.source;
     const { start, end } = this.lastTag;
     if (!/^\s*(?:<!\[CDATA\[\s*\]\]>\s*)?$/.test(text.slice(range.start, range.end))) {
@@ -197,7 +197,7 @@ class AttemptReader {
 
 // The text of an XML element, a line at a time, so that each decoded line can be cited as it was written.
 
-export interface Range {
+export interface XmlRange {
   start: number;
   end: number;
 }
@@ -217,7 +217,7 @@ function endOfText(text: string, start: number, name: string): number {
 }
 
 /** The lines that are not blank. They end at a line feed, whether written as one or escaped. */
-function statementsIn(source: SourceText, range: Range): Statement[] {
+function statementsIn(source: SourceText, range: XmlRange): Statement[] {
   const written = source.text.slice(range.start, range.end);
   const statements: Statement[] = [];
   let [start, end, copied] = [-1, 0, 0];

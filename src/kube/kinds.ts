@@ -96,38 +96,45 @@ export function builtIn(kind: string): ApiResource {
   return resource;
 }
 
-/** By every name that a text may use, wrong plurals such as `ingresss` included. */
-const BY_NAME = new Map<string, (typeof KINDS)[number]>();
-for (const known of KINDS.filter(({ use }) => use !== 'not in text')) {
-  const { kind, singular, plural, shortNames } = known.resource;
+type Known = (typeof KINDS)[number];
+
+// Made on first use, since `get` never needs it.
+let byName: Map<string, Known> | undefined;
+
+function lookUp(name: string): Known | undefined {
+  byName ??= new Map(KINDS.flatMap((known) => namesInText(known).map((each) => [each, known])));
+  return byName.get(name);
+}
+
+/** Every name that a text may use, wrong plurals such as `ingresss` included. */
+function namesInText({ resource: { kind, singular, plural, shortNames }, use }: Known): string[] {
+  if (use === 'not in text') return [];
   const synonyms = kind === 'Namespace' ? ['project', 'projects'] : [];
-  for (const name of [singular, plural, `${singular}s`, `${singular}es`, ...shortNames, ...synonyms]) {
-    BY_NAME.set(name, known);
-  }
+  return [singular, plural, `${singular}s`, `${singular}es`, ...shortNames, ...synonyms];
 }
 
 /** The kind that `po`, `Pod` or `deployments.apps` stands for. An unknown name is made singular and capitalised. */
 export function kindNamed(name: string): string {
   const [resource = ''] = name.split('.');
   const guess = resource.replace(/ies$/, 'y').replace(/(?<![su])s$/, '');
-  return BY_NAME.get(resource.toLowerCase())?.resource.kind ?? guess.charAt(0).toUpperCase() + guess.slice(1);
+  return lookUp(resource.toLowerCase())?.resource.kind ?? guess.charAt(0).toUpperCase() + guess.slice(1);
 }
 
 /** As `kindNamed`, but only for a kind in the table. `services.serving.knative.dev` is none. */
 export function knownKind(name: string): string | undefined {
   const [resource = '', ...qualifiers] = name.toLowerCase().split('.');
-  const known = BY_NAME.get(resource);
+  const known = lookUp(resource);
   const group = qualifiers.filter((each) => !/^v\d/.test(each)).join('.');
   return known?.apiVersion.startsWith(group) ? known.resource.kind : undefined;
 }
 
 export function apiVersionOf(kind: string): string | undefined {
-  return BY_NAME.get(kind.toLowerCase())?.apiVersion;
+  return lookUp(kind.toLowerCase())?.apiVersion;
 }
 
 /** `namespace`, unless objects of this kind have none. */
 export function namespaceFor(kind: string, namespace: string | undefined): string | undefined {
-  return BY_NAME.get(kind.toLowerCase())?.resource.namespaced === false ? undefined : namespace;
+  return lookUp(kind.toLowerCase())?.resource.namespaced === false ? undefined : namespace;
 }
 
 /** The resource's name in the API and in a bundle's paths: `networkpolicies`. */
