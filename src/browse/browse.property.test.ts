@@ -8,7 +8,7 @@ import { tempFolder } from '../../test/support/files.ts';
 import { damaged, expectToBearDamage, fc, madeOf, runs } from '../../test/support/property.ts';
 import { get } from './index.ts';
 import { extractMachineConfigs } from './reports/machine-config.ts';
-import { compileGoTemplate } from './templates/go-template.ts';
+import { compileObjectTemplate } from './templates/go-template.ts';
 import { compileJsonPath } from './templates/jsonpath.ts';
 
 const VALUES = [undefined, 'a', 'b.1'];
@@ -72,7 +72,7 @@ test('JSONPath and a Go template find the text at any path', () => {
     );
     const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step.replaceAll('.', '\\.')}`));
     expect(compileJsonPath(`<{${steps.join('')}}>`)(root)).toBe(`<${text}>`);
-    expect(compileGoTemplate(`<{{index . ${path.map((step) => JSON.stringify(step)).join(' ')}}}>`)(root)).toBe(
+    expect(compileObjectTemplate(`<{{index . ${path.map((step) => JSON.stringify(step)).join(' ')}}}>`)(root)).toBe(
       `<${text}>`,
     );
   });
@@ -82,7 +82,7 @@ test('JSONPath and a Go template find the text at any path', () => {
 test('a quoted text is printed as it is', () => {
   const property = fc.property(madeOf('a', ' ', '"', "'", '\\', '\n', '\t', '{{', '}}', '|', ')', '-', 'é'), (text) => {
     expect(compileJsonPath(`{${JSON.stringify(text)}}`)({})).toBe(text);
-    expect(compileGoTemplate(`{{${JSON.stringify(text)}}}`)({})).toBe(text);
+    expect(compileObjectTemplate(`{{${JSON.stringify(text)}}}`)({})).toBe(text);
   });
   fc.assert(property);
 });
@@ -102,7 +102,7 @@ test('a damaged Go template is read or refused', () =>
       '{{range $i, $p := .items}}{{if and (gt $i 0) .spec}}{{$p.kind | printf "%-5s %d %q"}}{{else}}-{{end}}{{end}}',
       '{{- with index .items 0}}{{len .spec.containers}}{{/* why */}}{{$x := "aGk="}}{{base64decode $x}}{{end -}}',
     ],
-    (text) => compileGoTemplate(text)({ items: PODS }),
+    (text) => compileObjectTemplate(text)({ items: PODS }),
   ));
 
 async function extracted(contents) {

@@ -1,7 +1,9 @@
+import { rootCertificates } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { base64, invented, privateKey, redact, redactAll, revealed } from '../../test/redact/support.ts';
 import { fc, runs } from '../../test/support/property.ts';
+import { hexOfIpv6, ipv6OfHex } from './addresses/ipv6.ts';
 import { cutBeforeCredential } from './credentials.ts';
 
 const octet = fc.integer({ min: 0, max: 255 });
@@ -100,4 +102,24 @@ test('no stack of encodings hides a credential, a host or an address', () => {
     }),
     runs(300),
   );
+});
+
+test('an IPv6 address is read back from its shortest form', () => {
+  const groups = fc.array(fc.constantFrom('0000', '0000', '0001', '0a00', 'fd00'), { minLength: 8, maxLength: 8 });
+  fc.assert(fc.property(groups, (parts) => hexOfIpv6(ipv6OfHex(parts.join(''))) === parts.join('')));
+});
+
+test('a certificate with any bytes changed keeps its number of lines, and loses the name in it', () => {
+  const der = Buffer.from(rootCertificates[0]!.replace(/-.*-/g, ''), 'base64');
+  const host = Buffer.from('\x82\x11edge7.oak.example', 'latin1');
+  const changes = fc.array(fc.tuple(fc.noBias(fc.nat(der.length - 1)), fc.noBias(fc.nat(255))), { maxLength: 8 });
+  const property = fc.property(changes, (bytes) => {
+    const changed = Buffer.concat([host, der]);
+    for (const [at, byte] of bytes) changed[host.length + at] = byte;
+    const pem = `-----BEGIN CERTIFICATE-----\n${base64(changed).replace(/.{1,64}/g, '$&\n')}-----END CERTIFICATE-----`;
+    const [redacted] = redactAll(pem, 'nodeName: edge7.oak.example');
+    expect(redacted.split('\n')).toHaveLength(pem.split('\n').length);
+    expect(revealed(redacted)).not.toContain('edge7');
+  });
+  fc.assert(property, runs(30));
 });

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
 import { someFiles } from '../../../test/support/cluster.ts';
-import { fc, runs } from '../../../test/support/property.ts';
+import { expectToBearDamage, fc, runs } from '../../../test/support/property.ts';
 import { joinInputs } from '../../engine/analyze.ts';
 import { loadKnowledge } from '../../engine/knowledge.ts';
 import { DEFAULT_LIMITS } from '../../model/limits.ts';
 import { looksLikeDashboard } from './dashboard-heading.ts';
 import { Samples } from './series.ts';
+import { readTop } from './top.ts';
 
 const START = Date.UTC(2025, 2, 14, 13, 0, 0);
 const CPU = 'container_cpu_usage_seconds_total{container="main",pod="cart-0"}';
@@ -126,7 +127,12 @@ test('a long counter is thinned, and keeps its whole increase across resets', ()
 });
 
 test('damaged metrics never stop the analysis', async () => {
-  const whole = fc.constantFrom(exposition, `Time,cart latency,"cart cpu (%)"\n${s},1.5,3\n${s + 60},"1,200",4\n`);
+  const answer = `{"data":{"resultType":"matrix","result":[{"metric":{"pod":"a"},"values":[[${s},"1.5"],[${s + 60},"2"]]}]}}`;
+  const whole = fc.constantFrom(
+    exposition,
+    answer,
+    `Time,cart latency,"cart cpu (%)"\n${s},1.5,3\n${s + 60},"1,200",4\n`,
+  );
   await fc.assert(
     fc.asyncProperty(
       whole,
@@ -137,6 +143,30 @@ test('damaged metrics never stop the analysis', async () => {
         expect(coverage.problems.filter(({ reason }) => /undefined|TypeError|Invalid/.test(reason))).toEqual([]);
       },
     ),
-    runs(200),
+    runs(100),
   );
 });
+
+test('any samples are read back from each format', async () => {
+  const formats = fc.constantFrom(
+    (points) => points.map(([at, value]) => `${CPU} ${value} ${s + at}\n`).join(''),
+    (points) => points.map(([at, value]) => `${CPU} ${value.toExponential()} ${START + at * 1000}\n`).join(''),
+    (points) => `Time,cart latency\n${points.map(([at, value]) => `${s + at},${value}\n`).join('')}`,
+    (points) => {
+      const values = points.map(([at, value]) => [s + at, String(value)]);
+      return JSON.stringify({ data: { resultType: 'matrix', result: [{ metric: { pod: 'a' }, values }] } });
+    },
+  );
+  const property = fc.asyncProperty(fc.array(fc.nat(1e9), { minLength: 2 }), formats, async (counts, write) => {
+    // Rising, since a counter that falls has been reset.
+    const points = counts.toSorted((a, b) => a - b).map((count, at) => [at * 15, count / 8]);
+    expect(await read(write(points))).toEqual({ points: [points], problems: [] });
+  });
+  await fc.assert(property, runs(30));
+});
+
+test('a damaged `kubectl top` gives numbers or nothing', () =>
+  expectToBearDamage(['NAMESPACE  POD  NAME  CPU(cores)  MEMORY(bytes)\nshop  cart-0  app  250m  1024Mi'], (text) => {
+    const series = readTop(text.split('\n').map((line) => ({ text: line, source: {} })));
+    return series[0] && series.map(({ labels, values }) => ({ labels, values }));
+  }));

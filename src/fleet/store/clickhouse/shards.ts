@@ -23,7 +23,7 @@ export function connect(location: string): ShardedCluster {
   const hosts = hostList.split(',').map((text) => {
     const [, host, port = secure ? '8443' : '8123'] = HOST.exec(text) ?? [];
     // The address is not repeated, since it may hold a password.
-    if (!host || Number(port) > 65_535) {
+    if (!host || !URL.canParse(`http://${host}:${port}`)) {
       throw new UsageError(
         'give a ClickHouse store as clickhouse://[USER[:PASSWORD]@]HOST:PORT[,HOST:PORT…]/DATABASE.',
       );
