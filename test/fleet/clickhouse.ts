@@ -44,7 +44,7 @@ interface Server {
   stop: () => Promise<void>;
 }
 
-async function startServer(triesLeft = 3): Promise<Server> {
+export async function startServer(triesLeft = 3): Promise<Server> {
   const port = await freePort();
   const folder = tempFolder({ 'config.xml': configuration(port), 'users.xml': USERS });
   const child = spawn(findProgram('clickhouse-server')!, [`--config-file=${join(folder, 'config.xml')}`], {

@@ -100,3 +100,10 @@ test.each([
   ).analyze();
   expect(report.only('operator/degraded').role).toBe(role);
 });
+
+test('an operator may be called constructor', async () => {
+  const report = await aCluster()
+    .operator('constructor', condition('Degraded', 'True', '09:00'))
+    .analyze();
+  expect(report.only(ID).entities[0]).toEqual({ kind: 'ClusterOperator', name: 'constructor' });
+});

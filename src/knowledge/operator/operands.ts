@@ -32,7 +32,8 @@ export function namespacesOf(operator: string, cluster: Cluster): Entity[] {
   const listed = (cluster.get(entity('ClusterOperator', operator))?.array('status', 'relatedObjects') ?? [])
     .filter((object) => stringAt(object, 'resource') === 'namespaces')
     .map((object) => stringAt(object, 'name'));
-  const names = distinct([...(NAMESPACES[operator] ?? [home]), `${home}-operator`, ...listed]);
+  const own = Object.hasOwn(NAMESPACES, operator) ? NAMESPACES[operator]! : [home];
+  const names = distinct([...own, `${home}-operator`, ...listed]);
   return names.filter((name) => !SHARED_NAMESPACE.test(name)).map((name) => entity('Namespace', name));
 }
 
