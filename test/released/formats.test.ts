@@ -28,10 +28,8 @@ test('a saved context, and the unpacked copy of its archive', async () => {
 
 test('a collection, with each kind of file that it can hold', async () => {
   const cluster = await readCluster([fixture('collection-v1')]);
-  const counts = ['Node', 'Pod', 'Service', 'ApiServerMetrics', 'KubernetesVersion'].map(
-    (kind) => cluster.all(kind).length,
-  );
-  expect(counts).toEqual([1, 1, 1, 1, 1]);
+  const counts = ['Node', 'Pod', 'Service', 'ApiServerMetrics'].map((kind) => cluster.all(kind).length);
+  expect(counts).toEqual([1, 1, 1, 1]);
   expect(cluster.series.map(({ values }) => values)).toEqual([[1, 4]]);
   expect(cluster.logs.map(({ source }) => source)).toMatchObject([
     { node: 'oak', unit: 'kubelet' },
@@ -39,7 +37,7 @@ test('a collection, with each kind of file that it can hold', async () => {
     { pod: 'cart-0', container: 'app', previous: true },
   ]);
   const { cluster: summary, coverage, findings } = await analyze([fixture('collection-v1')]);
-  expect(summary.gatheredAt).toBe('2025-03-04T12:00:00.000Z');
+  expect(summary).toMatchObject({ version: '1.34.1', gatheredAt: '2025-03-04T12:00:00.000Z' });
   expect(coverage.notGathered).toContain('namespaces other than shop');
   expect(coverage.problems.map(({ reason }) => reason)).toContain('some services in shop could not be collected.');
   expect(findings.flatMap(({ evidence }) => evidence.map(({ text }) => text)).join()).toContain('[-]etcd failed');

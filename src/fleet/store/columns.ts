@@ -65,7 +65,7 @@ export function payloadsOf(rows: (RunId & { variants: string })[]): (RunId & { p
   return rows.map(({ job, buildId, variants }) => ({ job, buildId, payload: parseVariants(variants).payload! }));
 }
 
-export function bugRow(bug: BugRecord): StoredRow {
+function bugRow(bug: BugRecord): StoredRow {
   return storable({ ...bug });
 }
 

@@ -15,7 +15,7 @@ const JOURNAL_INDENT = 16;
 const STARTS_ANEW =
   /^(?:(?:apiVersion|kind|metadata|status|[A-Z][a-z]+(?: [A-Za-z]+){0,2}):(?:\s|$)|NAME|LAST SEEN|==|[#~|]|\+-|\.{3}$|--$)/;
 
-export function joinRows(rows: readonly Row[], text: string): Row {
+function joinRows(rows: readonly Row[], text: string): Row {
   return { ...rows[0], text, lines: rows.flatMap((row) => row.lines) };
 }
 

@@ -21,6 +21,7 @@ export function identity(cluster: Cluster): ClusterSummary {
   const kubernetes =
     reported?.string('string') ??
     reported?.string('info', 'gitVersion') ??
+    reported?.string('gitVersion') ??
     cluster.all('Node')[0]?.string('status', 'nodeInfo', 'kubeletVersion');
   const isOpenShift = cluster.all('ClusterVersion').length + cluster.all('ClusterOperator').length > 0;
   const version = isOpenShift ? openshiftVersion(cluster) : kubernetes?.replace(/^v/, '');

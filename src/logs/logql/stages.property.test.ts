@@ -18,7 +18,7 @@ const fields = (value) => fc.dictionary(key, value, { maxKeys: 4, noNullPrototyp
 
 /** As Loki names them: nested keys are joined by `_`, and lists and nulls are left out. */
 function labelsOf(object, above = '') {
-  return Object.entries(object).flatMap(([name, value]) => {
+  return Object.entries<any>(object).flatMap(([name, value]) => {
     if (value === null || Array.isArray(value)) return [];
     return typeof value === 'object' ? labelsOf(value, `${above}${name}_`) : [[above + name, String(value)]];
   });
@@ -44,7 +44,7 @@ test('json with a path finds the text there', () => {
 
 test('logfmt and unpack give back the fields that were written', () => {
   const property = fc.property(fields(text), text, (object, entry) => {
-    const pairs = Object.entries(object).map(
+    const pairs = Object.entries<string>(object).map(
       ([name, value]) => `${name}=${/^[aé]*$/.test(value) ? value : JSON.stringify(value)}`,
     );
     expect(through('| logfmt --strict --keep-empty', pairs.join(' ')).labels).toEqual(object);

@@ -102,7 +102,7 @@ const NAMESPACE: HeaderColumn = { name: 'NAMESPACE', isOptional: true };
 const LABELS: HeaderColumn = { name: 'LABELS', isOptional: true };
 
 /** The layouts as their rows look with `-A` and `--show-labels`, or without. */
-export const HEADLESS: TableLayout[] = LAYOUTS.map(({ table, columns }) => ({
+const HEADLESS: TableLayout[] = LAYOUTS.map(({ table, columns }) => ({
   table,
   columns: [NAMESPACE, ...columns, LABELS],
 }));

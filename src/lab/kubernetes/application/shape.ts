@@ -21,7 +21,7 @@ export interface Workload {
 const TRAITS = ['json-logs', 'startup-probe', 'named-port', 'full-names', 'needs-stores', 'short-deadline'] as const;
 export type Trait = (typeof TRAITS)[number] | 'sidecar' | 'pinned' | 'reads-api' | 'telemetry';
 
-export const STANDING_DEFECTS = [
+const STANDING_DEFECTS = [
   'orphan-service',
   'retired-workload',
   'unused-claim',
