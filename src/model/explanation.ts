@@ -19,3 +19,18 @@ export interface Explanation {
   explainedBy: { id: string; scopes: Scope[] }[];
   expectedDuring: ActivityKind[];
 }
+
+/** What the reference page and `explain`'s text add to an explanation. */
+export interface ReferenceEntry extends Explanation {
+  /** The objects and logs that it mainly reads: `pods`, `the logs of etcd`. */
+  sources: string[];
+  /** Those that an edge names. `explains` and `explainedBy` also have every link that is merely possible. */
+  namedEffects: NamedLinks;
+  namedCauses: NamedLinks;
+}
+
+/** Ids of diagnoses; `conditional` where the edge holds only for some of their findings. */
+export interface NamedLinks {
+  usual: string[];
+  conditional: string[];
+}

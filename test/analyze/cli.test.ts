@@ -208,6 +208,14 @@ describe('explain', () => {
     expect((await faultline(['explain', 'network/conntrack-full'])).stdout).toMatch(/Owner +Node \/ kernel/);
   });
 
+  test('says in plain words what a diagnosis reads, and what it is linked to', async () => {
+    const { stdout } = await faultline(['explain', 'etcd/quorum-lost']);
+    expect(stdout).toMatch(/^Looks at +the logs of etcd$/m);
+    expect(stdout).toMatch(/^Can cause +etcd not taking writes; etcd\/leader-changes/m);
+    expect(stdout).toMatch(/^Expected during +installation$/m);
+    expect(readFileSync('docs/diagnoses.md', 'utf8')).not.toMatch(/\w \((?:Pod|Node|Cluster)\)|undefined/);
+  });
+
   test('suggests the id that was meant', async () => {
     expect(await faultline(['explain', 'conntrack'])).toMatchObject({
       status: 2,
