@@ -9,7 +9,7 @@ import { createProgram } from '../src/cli/program.ts';
 import { knowledgeOf } from '../src/engine/knowledge.ts';
 import { SUBSYSTEMS } from '../src/knowledge/index.ts';
 import { findScenario } from '../src/lab/scenarios/index.ts';
-import { settingsOf } from '../src/lab/settings.ts';
+import { settingsOf } from '../src/lab/scenario.ts';
 import { errorLine } from '../src/model/signal.ts';
 import { patternOf, readPage } from './docs/examples.ts';
 import { FILES_OF } from './docs/inputs.ts';
