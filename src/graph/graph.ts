@@ -1,3 +1,4 @@
+import { remembered } from '../model/collections.ts';
 import { entityKey, EntityIndex, type Entity } from '../model/entity.ts';
 import type { Graph, Relation, RelationType } from '../model/graph.ts';
 import type { Resource } from '../model/resource.ts';
@@ -15,43 +16,37 @@ import { Selects } from './selects.ts';
 export class ObjectGraph implements Graph {
   readonly owns: Owns;
   readonly runsOn: RunsOn;
-  private readonly relators: Record<RelationType, () => Relator>;
+  private readonly relators: Record<RelationType, Relator>;
   private readonly outgoing = new Map<string, readonly Relation[]>();
   private readonly incoming = new Map<RelationType, EntityIndex<Relation>>();
 
   constructor(private readonly objects: Objects) {
     this.owns = new Owns(objects);
     this.runsOn = new RunsOn(objects);
-    let selects: Selects | undefined;
     this.relators = {
-      owns: () => this.owns,
-      'runs-on': () => this.runsOn,
-      selects: () => (selects ??= new Selects(objects)),
-      routes: () => routes(objects),
-      mounts: () => namedInSpec('mounts', objects),
-      references: () => namedInSpec('references', objects),
-      binds: () => binds(objects),
-      limits: () => limits(objects),
-      calls: () => calls(objects),
+      owns: this.owns,
+      'runs-on': this.runsOn,
+      selects: new Selects(objects),
+      routes: routes(objects),
+      mounts: namedInSpec('mounts', objects),
+      references: namedInSpec('references', objects),
+      binds: binds(objects),
+      limits: limits(objects),
+      calls: calls(objects),
     };
   }
 
   from(source: Entity, type: RelationType): readonly Relation[] {
-    const key = `${type} ${entityKey(source)}`;
-    let relations = this.outgoing.get(key);
-    if (!relations) {
-      const relator = this.relators[type]();
-      relations = relator.kinds.includes(source.kind) ? relator.from(source) : [];
-      this.outgoing.set(key, relations);
-    }
-    return relations;
+    const relator = this.relators[type];
+    if (!relator.kinds.includes(source.kind)) return [];
+    return remembered(this.outgoing, `${type} ${entityKey(source)}`, () => relator.from(source));
   }
 
   to(target: Entity, type: RelationType): readonly Relation[] {
     let index = this.incoming.get(type);
     if (!index) {
       this.incoming.set(type, (index = new EntityIndex()));
-      for (const source of this.relators[type]().kinds.flatMap((kind) => this.objects.all(kind))) {
+      for (const source of this.relators[type].kinds.flatMap((kind) => this.objects.all(kind))) {
         for (const each of this.from(source, type)) index.add(each.to, each);
       }
     }

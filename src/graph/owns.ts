@@ -11,9 +11,14 @@ const MOST_OWNERS = 8;
 export class Owns implements Relator {
   readonly kinds = WORKLOAD_KINDS;
   private readonly pods = new EntityIndex<Resource>();
+  private readonly workloads = new Map<Entity, Entity>();
 
   constructor(private readonly objects: Objects) {
-    for (const pod of objects.all('Pod')) this.pods.add(this.workloadOf(pod), pod);
+    for (const pod of objects.all('Pod')) {
+      const workload = this.follow(pod);
+      this.workloads.set(pod, workload);
+      this.pods.add(workload, pod);
+    }
   }
 
   from(workload: Entity): Relation[] {
@@ -31,9 +36,15 @@ export class Owns implements Relator {
   }
 
   workloadOf(target: Entity): Entity {
+    return this.workloads.get(target) ?? this.follow(target);
+  }
+
+  private follow(target: Entity): Entity {
     let object = target;
     for (let step = 0; step < MOST_OWNERS && /^(?:Pod|ReplicaSet|ReplicationController)$/.test(object.kind); step++) {
       const resource = this.objects.get(object);
+      const known = resource && this.workloads.get(resource);
+      if (known && resource.namespace === object.namespace) return known;
       const owner = resource?.owner;
       if (!owner) return resource && !resource.partial ? reference(object) : this.guess(object, resource);
       // The mirror of a static pod is owned by its node, and an installer pod by its revision's ConfigMap.

@@ -9,6 +9,7 @@ import { relation, type Objects, type Relator } from './objects.ts';
 export class RunsOn implements Relator {
   readonly kinds = ['Pod'];
   private readonly nodeByAlias = new Map<string, string>();
+  private readonly nodeByPod = new Map<Entity, string | undefined>();
   private readonly podsByNode: Map<string | undefined, Resource[]>;
 
   constructor(private readonly objects: Objects) {
@@ -25,7 +26,8 @@ export class RunsOn implements Relator {
       const host = stringAt(value)?.trim().split(/\s/)[0];
       if (source.node && host && source.node !== shortName(host)) this.alias([source.node], this.nodeNamed(host));
     }
-    this.podsByNode = groupBy(objects.all('Pod'), (pod) => this.nodeOf(pod));
+    for (const pod of objects.all('Pod')) this.nodeByPod.set(pod, this.placeOf(pod, pod));
+    this.podsByNode = groupBy(objects.all('Pod'), (pod) => this.nodeByPod.get(pod));
   }
 
   from(source: Entity): Relation[] {
@@ -40,12 +42,16 @@ export class RunsOn implements Relator {
   nodeOf(target: Entity): string | undefined {
     if (/^(?:Node|Machine|Host)$/.test(target.kind)) return this.nodeNamed(target.name);
     if (target.kind !== 'Pod') return undefined;
-    const host = this.objects.get(target)?.string('spec', 'nodeName') || nodeOfStaticPod(target.name);
-    return host ? this.nodeNamed(host) : undefined;
+    return this.nodeByPod.get(target) ?? this.placeOf(target, this.objects.get(target));
   }
 
   podsOn(node: string): Resource[] {
     return this.podsByNode.get(this.nodeNamed(node)) ?? [];
+  }
+
+  private placeOf({ name }: Entity, pod: Resource | undefined): string | undefined {
+    const host = pod?.string('spec', 'nodeName') || nodeOfStaticPod(name);
+    return host ? this.nodeNamed(host) : undefined;
   }
 
   private alias(aliases: readonly (string | undefined)[], node: string): void {

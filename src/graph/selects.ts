@@ -1,7 +1,7 @@
 import { serviceStem, stemsOf } from '../kube/names.ts';
 import { labelValue, meets, requirementsOf, type Requirement } from '../kube/selector.ts';
 import { podLabelsOf } from '../kube/workload.ts';
-import { append, type NonEmpty } from '../model/collections.ts';
+import { append, groupBy, maxBy, remembered, type NonEmpty } from '../model/collections.ts';
 import type { Entity } from '../model/entity.ts';
 import type { Relation } from '../model/graph.ts';
 import { isObject } from '../model/json.ts';
@@ -10,21 +10,50 @@ import { relation, type Objects, type Relator } from './objects.ts';
 
 // A workload is selected through its template, which still holds when it has no pod.
 const SELECTABLE = ['Pod', 'Deployment', 'StatefulSet', 'DaemonSet', 'DeploymentConfig'];
-const ANY_NAMESPACE = '*';
+
+/** Objects by keys of theirs, so that no selector reads all pods. A namespace is indexed when it is first asked about. */
+class Index {
+  private readonly byNamespace: Map<string, Resource[]>;
+  private readonly indexes = new Map<string | undefined, Map<string, NonEmpty<Resource>>>();
+
+  constructor(
+    private readonly all: Resource[],
+    private readonly keysOf: (object: Resource) => string[],
+  ) {
+    this.byNamespace = groupBy(all, ({ namespace = '' }) => namespace);
+  }
+
+  /** An unknown namespace, on either side, matches any. */
+  get(key: string, namespace: string | undefined): Resource[] {
+    const under = (home: string | undefined): Resource[] =>
+      remembered(this.indexes, home, () => this.indexOf(home)).get(key) ?? [];
+    if (!namespace) return under(undefined);
+    return this.byNamespace.has('') ? [...under(namespace), ...under('')] : under(namespace);
+  }
+
+  private indexOf(home: string | undefined): Map<string, NonEmpty<Resource>> {
+    const index = new Map<string, NonEmpty<Resource>>();
+    for (const object of home === undefined ? this.all : (this.byNamespace.get(home) ?? []))
+      for (const key of this.keysOf(object)) append(index, key, object);
+    return index;
+  }
+}
 
 export class Selects implements Relator {
   readonly kinds = ['Service', 'PodDisruptionBudget', 'NetworkPolicy'];
-  /** Each object under every label and every start of its name, so that no selector reads all pods. */
-  private readonly index = new Map<string, NonEmpty<Resource>>();
+  /** Everything is also under the empty key. */
+  private readonly byLabel: Index;
+  private readonly byStem: Index;
+  private readonly hasUnlabelled: boolean;
 
   constructor(private readonly objects: Objects) {
-    for (const object of SELECTABLE.flatMap((kind) => objects.all(kind))) {
-      const labels = Object.entries(podLabelsOf(object) ?? {}).map(([key, value]) => `${key}=${labelValue(value)}`);
-      for (const key of ['', ...labels, ...stemsOf(object.name)]) {
-        append(this.index, `${object.namespace ?? ''}/${key}`, object);
-        append(this.index, `${ANY_NAMESPACE}/${key}`, object);
-      }
-    }
+    const all = SELECTABLE.flatMap((kind) => objects.all(kind));
+    this.byLabel = new Index(all, (object) => [
+      '',
+      ...Object.entries(podLabelsOf(object) ?? {}).map(([key, value]) => `${key}=${labelValue(value)}`),
+    ]);
+    this.byStem = new Index(all, ({ name }) => stemsOf(name));
+    this.hasUnlabelled = all.some(hidesLabels);
   }
 
   from(source: Entity): Relation[] {
@@ -43,27 +72,27 @@ export class Selects implements Relator {
         return labels && requirements.every((requirement) => meets(requirement, labels));
       })
       .map((object) => relation('selects', source, object, () => selecting.cite('spec', field)));
-    return [...stated, ...this.guess(source, namespace, (object) => object.partial && !podLabelsOf(object))];
+    return this.hasUnlabelled ? [...stated, ...this.guess(source, namespace, hidesLabels)] : stated;
   }
 
   private candidates(requirements: readonly Requirement[], namespace: string | undefined): Resource[] {
     const equalities = requirements.filter(({ operator, values }) => operator === 'In' && values.length === 1);
     const keys = equalities.map(({ key, values }) => `${key}=${values[0]}`);
-    const size = (key: string): number => this.index.get(`${namespace ?? ANY_NAMESPACE}/${key}`)?.length ?? 0;
-    return this.under(keys.sort((a, b) => size(a) - size(b))[0] ?? '', namespace);
+    const lists = (keys.length > 0 ? keys : ['']).map((key) => this.byLabel.get(key, namespace));
+    return maxBy(lists, ({ length }) => -length)!;
   }
 
-  /** Without labels or a selector to go by, as in a table, a shared name is the best sign there is. */
+  /** Without labels or a selector to go by, as in a table, a shared name is the best hint there is. */
   private guess(source: Entity, namespace: string | undefined, mayFit: (object: Resource) => boolean): Relation[] {
     if (source.kind === 'NetworkPolicy') return [];
     const stem = serviceStem(source.name);
-    const fullyNamed = stem === source.name ? [] : this.under(source.name, namespace);
-    return (fullyNamed.length > 0 ? fullyNamed : this.under(stem, namespace))
+    const fullyNamed = stem === source.name ? [] : this.byStem.get(source.name, namespace);
+    return (fullyNamed.length > 0 ? fullyNamed : this.byStem.get(stem, namespace))
       .filter(mayFit)
       .map((object) => relation('selects', source, object, () => object.cite(), { basis: 'guessed' }));
   }
+}
 
-  private under(key: string, namespace: string | undefined): Resource[] {
-    return (namespace ? [namespace, ''] : [ANY_NAMESPACE]).flatMap((home) => this.index.get(`${home}/${key}`) ?? []);
-  }
+function hidesLabels(object: Resource): boolean {
+  return object.partial && !podLabelsOf(object);
 }

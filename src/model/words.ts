@@ -10,7 +10,7 @@ export function formatCount(count: number): string {
 
 /** `a`, `a and b`, `a, b, c and 2 more`. */
 export function listOf(items: readonly string[], most = 3): string {
-  const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  const shown = items.length > most + 1 ? [...items.slice(0, most), `${formatCount(items.length - most)} more`] : items;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
 

@@ -1,5 +1,5 @@
 import { groupOf, newestFirst } from '../../kube/metadata.ts';
-import { compareText, groupBy, type NonEmpty } from '../../model/collections.ts';
+import { compareText, groupBy, remembered, type NonEmpty } from '../../model/collections.ts';
 import type { Entity } from '../../model/entity.ts';
 import { stringAt, valueAt } from '../../model/json.ts';
 import type { Resource } from '../../model/resource.ts';
@@ -11,6 +11,7 @@ export class ResourceStore {
   readonly everything: Resource[];
   private readonly byKind: Map<string, Resource[]>;
   private readonly byName: Map<string, NonEmpty<Resource>>;
+  private readonly namesakes = new Map<Resource[], Map<string | undefined, Resource[]>>();
 
   constructor(values: readonly ScannedValue[]) {
     const copies = groupBy(values, identityOf);
@@ -27,7 +28,11 @@ export class ResourceStore {
 
   get({ kind, name, namespace }: Entity): Resource | undefined {
     const named = this.byName.get(`${kind}/${name}`) ?? [];
-    const exact = named.find((resource) => resource.namespace === namespace);
+    // A thousand namespaces may each have their `web`.
+    const exact =
+      named.length > 1
+        ? remembered(this.namesakes, named, () => groupBy(named, (each) => each.namespace)).get(namespace)?.[0]
+        : named.find((each) => each.namespace === namespace);
     // A paste may leave the namespace out, on either side.
     return exact ?? (named.length === 1 && !(namespace && named[0]?.namespace) ? named[0] : undefined);
   }

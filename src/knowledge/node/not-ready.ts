@@ -1,5 +1,5 @@
 import type { Cluster } from '../../model/cluster.ts';
-import { groupBy } from '../../model/collections.ts';
+import { groupBy, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
 import { entity } from '../../model/entity.ts';
 import { UNNAMED } from '../../model/needs.ts';
@@ -8,7 +8,7 @@ import type { ClusterEvent, Resource } from '../../model/resource.ts';
 import { earliest, elapsed, formatDuration, minutes, overlap } from '../../model/time.ts';
 import { listOf, plural, shorten } from '../../model/words.ts';
 import { client, overSsh, word } from '../shared/commands.ts';
-import { incidents, inSeconds, placed } from '../shared/episodes.ts';
+import { durationOf, incidents, inSeconds, placed } from '../shared/episodes.ts';
 import { NODE_TIMING, ofNodes } from '../shared/needs.ts';
 import { isNodeReady, nodeEntity, nodeObject, usualDowntimeMs } from '../shared/nodes/state.ts';
 import { stoppedUnits } from '../shared/nodes/systemd.ts';
@@ -25,7 +25,7 @@ export const notReady = defineDiagnosis({
   details:
     'False carries its reason. Unknown is silence, from the host, the kubelet, its certificate or the network; the other ' +
     'conditions then turn Unknown too and mean no pressure. When every node is silent at once, look at the API server. ' +
-    'Nodes that go down within two minutes of one another are one finding. ' +
+    'Nodes that go down within two minutes of one another are one finding, and so are three or more that follow each other within 15 minutes. ' +
     'It is expected while a node joins or reboots as planned.',
   signals: [reportedNotReady],
   canBeRoot: true,
@@ -91,8 +91,12 @@ function withStoppedKubelets(drafts: Draft[], cluster: Cluster): Draft[] {
 
 // The node controller notices silent nodes within a minute of one another.
 const TOGETHER_MS = minutes(2);
+// A rack that overheats, or a bad change that is rolled out, takes longer. Two nodes that far apart may be chance.
+const IN_TURN_MS = minutes(15);
+const FEWEST_IN_TURN = 3;
+const ZONE = 'topology.kubernetes.io/zone';
 
-/** Nodes that went down together, in the same way, have one fault. Planned work is judged node by node. */
+/** Nodes that went down together or in turn, in the same way, have one fault. Planned work is judged node by node. */
 function joinSimultaneous(drafts: Draft[], cluster: Cluster): Draft[] {
   const running = cluster.activities('reboot', 'node-join').filter(({ end }) => end === undefined);
   const planned = new Set(running.flatMap(({ entities }) => entities.map(({ name }) => name)));
@@ -100,21 +104,41 @@ function joinSimultaneous(drafts: Draft[], cluster: Cluster): Draft[] {
     status === 'active' && start !== undefined && !planned.has(entities?.[0]?.name ?? '');
   const way = ({ variant, canBeRoot, messages = [] }: Draft): string =>
     `${variant} ${canBeRoot} ${messages[0]?.replace(/[\d.]+/g, '')}`;
-  const together = incidents(drafts.filter(mayJoin), way, TOGETHER_MS).map((group): Draft => {
-    const [first] = group;
-    if (group.length === 1) return first;
-    const names = group.flatMap(({ entities }) => entities?.[0]?.name ?? []);
-    return {
-      ...first,
-      title: `${plural(group.length, 'node')} went NotReady together: ${listOf(names)}`,
-      explanation: `${first.explanation} Look for what they share: a zone, a switch, a hypervisor or a change.`,
-      basis: group.flatMap(({ basis = [] }) => basis),
-      entities: names.map(nodeEntity),
-      evidence: group.flatMap(({ evidence = [] }) => evidence.slice(0, 1)),
-      measurements: { ...first.measurements, nodes: group.length },
-    };
+  const joined = incidents(drafts.filter(mayJoin), way, IN_TURN_MS).flatMap((run) => {
+    const waves = incidents(run, way, TOGETHER_MS);
+    if (waves.length === 1 || run.length < FEWEST_IN_TURN)
+      return waves.map((wave) => describeGroup(wave, 'together', cluster));
+    return describeGroup(run, `within ${formatDuration(durationOf(run) ?? 0)}`, cluster);
   });
-  return [...drafts.filter((draft) => !mayJoin(draft)), ...together];
+  return [...drafts.filter((draft) => !mayJoin(draft)), ...joined];
+}
+
+function describeGroup(group: NonEmpty<Draft>, when: string, cluster: Cluster): Draft {
+  const [first] = group;
+  if (group.length === 1) return first;
+  const names = group.flatMap(({ entities }) => entities?.[0]?.name ?? []);
+  const shared = sharedZone(names, cluster) ?? 'Look for what they share: a zone, a switch, a hypervisor or a change.';
+  return {
+    ...first,
+    title: `${plural(group.length, 'node')} went NotReady ${when}: ${listOf(names)}`,
+    explanation: `${first.explanation} ${shared}`,
+    basis: group.flatMap(({ basis = [] }) => basis),
+    entities: names.map(nodeEntity),
+    evidence: group.flatMap(({ evidence = [] }) => evidence.slice(0, 1)),
+    measurements: { ...first.measurements, nodes: group.length },
+  };
+}
+
+/** A sentence, if they all lie in one of several zones. */
+function sharedZone(names: readonly string[], cluster: Cluster): string | undefined {
+  const byZone = cluster.derive(nodesByZone);
+  const [zone, ...others] = new Set(names.map((name) => nodeObject(name, cluster)?.labels[ZONE]));
+  if (typeof zone !== 'string' || others.length > 0 || byZone.size < 2) return undefined;
+  return `All are in zone ${zone}, which has ${plural(byZone.get(zone)!.length, 'node')}: look at its power and network first.`;
+}
+
+function nodesByZone(cluster: Cluster): Map<unknown, Resource[]> {
+  return groupBy(cluster.all('Node'), ({ labels }) => labels[ZONE]);
 }
 
 interface Overview {

@@ -4,7 +4,7 @@ import { amountIn, amountOf, formatAmount, podAmount } from '../../kube/requests
 import { formatRequirement, formatRequirements, labelValue, meets, requirementsOf } from '../../kube/selector.ts';
 import { containersIn, templatePath, type Part } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { distinct, maxBy } from '../../model/collections.ts';
+import { distinct, maxBy, remembered } from '../../model/collections.ts';
 import { entity, qualifiedName, reference, type Entity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import { arrayAt, stringAt, type Path } from '../../model/json.ts';
@@ -103,6 +103,14 @@ export function requestType(resource: string | undefined): string {
   return resource === 'cpu' || resource === 'memory' ? `request-${resource}` : 'request-other';
 }
 
+const roomiestNodes = (): Map<readonly Resource[], Map<string, Resource | undefined>> => new Map();
+
+// Workloads that may use the same nodes share one list of them.
+function roomiestOf(nodes: readonly Resource[], resource: string, cluster: Cluster): Resource | undefined {
+  const byResource = remembered(cluster.derive(roomiestNodes), nodes, () => new Map());
+  return remembered(byResource, resource, () => maxBy(nodes, (node) => freeOn(node, resource, cluster) ?? -1));
+}
+
 function nameRequest({ object, demands, nodes, reason, cluster }: Context): SchedulingDefect | undefined {
   const resource = maxBy(shortagesIn(reason), ({ count }) => count)?.resource;
   if (!resource) return undefined;
@@ -112,7 +120,7 @@ function nameRequest({ object, demands, nodes, reason, cluster }: Context): Sche
   const largest = maxBy(stated, (part) => amountOf(part.at()) ?? 0);
   if (!spec || !largest) return { defect };
   const wanted = podAmount(spec, 'requests', resource);
-  const roomiest = maxBy(nodes, (node) => freeOn(node, resource, cluster) ?? -1);
+  const roomiest = roomiestOf(nodes, resource, cluster);
   const free = roomiest && freeOn(roomiest, resource, cluster);
   // More room than it wants means that some of the node's pods are not in the input.
   const room =

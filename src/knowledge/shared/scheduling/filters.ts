@@ -16,7 +16,7 @@ import { amountOf, podAmount, requestedResources } from '../../../kube/requests.
 import { matches } from '../../../kube/selector.ts';
 import { podLabelsOf, podSpecOf, type Part } from '../../../kube/workload.ts';
 import type { Cluster } from '../../../model/cluster.ts';
-import { distinct, groupBy, sumBy, type NonEmpty } from '../../../model/collections.ts';
+import { distinct, groupBy, remembered, sumBy, type NonEmpty } from '../../../model/collections.ts';
 import { EntityIndex, sameEntity } from '../../../model/entity.ts';
 import { arrayAt, stringAt, type Path } from '../../../model/json.ts';
 import type { Resource } from '../../../model/resource.ts';
@@ -147,6 +147,7 @@ interface NodeSet {
   controlPlane: Resource[];
   cordonedControlPlane: number;
   showsLabelsAndTaints: boolean;
+  placements: Map<string, Placement>;
   verdicts: Map<string, FilterVerdict>;
 }
 
@@ -160,6 +161,7 @@ function nodeSetOf(cluster: Cluster): NodeSet {
     showsLabelsAndTaints: nodes.every(
       (node) => !node.partial || (node.at('spec', 'taints') && node.at('metadata', 'labels')),
     ),
+    placements: new Map(),
     verdicts: new Map(),
   };
 }
@@ -204,31 +206,45 @@ export function judgeByState(demands: Demands, cluster: Cluster): FilterVerdict 
   return isPlaceable ? undecided : runFilters(demands, nodeSet, { said: undecided.obstacle }, cluster);
 }
 
+/** The nodes by what does not depend on other pods. */
+interface Placement {
+  /** Not reserved for the control plane. */
+  usable: Resource[];
+  selected: Resource[];
+  /** Those selected that can reach its volumes. The open ones are under `undefined`. */
+  byClosure: Map<string | undefined, Resource[]>;
+}
+
+// Thousands of workloads have a handful of selectors and tolerations between them.
+function placementFor(demands: Demands, { nodes, controlPlane, placements }: NodeSet): Placement {
+  const { tolerations, nodeTerms } = demands;
+  const selection = JSON.stringify([demands.field('nodeSelector')?.at(), nodeTerms.map((term) => term.at())]);
+  const volumeTerms = demands.volumes.map(({ volume }) => volume && termsOfVolume(volume).map((term) => term.at()));
+  return remembered(placements, JSON.stringify([selection, tolerations.map((each) => each.at()), volumeTerms]), () => {
+    const isReserved = (node: Resource): boolean =>
+      untolerated(node, tolerations).some((taint) => ROLE_TAINT.test(taint.string('key') ?? '')) ||
+      (controlPlane.length < nodes.length && hasControlPlaneRole(node) && isCordoned(node));
+    const isSelected = (node: Resource): boolean => demands.selects(node);
+    const usable = nodes.filter((node) => !isReserved(node));
+    const namesItsNodes = /node-role|hostname|metadata\.name/.test(selection);
+    const selected = (usable.some(isSelected) || !namesItsNodes ? usable : nodes).filter(isSelected);
+    const byClosure = groupBy(selected.filter(demands.reachesVolumes), (node) => closureOf(node, tolerations));
+    return { usable, selected, byClosure };
+  });
+}
+
 /** `later` is the reason given for nodes that passed the filters on cordons, taints and labels. */
 function runFilters(
   demands: Demands,
-  { nodes, controlPlane }: NodeSet,
+  nodeSet: NodeSet,
   { said, later }: { said: string; later?: string },
   cluster: Cluster,
 ): FilterVerdict {
-  const { tolerations, nodeTerms } = demands;
-  const selector = demands.field('nodeSelector')?.at();
-  const isReserved = (node: Resource): boolean =>
-    untolerated(node, tolerations).some((taint) => ROLE_TAINT.test(taint.string('key') ?? '')) ||
-    (controlPlane.length < nodes.length && hasControlPlaneRole(node) && isCordoned(node));
-  const isSelected = (node: Resource): boolean => demands.selects(node);
-  const usable = nodes.filter((node) => !isReserved(node));
-  const namesItsNodes = /node-role|hostname|metadata\.name/.test(
-    JSON.stringify([selector, nodeTerms.map((term) => term.at())]),
-  );
-  const selected = (usable.some(isSelected) || !namesItsNodes ? usable : nodes).filter(isSelected);
+  const { usable, selected, byClosure } = placementFor(demands, nodeSet);
   if (selected.length === 0)
-    return usable.length > 0 ? { obstacle: 'selector', nodes: usable } : { obstacle: said, nodes };
+    return usable.length > 0 ? { obstacle: 'selector', nodes: usable } : { obstacle: said, nodes: nodeSet.nodes };
+  if (byClosure.size === 0) return { obstacle: 'volume-zone', nodes: selected };
 
-  const meant = selected.filter(demands.reachesVolumes);
-  if (meant.length === 0) return { obstacle: 'volume-zone', nodes: selected };
-
-  const byClosure = groupBy(meant, (node) => closureOf(node, tolerations));
   const open = byClosure.get(undefined) ?? [];
   const isAffinityHidden = !later && !demands.field('affinity');
   const former = isAffinityHidden ? demands.formerNodes : new Set();
