@@ -43,7 +43,8 @@ export function footerOf(report: Report, detailed: readonly Finding[], { all, ro
       `${finding.role === 'cause' ? '' : `${finding.role}: `}${finding.title}${when ? ` (${when})` : ''}`,
     );
   };
-  const others = say.rootsOf(findings).filter((root) => !detailed.includes(root));
+  const others = all ? [] : say.leadingRoots(findings).filter((root) => !detailed.includes(root));
+  const crowds = say.crowdsOf(say.rootsOf(findings)).map((crowd) => say.crowdPhrase(crowd, cluster));
   const benign = all ? [] : findings.filter(({ role }) => role === 'benign');
   const changes = all ? report.changes : report.changes.filter((change) => !isExplained(change, detailed));
   const nearest = changes.toSorted((a, b) => Number(a.involved ?? 0) - Number(b.involved ?? 0)).slice(-listed);
@@ -53,6 +54,7 @@ export function footerOf(report: Report, detailed: readonly Finding[], { all, ro
   const checked = say.checkedPhrase(report);
   const asides = benign.filter(({ latent }) => !latent).map((each) => ({ ...each, title: shortened(each.title) }));
   return [
+    part('ALIKE', crowds),
     part('ALSO', others.filter(({ status }) => status !== 'recovered').map(titled)),
     part('EARLIER', others.filter(({ status }) => status === 'recovered').map(titled)),
     part('CHILD RUNS', (cluster.job?.children ?? []).map(say.childPhrase)),

@@ -205,3 +205,18 @@ test.each([
   const shortened = nodeShortener({ nodes: names.map((name) => ({ name })) as NodeHealth[] });
   expect(shortened(`etcd-${names[0]} on ${names[0]}.`)).toBe(`etcd-${names[0]} on ${short}.`);
 });
+
+test.each([
+  { count: 9, isFolded: false },
+  { count: 2000, isFolded: true },
+])('$count causes of one kind are folded, so that another still shows: $isFolded', ({ count, isFolded }) => {
+  const entities = [{ kind: 'Pod', name: 'web', namespace: 'shop' }];
+  const alike = Array.from({ length: count }, (_, index) => finding(`k${index}`, { id: 'area/loop', entities }));
+  const report = reportOf([...alike, finding('rare')]);
+  for (const text of [renderText(report), renderMarkdown(report)]) {
+    expect(text.includes('independent')).toBe(!isFolded);
+    expect(text.includes('Title of k1')).toBe(!isFolded);
+    expect(/of area\/loop in shop; all began at .*10:00:00/.test(text)).toBe(isFolded);
+    expect(text.includes('look at rare')).toBe(isFolded);
+  }
+});

@@ -15,7 +15,8 @@ const { escape, verbatim: fenced, link } = markdown;
 /** A report to paste into a bug. With `all`, every finding is given in full. */
 export function renderMarkdown(report: Report, { all = false }: { all?: boolean } = {}): string {
   const { cluster, findings, changes, coverage } = report;
-  const roots = say.rootsOf(findings);
+  const roots = say.leadingRoots(findings);
+  const crowds = say.crowdsOf(say.rootsOf(findings)).map((crowd) => escape(say.crowdPhrase(crowd, cluster)));
   const inFull = all ? findings : roots.slice(0, MOST_IN_FULL);
   const benign = all ? [] : findings.filter(({ role, latent }) => role === 'benign' && !latent);
   const risks = all ? [] : findings.filter(({ latent }) => latent);
@@ -25,10 +26,11 @@ export function renderMarkdown(report: Report, { all = false }: { all?: boolean 
     `## ${escape(say.verdictLine(report))}`,
     [say.identityLine(cluster), say.stateLine(cluster)].filter(Boolean).map(escape).join('  \n'),
     ...inFull.flatMap((finding) => findingBlocks(finding, report, all)),
+    ...section('Many alike', bullets(crowds, most)),
     ...section(
       'Also found',
       bullets(
-        roots.filter((root) => !inFull.includes(root)).map(({ role, title }) => `${role}: ${escape(title)}`),
+        (all ? [] : roots.slice(MOST_IN_FULL)).map(({ role, title }) => `${role}: ${escape(title)}`),
         most,
       ),
     ),

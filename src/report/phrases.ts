@@ -1,5 +1,5 @@
 // Wording that the text, Markdown and JUnit reports share.
-import { distinct, groupBy } from '../model/collections.ts';
+import { append, distinct, groupBy, type NonEmpty } from '../model/collections.ts';
 import { qualifiedName, type Entity } from '../model/entity.ts';
 import type { Evidence } from '../model/evidence.ts';
 import type {
@@ -14,7 +14,7 @@ import type {
   NextStep,
   Report,
 } from '../model/report.ts';
-import { formatDuration } from '../model/time.ts';
+import { formatDuration, minutes } from '../model/time.ts';
 import { formatCount, listOf, plural } from '../model/words.ts';
 
 export const SEPARATOR = ' · ';
@@ -83,6 +83,8 @@ function verdictSentence({ verdict, findings, coverage, cluster }: Report): stri
   switch (verdict) {
     case 'fault':
       if (causes.length < 2) return 'Fault found.';
+      if (crowdsOf(causes).length > 0)
+        return `Fault: ${plural(causes.length, 'cause')}, many of them alike. The input does not show what they share.`;
       return `Fault: ${causes.length} ${shareSymptoms(causes, findings) ? 'possible' : 'independent'} causes.`;
     case 'inconclusive':
       return roots.some(({ status }) => status !== 'recovered') || coverage.problems.length === 0
@@ -128,6 +130,36 @@ export function rootsOf(findings: readonly Finding[]): Finding[] {
   return findings.filter(({ role, causedBy }) => role !== 'benign' && causedBy.length === 0);
 }
 
+const SMALLEST_CROWD = 10;
+
+/** Roots of one kind that go on, where they are too many to read. Listed singly, they would hide every other. */
+export function crowdsOf(roots: readonly Finding[]): NonEmpty<Finding>[] {
+  const open = roots.filter(({ status }) => status !== 'recovered');
+  const kinds = groupBy(open, ({ role, id, variant, defect }) => `${role} ${id} ${variant} ${defect?.type}`);
+  return [...kinds.values()].filter(({ length }) => length >= SMALLEST_CROWD);
+}
+
+/** The roots, with only the first of each crowd. */
+export function leadingRoots(findings: readonly Finding[]): Finding[] {
+  const roots = rootsOf(findings);
+  const repeats = new Set(crowdsOf(roots).flatMap((crowd) => crowd.slice(1)));
+  return roots.filter((root) => !repeats.has(root));
+}
+
+/** `40 of workload/crash-loop in shop and tools; all began at 10:00:00.` */
+export function crowdPhrase(crowd: NonEmpty<Finding>, { gatheredAt }: ClusterSummary): string {
+  const namespaces = distinct(crowd.flatMap(({ entities }) => entities.map(({ namespace }) => namespace)));
+  const where = namespaces.length > 0 ? ` in ${listOf(namespaces)}` : '';
+  const what = `${formatCount(crowd.length)} of ${crowd[0].id}${where}`;
+  const starts = crowd.flatMap(({ start }) => start ?? []).sort();
+  if (starts.length < crowd.length) return `${what}.`;
+  const [first, last] = [starts[0]!, starts.at(-1)!];
+  const spread = Date.parse(last) - Date.parse(first);
+  const when = spread < 1000 ? 'at' : `within ${formatDuration(spread)} of`;
+  const advice = spread <= minutes(15) ? ' Look for a change or an outage at that time.' : '';
+  return `${what}; all began ${when} ${clockText(first, gatheredAt)}.${advice}`;
+}
+
 export interface Branch {
   finding: Finding;
   depth: number;
@@ -135,12 +167,24 @@ export interface Branch {
   alike: Finding[];
 }
 
+const knownEffects = new WeakMap<readonly Finding[], Map<string, NonEmpty<number>>>();
+
+/** By a finding's key, the places of its effects in `findings`. */
+function effectPlaces(findings: readonly Finding[]): Map<string, NonEmpty<number>> {
+  let places = knownEffects.get(findings);
+  if (!places) {
+    knownEffects.set(findings, (places = new Map()));
+    for (const [place, { causedBy }] of findings.entries()) for (const key of causedBy) append(places, key, place);
+  }
+  return places;
+}
+
 /** What follows from `root`, depth first. A finding with several causes is listed once. */
 export function consequences(root: Finding, findings: readonly Finding[], foldAlike: boolean): Branch[] {
   const seen = new Set([root]);
   const below = (parents: Finding[], depth: number): Branch[] => {
-    const keys = new Set(parents.map(({ key }) => key));
-    const effects = findings.filter((each) => !seen.has(each) && each.causedBy.some((key) => keys.has(key)));
+    const places = distinct(parents.flatMap(({ key }) => effectPlaces(findings).get(key) ?? [])).sort((a, b) => a - b);
+    const effects = places.map((place) => findings[place]!).filter((each) => !seen.has(each));
     for (const effect of effects) seen.add(effect);
     return [...groupBy(effects, (effect) => (foldAlike ? effect.id : effect.key)).values()].flatMap((group) => [
       { finding: group[0], depth, alike: group.slice(1) },
@@ -242,7 +286,7 @@ export function bugPhrase({ title, fixedIn, hasFix }: KnownBug): string {
 
 /** The leading findings' steps: each one's first, then each one's second, and so on. */
 export function nextSteps(findings: readonly Finding[]): NextStep[] {
-  const roots = rootsOf(findings);
+  const roots = leadingRoots(findings);
   const open = roots.filter(({ status }) => status !== 'recovered');
   const leading = (open.length > 0 ? open : roots).slice(0, 3);
   const steps = [0, 1, 2, 3].flatMap((turn) => distinct(leading.map(({ next }) => next[turn])));

@@ -1,6 +1,6 @@
 import type { Evidence } from '../model/evidence.ts';
 import type { Defect, Finding, Report, Role, Verdict } from '../model/report.ts';
-import { plural } from '../model/words.ts';
+import { formatCount, plural } from '../model/words.ts';
 import { excerptOf, repeatsTitle, tellingEvidence } from './excerpt.ts';
 import { footerOf, type FooterPart } from './footer.ts';
 import { nodeShortener } from './node-names.ts';
@@ -80,7 +80,7 @@ class TextReport {
 
   lines(): string[] {
     const { report, screen } = this;
-    const roots = say.rootsOf(report.findings);
+    const roots = say.leadingRoots(report.findings);
     // If any cause is still active, each recovered one gets only a line.
     const open = roots.filter(({ status }) => status !== 'recovered');
     const detailed = this.showsAll ? report.findings : (open.length > 0 ? open : roots).slice(0, this.budget.blocks);
@@ -197,7 +197,10 @@ class TextReport {
       const when = say.whenPhrase(finding, day).replace(/^since/, isLate ? 'seen at' : 'since');
       const stem = `${'   '.repeat(depth)}└─ `;
       const room = screen.width - INDENT - stem.length - when.length;
-      const parts = [shortened(finding.title), ...(alike.length > 0 ? [`(and ${alike.length} more)`] : [])];
+      const parts = [
+        shortened(finding.title),
+        ...(alike.length > 0 ? [`(and ${formatCount(alike.length)} more)`] : []),
+      ];
       const [first = '', ...rest] = screen.pack(parts, ' ', screen.width - room + 2);
       return [
         screen.paint(stem, 'dim') + screen.paint(when ? first.padEnd(room) : first) + screen.paint(when, 'dim'),
@@ -222,7 +225,7 @@ class TextReport {
     const lines = separator
       ? screen.pack(items, separator, FOOTER_INDENT)
       : items.flatMap((item) => screen.sentences(item, FOOTER_INDENT, this.showsAll ? Infinity : 2));
-    const more = hidden > 0 ? [screen.paint(`${hidden} more with --all`, 'dim')] : [];
+    const more = hidden > 0 ? [screen.paint(`${formatCount(hidden)} more with --all`, 'dim')] : [];
     return this.labelled(label, 'bold', [...lines.map((line) => screen.paint(line)), ...more], FOOTER_INDENT);
   }
 

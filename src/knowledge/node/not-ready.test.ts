@@ -155,3 +155,18 @@ test.each([
     .analyze();
   expect(report.only(ID).role).toBe(role);
 });
+
+test.each([
+  { clocks: ['11:00', '11:05', '11:12'], titles: ['3 nodes went NotReady within 12 min: w-0, w-1 and w-2'] },
+  { clocks: ['11:00', '11:05'], titles: [expect.stringMatching(/^w-1 is/), expect.stringMatching(/^w-0 is/)] },
+  {
+    clocks: ['10:00', '10:01', '11:00'],
+    titles: [expect.stringMatching(/^2 nodes/), expect.stringMatching(/^w-2 is/)],
+  },
+])('nodes that fall in turn, at $clocks', async ({ clocks, titles }) => {
+  const input = clocks.reduce(
+    (all, clock, index) => all.node(`w-${index}`, silentSince(clock)),
+    aCluster().nodes('up'),
+  );
+  expect((await input.analyze()).all(ID).map(({ title }) => title)).toEqual(titles);
+});
