@@ -57,7 +57,7 @@ function withRecordsJoined(changes: readonly TimedChange[]): TimedChange[] {
  * own routine changes count only on an object that a finding names. The last change to an object at fault counts at any age.
  */
 export function changesFor(harmful: readonly Judged[], cluster: JoinedCluster): TimedChange[] {
-  const changes = changesIn(cluster);
+  const changes = cluster.derive(changesIn);
   const onset = harmful.find(({ start }) => toIso(start) !== null)?.start;
   const moment = onset ?? latest([cluster.now, changes.at(-1)?.time]);
   const keysOf = (entities: Entity[]): Set<string> =>
@@ -88,7 +88,8 @@ export function changesFor(harmful: readonly Judged[], cluster: JoinedCluster): 
 }
 
 export function changeIntervals(cluster: JoinedCluster): Interval[] {
-  return changesIn(cluster)
+  return cluster
+    .derive(changesIn)
     .filter(({ routine, entity }) => !routine && entity.kind !== 'ClusterVersion')
     .slice(-MOST_DRAWN)
     .map(({ time, entity, description, by, cite }) => ({

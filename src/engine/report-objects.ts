@@ -1,6 +1,8 @@
-// The state of each pod, workload, Service and node, for the page's search and its panel.
+// The state of each pod, workload, Service and node, for the page's search and its panel. It is a label such as
+// `Running, 1/1 ready` and cites nothing, so all can have one; the first few hundred also get a path with its sentences.
 import { presentHarm } from '../graph/harm.ts';
-import { containersOf, isFinished, isReady, isTerminating, isUnwell } from '../kube/pod.ts';
+import { podHealth } from '../graph/state.ts';
+import { containersOf, isFinished, isReady, isTerminating } from '../kube/pod.ts';
 import { replicasOf, WORKLOAD_KINDS } from '../kube/workload.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { sumBy } from '../model/collections.ts';
@@ -71,9 +73,8 @@ function podState(pod: Resource, cluster: Cluster): State {
     : (all.find((each) => each.waitingReason)?.waitingReason ?? phase ?? 'Unknown');
   const counted = containers.some(({ name }) => name) && !isFinished(pod);
   const ready = counted ? `, ${containers.filter((each) => each.ready).length}/${containers.length} ready` : '';
-  const wellness = isReady(pod) || phase === 'Succeeded' ? 'good' : 'unknown';
   return {
-    health: isUnwell(pod) || phase === 'Failed' ? 'bad' : wellness,
+    health: podHealth(pod),
     state: word + ready,
     node: cluster.nodeOf(pod),
     restarts: sumBy(all, ({ restarts }) => restarts),

@@ -50,7 +50,8 @@ function assemble(cluster: JoinedCluster, judged: readonly Judged[], inputs: str
   const concluded = conclude(judged, cluster);
   const ranked = filterFindings(concluded, options, cluster);
   const keys = new Map(ranked.map((finding, index) => [finding, `f${index + 1}`]));
-  const about = options.chooseLead?.(ranked.map((finding) => toFinding(finding, keys)));
+  const written = new Map(ranked.map((finding) => [finding, toFinding(finding, keys)]));
+  const about = options.chooseLead?.([...written.values()]);
   const findings = distinct([...(about?.findings ?? []).map((key) => ranked[Number(key.slice(1)) - 1]), ...ranked]);
   const harmful = findings.filter(({ role }) => role !== 'benign');
   const summary = summarise(cluster);
@@ -70,7 +71,7 @@ function assemble(cluster: JoinedCluster, judged: readonly Judged[], inputs: str
     inputs,
     cluster: summary,
     ...(about && { about }),
-    findings: findings.map((finding) => toFinding(finding, keys)),
+    findings: findings.map((finding) => written.get(finding)!),
     changes,
     ...(timeline && { timeline }),
     coverage: {

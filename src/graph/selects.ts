@@ -13,13 +13,15 @@ const SELECTABLE = ['Pod', 'Deployment', 'StatefulSet', 'DaemonSet', 'Deployment
 
 /** Objects by keys of theirs, so that no selector reads all pods. A namespace is indexed when it is first asked about. */
 class Index {
+  private readonly everywhere: Resource[];
   private readonly byNamespace: Map<string, Resource[]>;
   private readonly indexes = new Map<string | undefined, Map<string, NonEmpty<Resource>>>();
 
   constructor(
-    private readonly all: Resource[],
+    all: Resource[],
     private readonly keysOf: (object: Resource) => string[],
   ) {
+    this.everywhere = all;
     this.byNamespace = groupBy(all, ({ namespace = '' }) => namespace);
   }
 
@@ -33,7 +35,7 @@ class Index {
 
   private indexOf(home: string | undefined): Map<string, NonEmpty<Resource>> {
     const index = new Map<string, NonEmpty<Resource>>();
-    for (const object of home === undefined ? this.all : (this.byNamespace.get(home) ?? []))
+    for (const object of home === undefined ? this.everywhere : (this.byNamespace.get(home) ?? []))
       for (const key of this.keysOf(object)) append(index, key, object);
     return index;
   }

@@ -1,6 +1,6 @@
 // What the input says of an object now.
 import { pluralOf } from '../kube/kinds.ts';
-import { containersOf, isFinished, isUnwell, type Container } from '../kube/pod.ts';
+import { containersOf, isFinished, isReady, isUnwell, type Container } from '../kube/pod.ts';
 import type { Cluster } from '../model/cluster.ts';
 import type { Entity } from '../model/entity.ts';
 import type { Known } from '../model/graph.ts';
@@ -26,4 +26,11 @@ export function podState(pod: Entity, cluster: Cluster): 'well' | 'unwell' | 'fi
 /** Every container of every pod; use it through `cluster.derive`. */
 export function allContainers(cluster: Cluster): Container[] {
   return cluster.all('Pod').flatMap(containersOf);
+}
+
+/** A pod that has completed is in good health. Of one whose readiness the input does not show, it is unknown. */
+export function podHealth(pod: Resource): 'good' | 'bad' | 'unknown' {
+  const phase = pod.string('status', 'phase');
+  if (isUnwell(pod) || phase === 'Failed') return 'bad';
+  return isReady(pod) || phase === 'Succeeded' ? 'good' : 'unknown';
 }

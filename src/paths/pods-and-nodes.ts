@@ -1,9 +1,9 @@
 // What pods and nodes say of themselves.
 import { harmTo } from '../graph/harm.ts';
-import { lookUp } from '../graph/state.ts';
+import { lookUp, podHealth } from '../graph/state.ts';
 import { isComponent } from '../knowledge/shared/components.ts';
 import { isCordoned, MCO_PREFIX, mcoState } from '../knowledge/shared/nodes/state.ts';
-import { containersOf, isFinished, isReady, isTerminating, isUnwell } from '../kube/pod.ts';
+import { containersOf, isFinished, isTerminating, isUnwell } from '../kube/pod.ts';
 import { sameEntity, type Entity } from '../model/entity.ts';
 import type { Finding } from '../model/report.ts';
 import type { Condition, Resource } from '../model/resource.ts';
@@ -108,7 +108,8 @@ function podState(walk: Walk, pod: Resource): HopOutcome {
   const scheduled = pod.condition('PodScheduled');
   if (scheduled?.status === 'False')
     return broken(`has no node: ${shorten(scheduled.message || scheduled.reason, 300)}`, scheduled.cite());
-  if (isUnwell(pod) || phase === 'Failed') {
+  const health = podHealth(pod);
+  if (health === 'bad') {
     const ending = isTerminating(pod) ? ', and is being deleted' : '';
     const waiting = containers.find(({ waitingReason }) => waitingReason && waitingReason !== 'PodInitializing');
     const named = (name = ''): string => (name ? `container ${name} ` : '');
@@ -122,7 +123,7 @@ function podState(walk: Walk, pod: Resource): HopOutcome {
     if (phase !== 'Running' && phase) return broken(`is ${phase}${ending}`, pod.cite('status', 'phase'));
     return broken(`is not ready${ending}`, pod.condition('Ready')!.cite());
   }
-  if (!isReady(pod)) return unknown('the input does not show its status', walk.toGet(pod.namespace, 'Pod'));
+  if (health === 'unknown') return unknown('the input does not show its status', walk.toGet(pod.namespace, 'Pod'));
   const restarted = harmTo(pod, walk.cluster).find(({ type, shownBy }) => type === 'restarted' && shownBy === pod);
   const ready = pod.condition('Ready')!.cite();
   return restarted ? sound('is ready, and has just restarted', ready, restarted.cite()) : sound('is ready', ready);

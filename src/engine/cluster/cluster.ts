@@ -167,7 +167,7 @@ export class JoinedCluster implements Cluster {
     return this.knowledge.subsystems.some((subsystem) => subsystem.accountsFor?.(observation, this));
   }
 
-  derive<T>(compute: (cluster: Cluster) => T): T {
+  derive<T>(compute: (cluster: JoinedCluster) => T): T {
     if (!this.derived.has(compute)) this.derived.set(compute, compute(this));
     return this.derived.get(compute) as T;
   }

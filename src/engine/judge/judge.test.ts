@@ -185,3 +185,29 @@ test('a diagnosis that throws is reported, and the others still run', async () =
   expect(roles).toEqual(['cause y']);
   expect(coverage.problems).toEqual([{ file: '', reason: expect.stringMatching(/^x failed.*boom$/) }]);
 });
+
+const pasted = (id: string, draft: Partial<Draft> = {}, own: Partial<Diagnosis> = {}) =>
+  fault(id, '10:00', undefined, own, { chosen: true, ...draft });
+
+test.each([
+  {
+    when: 'two kinds are unrelated',
+    all: [pasted('x'), pasted('y', { confidence: 'medium' })],
+    are: { x: 'medium', y: 'low' },
+  },
+  {
+    when: 'one explains something',
+    all: [pasted('x', {}, explains('z')), pasted('y'), pasted('z')],
+    are: { x: 'high', y: 'medium' },
+  },
+  { when: 'the other is doubtful', all: [pasted('x'), pasted('y', { confidence: 'low' })], are: { x: 'high' } },
+  { when: 'the other is over', all: [pasted('x'), pasted('y', { status: 'recovered' })], are: { x: 'high' } },
+  {
+    when: 'the other is from a bundle',
+    all: [pasted('x'), pasted('y', { chosen: false })],
+    are: { x: 'high', y: 'high' },
+  },
+])('the confidence of rival causes in a paste, when $when', async ({ all, are }) => {
+  const { findings } = await judged(all);
+  expect(Object.fromEntries(findings.map(({ id, confidence }) => [id, confidence]))).toMatchObject(are);
+});
