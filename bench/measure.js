@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
@@ -23,6 +23,15 @@ export function measure(command, env = {}) {
   if (status !== 0) throw new Error(`${command.join(' ')} exited with ${status}: ${stderr}`);
   const [wall, user, system] = stderr.trim().split('\n').at(-1).split(' ').map(Number);
   return { cpu: user + system, wall, peakMb: Number(readFileSync(figures, 'utf8')) / 1024 };
+}
+
+/** The same, with what the command printed as `output`. */
+export function measureOutput(command, env) {
+  const file = join(WORK, `output-${process.pid}.txt`);
+  const cost = measure(['sh', '-c', 'exec "$@" >"$0"', file, ...command], env);
+  const output = readFileSync(file, 'utf8');
+  rmSync(file);
+  return { ...cost, output };
 }
 
 /** Medians of each command, run in turns after one warm-up so that all meet the same machine. */
