@@ -114,7 +114,7 @@ const SHAPES = [
     isRight: (report, size) => count(report, 'workload/oom-killed') === size,
   },
   {
-    what: 'pods that lack a Secret',
+    what: 'crashing pods, each with a failed mount',
     size: 1000,
     file: 'mounts.json',
     text: (size) => {
@@ -124,7 +124,7 @@ const SHAPES = [
         many(size, (index) => warning(index, 'FailedMount', message(index))),
       );
     },
-    isRight: (report, size) => count(report, 'workload/crash-loop') === size && report.coverage.checked.Event === size,
+    isRight: ({ findings }, size) => findings.filter(({ id }) => id === 'workload/missing-config').length === size,
   },
   {
     what: 'pasted claims that are not provisioned',
@@ -138,7 +138,7 @@ const SHAPES = [
     size: 1000,
     file: 'junit.xml',
     text: (size) => `<testsuite name="conformance">\n${many(size, failedTest).join('')}</testsuite>\n`,
-    isRight: ({ findings }) => findings.some(({ role, entities }) => role !== 'benign' && entities[0]?.kind === 'Test'),
+    isRight: ({ findings }, size) => findings.some(({ measurements }) => measurements.tests === size),
   },
   {
     what: 'hosts, each with four pods',

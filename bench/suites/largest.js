@@ -18,9 +18,9 @@ function analyzeCluster(nodes, shape) {
 }
 
 export default function* rows() {
-  for (const [how, shape] of [
-    ['one zone falls in one second', { oneZone: true, fallSeconds: 0 }],
-    ['a third of each zone falls over 15 minutes', { oneZone: false, fallSeconds: 900 }],
+  for (const { how, ...shape } of [
+    { how: 'one zone falls in one second', oneZone: true, fallSeconds: 0 },
+    { how: 'a third of each zone falls over 15 minutes', oneZone: false, fallSeconds: 900 },
   ]) {
     const [tenth, whole] = [500, 5000].map((nodes) => analyzeCluster(nodes, shape));
     const ratio = whole.cpu / tenth.cpu;

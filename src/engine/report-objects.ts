@@ -1,5 +1,6 @@
 // The state of each pod, workload, Service and node, for the page's search and its panel. It is a label such as
-// `Running, 1/1 ready` and cites nothing, so all can have one; the first few hundred also get a path with its sentences.
+// `Running, 1/1 ready` and cites nothing, so all can have one; the first few hundred also get a path with its
+// sentences.
 import { presentHarm } from '../graph/harm.ts';
 import { podHealth } from '../graph/state.ts';
 import { containersOf, isFinished, isReady, isTerminating } from '../kube/pod.ts';

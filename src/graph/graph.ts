@@ -2,15 +2,12 @@ import { remembered } from '../model/collections.ts';
 import { entityKey, EntityIndex, type Entity } from '../model/entity.ts';
 import type { Graph, Relation, RelationType } from '../model/graph.ts';
 import type { Resource } from '../model/resource.ts';
-import { binds } from './binds.ts';
 import { calls } from './calls.ts';
-import { limits } from './limits.ts';
 import type { Objects, Relator } from './objects.ts';
 import { Owns } from './owns.ts';
-import { namedInSpec } from './references.ts';
-import { routes } from './routes.ts';
 import { RunsOn } from './runs-on.ts';
 import { Selects } from './selects.ts';
+import { binds, limits, namedInSpec, routes } from './stated.ts';
 
 /** Each relation is worked out when it is first asked for. */
 export class ObjectGraph implements Graph {

@@ -5,7 +5,7 @@ import type { Relation } from '../model/graph.ts';
 import type { Resource } from '../model/resource.ts';
 import { relation, type Objects, type Relator } from './objects.ts';
 
-// Longer than any real chain; owners that own each other end here.
+// Longer than any real chain of owners. It ends a loop of objects that own each other.
 const MOST_OWNERS = 8;
 
 export class Owns implements Relator {

@@ -13,7 +13,7 @@ export class RunsOn implements Relator {
   private readonly podsByNode: Map<string | undefined, Resource[]>;
 
   constructor(private readonly objects: Objects) {
-    // Later entries win: a Node's word on an address counts for more than a Machine's or a pod's.
+    // Later entries win, so an address that a Node lists belongs to it, whatever a Machine or a pod says.
     for (const pod of objects.all('Pod')) {
       const node = pod.string('spec', 'nodeName');
       if (node) this.alias([node, pod.string('status', 'hostIP')], node);
@@ -21,7 +21,7 @@ export class RunsOn implements Relator {
     for (const machine of objects.all('Machine'))
       this.alias(namesOf(machine), machine.string('status', 'nodeRef', 'name') ?? machine.name);
     for (const node of objects.all('Node')) this.alias(namesOf(node), node.name);
-    // A sosreport's folder is named after its host and then its label.
+    // A sosreport's folder is called `HOST-LABEL`, such as `edge7-case123`; its `hostname` file gives the host.
     for (const { source, value } of objects.all('HostName')) {
       const host = stringAt(value)?.trim().split(/\s/)[0];
       if (source.node && host && source.node !== shortName(host)) this.alias([source.node], this.nodeNamed(host));

@@ -11,18 +11,19 @@ import { relation, type Objects, type Relator } from './objects.ts';
 // A workload is selected through its template, which still holds when it has no pod.
 const SELECTABLE = ['Pod', 'Deployment', 'StatefulSet', 'DaemonSet', 'DeploymentConfig'];
 
-/** Objects by keys of theirs, so that no selector reads all pods. A namespace is indexed when it is first asked about. */
+/**
+ * Objects by keys of theirs, so that no selector reads all pods. A namespace is indexed when it is first asked about.
+ */
 class Index {
-  private readonly everywhere: Resource[];
-  private readonly byNamespace: Map<string, Resource[]>;
+  /** All of them are also under `undefined`. */
+  private readonly byNamespace: Map<string | undefined, Resource[]>;
   private readonly indexes = new Map<string | undefined, Map<string, NonEmpty<Resource>>>();
 
   constructor(
     all: Resource[],
     private readonly keysOf: (object: Resource) => string[],
   ) {
-    this.everywhere = all;
-    this.byNamespace = groupBy(all, ({ namespace = '' }) => namespace);
+    this.byNamespace = new Map([...groupBy(all, ({ namespace = '' }) => namespace), [undefined, all]]);
   }
 
   /** An unknown namespace, on either side, matches any. */
@@ -35,7 +36,7 @@ class Index {
 
   private indexOf(home: string | undefined): Map<string, NonEmpty<Resource>> {
     const index = new Map<string, NonEmpty<Resource>>();
-    for (const object of home === undefined ? this.everywhere : (this.byNamespace.get(home) ?? []))
+    for (const object of this.byNamespace.get(home) ?? [])
       for (const key of this.keysOf(object)) append(index, key, object);
     return index;
   }

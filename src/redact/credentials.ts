@@ -3,7 +3,8 @@ import { credentialsBySyntax, selfEvidentCredentials } from './credentials/shape
 import { REMOVED } from './edits.ts';
 import { findEdits, ONLY_CREDENTIALS } from './search.ts';
 
-// A report's texts are excerpts, so a credential may have lost the part that the rules go by. Each match ends where one starts.
+// A report's texts are cut short, so `https://bob:hunt…` has lost the `@` that the rules go by. Each match ends where
+// the credential starts.
 const CUT_SHORT = [
   /:\/\/[^\s/:@"'[]*:(?=(?!\d*(?:[…:;,.)\]]|$))[^\s/@"']+(?:…|$))/,
   /proxy=(?:\w+:\/\/)?[^\s/:]+:(?=(?!\/\/|\d*(?:[…,\s]|$))[^\s@]+…)/i,

@@ -1,4 +1,5 @@
-// Sees through URL, JSON, CSV and XML escaping and a word processor's quotes, so that each rule is written once, for plain text.
+// Sees through URL, JSON, CSV and XML escaping and a word processor's quotes, so that each rule is written once, for
+// plain text.
 import type { Edit } from './edits.ts';
 import type { Rewriting, Sifted } from './sieve.ts';
 

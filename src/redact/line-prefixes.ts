@@ -10,7 +10,7 @@ const MOST_FORMS = 8;
 const DIFF = '[-+ ]';
 const GREP = String.raw`(?:[\w./-]{1,${LONGEST_PREFIX}}?[:-])??\d+[:-]`;
 
-/** The text without each form of prefix that stands before such a line. The form is learnt there, so any will do. */
+/** The text with a prefix taken off every line, once for each form of prefix that stands before a LEADS_ON line. */
 export function withoutLinePrefixes(layer: DecodedText): DecodedText[] {
   const { text, matches } = layer.sifted;
   const forms = new Set<string>();

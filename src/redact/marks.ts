@@ -1,7 +1,7 @@
 // The second pass meets the same texts as the first, and need not search them for credentials again.
 import { createHash } from 'node:crypto';
 import { sumBy } from '../model/collections.ts';
-import type { PemBlock } from './credentials/pem.ts';
+import type { PemBlock } from './certificates.ts';
 import type { Edit, Range } from './edits.ts';
 import { isLatin1 } from './sieve.ts';
 

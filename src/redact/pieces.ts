@@ -64,7 +64,9 @@ async function* atSafeCuts(chunks: AsyncIterable<Buffer> | Buffer[]): AsyncGener
   if (pending) yield pending;
 }
 
-/** A line start that parts no object, no key, and no variable's name from its value. 0 asks for more text. */
+/**
+ * The start of a line that lies inside no object or PEM block, nor between `name:` and `value:`. 0 asks for more text.
+ */
 export function safeCut(text: string): number {
   const objectStart =
     [...text.matchAll(OBJECT_START)].at(-1)?.index ?? (/^-? ?apiVersion:|^---|^ *\{\r?\n/.test(text) ? -1 : undefined);
@@ -73,7 +75,7 @@ export function safeCut(text: string): number {
   let cut = lineStart(text.length - 1);
   while (cut > 1 && text.length - cut < LONGEST_KEY && leadsOn(text.slice(lineStart(cut - 1), cut)))
     cut = lineStart(cut - 1);
-  // Under a log's prefix an object's start and indentation do not show, and only its first word tells.
+  // Behind a log's prefix OBJECT_START does not match, so the cut goes before a recent `apiVersion`.
   const logged = lastNear(text, 'apiVersion', cut);
   if (logged >= 0 && cut - logged < LONGEST_KEY && !text.slice(lineStart(logged), logged).includes('{'))
     cut = lineStart(logged);

@@ -1,6 +1,8 @@
 // Works out from a pattern's source what its matches can begin with, so that no list of anchors has to be kept by hand.
 
-/** A character or class, a group of alternatives, or nothing for what takes no character; repeated `min` to `max` times. */
+/**
+ * A character or class, a group of alternatives, or nothing for what takes no character; repeated `min` to `max` times.
+ */
 interface Item {
   content: string | Item[][] | undefined;
   min: number;

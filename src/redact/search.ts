@@ -1,9 +1,8 @@
 // Applies every rule to a text, under all its escaping and encoding.
 import { base64Edit, base64Runs } from './base64.ts';
-import { certificateEdits, type RewrittenCertificates } from './certificates.ts';
+import { certificateEdits, pemBlocks, type RewrittenCertificates } from './certificates.ts';
 import { assignedCredentials } from './credentials/assignments.ts';
 import { encodedValues, secretValues } from './credentials/objects.ts';
-import { pemBlocks } from './credentials/pem.ts';
 import { printedCredentials } from './credentials/printed.ts';
 import { credentialsBySyntax, selfEvidentCredentials } from './credentials/shapes.ts';
 import { applyEdits, removal, REMOVED, type Edit } from './edits.ts';
@@ -71,7 +70,8 @@ function marksIn(layers: readonly DecodedText[], search: Search): Marks {
   return { credentials, blocks, runs: base64Runs(plain.text, pemLines) };
 }
 
-// Unescaping shows structure, but also makes a quote or a space inside a value look like its end. So both are searched.
+// Both the written and the unescaped text are searched. Unescaping shows the keys in `{\"password\":…}`, but it also
+// makes the `\"` or `%20` inside a value look like that value's end.
 function markedCredentials(
   { sifted, toWritten }: DecodedText,
   isWritten: boolean,

@@ -1,4 +1,5 @@
-// Some thirty patterns would each read the whole text. One pass finds where any could begin, and each is tried only there.
+// Some thirty patterns would each read the whole text. One pass finds where any could begin, and each is tried only
+// there.
 import { Automaton, type Starts } from './automaton.ts';
 import type { Range } from './edits.ts';
 import { folded, LONGEST_PREFIX, prefixesOf } from './prefixes.ts';
@@ -77,7 +78,9 @@ export class Sifted {
   readonly startsOf = (words: readonly string[]): readonly number[] =>
     words.length === 0 ? [] : this.#startsOf(words, this.sieve.automatonFor(words)!);
 
-  /** Of the new text, only the surroundings of the replacements are scanned. The other starts are this text's, moved. */
+  /**
+   * Of the new text, only the surroundings of the replacements are scanned. The other starts are this text's, moved.
+   */
   rewritten(rewriting: Rewriting): Sifted {
     return new Sifted(rewriting.text, this.sieve, { ...rewriting, outer: this });
   }

@@ -1,4 +1,4 @@
-import { sumBy } from '../../model/collections.ts';
+import { addNew, sumBy } from '../../model/collections.ts';
 import type { Candidate, Diagnosis, Draft } from '../../model/diagnosis.ts';
 import { uniqueEntities } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
@@ -51,7 +51,7 @@ function evidenceOf(basis: readonly Observation[]): Evidence[] {
   const firstHand = basis.filter(({ source }) => !source.hearsay && !source.quoted && !source.flake);
   const cited = firstHand.length > 0 ? firstHand : basis;
   const signals = new Set<string>();
-  const firsts = cited.filter(({ signal }) => signals.size < signals.add(signal).size);
+  const firsts = cited.filter(({ signal }) => addNew(signals, signal));
   const end = latest(cited.map((observation) => observation.end));
   const last = cited.findLast((observation) => observation.end === end);
   return [
@@ -63,6 +63,6 @@ function evidenceOf(basis: readonly Observation[]): Evidence[] {
 export function distinctEvidence(evidence: readonly Evidence[]): Evidence[] {
   const seen = new Set<string>();
   return evidence
-    .filter(({ input, file, line, text }) => text && seen.size < seen.add(`${input}/${file}:${line}:${text}`).size)
+    .filter(({ input, file, line, text }) => text && addNew(seen, `${input}/${file}:${line}:${text}`))
     .slice(0, MOST_EVIDENCE);
 }

@@ -7,7 +7,7 @@ import { byStart, elapsed, minutes, type Time } from '../../model/time.ts';
 import { listOf } from '../../model/words.ts';
 import { Neighbours } from './places.ts';
 
-// Signs of a step can come slightly before the line or event that announces it.
+// A step's effects, such as refused connections, can come slightly before the event that announces it.
 const LEAD_MS = minutes(1);
 const DEFAULT_GRACE_MS = minutes(1);
 const ACTIVE_GRACE_MS = minutes(2);
@@ -78,7 +78,7 @@ export class Excuser {
 
   /** The windows that together hold the finding from its start to its end, or none. */
   private cover(finding: Candidate, windows: readonly Window[]): Window[] {
-    // An object's present state has no end yet; a message's last sighting is one.
+    // A finding from an object's state lasts until now. One from messages ends with the last of them.
     const lastsUntilNow = finding.basis.length === 0 || finding.basis.some(({ source }) => source.medium === 'state');
     const end =
       finding.status === 'active' && lastsUntilNow ? this.nowFor(finding.start) : (finding.end ?? finding.start);
@@ -101,13 +101,13 @@ export class Excuser {
   }
 }
 
-/** The grace is for what has passed. A named defect that still stands after the work is over will not pass. */
+/** How long after the work a finding is still excused: less if it goes on, and not at all if it also has a defect. */
 function graceFor({ status, defect }: Candidate, { graceMs = DEFAULT_GRACE_MS }: Excuse): number {
   if (status !== 'active') return graceMs;
   return defect ? 0 : Math.min(graceMs, ACTIVE_GRACE_MS);
 }
 
-// An age must not turn into a date by passing zero.
+// Ages are negative times. Moved past zero, one would be read as a date.
 function shifted(time: Time, ms: number): Time {
   return time < 0 ? Math.min(time + ms, -1) : time + ms;
 }

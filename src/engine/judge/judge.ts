@@ -62,7 +62,7 @@ function run(cluster: JoinedCluster, id: string, find: () => Candidate[]): Judge
   return cited.map((candidate) => ({ ...candidate, role: 'symptom', causes: [], effects: [], paths: new Map() }));
 }
 
-/** Whoever picks out a few objects is asking about them, so with nothing else wrong their defect is the answer. */
+/** If someone pastes a Service with a wrong port and nothing else is wrong, that is the cause, and not just a risk. */
 function promoteLatent(findings: readonly Judged[]): void {
   if (findings.some(({ harmless, status }) => !harmless && status !== 'recovered')) return;
   for (const finding of findings) if (finding.latent !== undefined && finding.defect) finding.harmless = undefined;
@@ -83,7 +83,7 @@ function fold(alike: NonEmpty<Judged>): Judged {
   const names = Object.keys(first.measurements ?? {}).filter((name) => first.measurements?.[name] !== undefined);
   return {
     ...first,
-    // A title may state a duration, which must not hide a longer one.
+    // A title may state a duration, so it is the longest finding's.
     title: `${maxBy(alike, ({ start, end }) => elapsed(start, end) ?? 0).title} (and ${alike.length - 1} more)`,
     start: earliest(alike.map(({ start }) => start)),
     end: latest(alike.map(({ end }) => end)),

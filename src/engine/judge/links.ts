@@ -38,7 +38,8 @@ export function findLinks(findings: readonly Judged[], subsystems: readonly Subs
         linksByEdge(edge, byId.get(edge.cause) ?? [], byId.get(edge.effect) ?? [], quotations, cluster),
       ),
   ];
-  // Where links form a loop, the first is kept: the firmer, then one from more than an outcome, then from the earlier cause.
+  // Where links form a loop, the first in this order is kept: firm before loose, a cause that gives a reason before
+  // one that is a mere outcome such as a crash loop, and then the earlier cause.
   const isOutcome = ({ cause }: Link): number => Number(LAYERS.indexOf(cause.layer) <= LAYERS.indexOf('outcome'));
   return links.sort(
     (a, b) => Number(a.loose) - Number(b.loose) || isOutcome(a) - isOutcome(b) || byStart(a.cause, b.cause),
@@ -64,7 +65,7 @@ function linksByGraph(findings: readonly Judged[], subsystems: readonly Subsyste
     const reached = needsOf(effect, 'lacks').flatMap((need) =>
       walker
         .reach(need.capability, need.of, nodes.length === 1 ? nodes[0] : undefined)
-        // Two findings of one diagnosis in one place are the same trouble; one explains the other only through a Service.
+        // One crash loop explains another only through a Service, as a database's explains its client's.
         .filter(({ cause, path }) => cause.id !== effect.id || need.of.kind === 'Service' || path.some(isSelection))
         .filter(({ cause, close }) => !(close && isChronicBeside(cause, effect)))
         .filter(({ cause, assumed }) => !assumed || !areOnOtherNodes(cause, effect, cluster))

@@ -14,7 +14,7 @@ export function joinRepeats(ranked: readonly Judged[], cluster: Cluster): void {
   for (const [first, ...rest] of groupBy(activeFirst, faultOf).values())
     for (const repeat of rest) demote(repeat, first);
 
-  // That two faults hit one workload at once needs more evidence than a doubtful finding has.
+  // Two faults seldom hit one workload at once. Beside its missing Secret, an unexplained crash loop is a symptom.
   const byWorkload = new EntityIndex<Judged>();
   for (const cause of named.filter(({ role, confidence }) => role === 'cause' && confidence !== 'low'))
     for (const workload of workloadsOf(cause, cluster)) byWorkload.add(workload, cause);
@@ -40,7 +40,10 @@ function demote(finding: Judged, cause: Judged): void {
   cause.effects.push(finding);
 }
 
-/** A paste is usually about one fault, so several unrelated causes in it mean that a link may have been missed. */
+/**
+ * A paste is usually about one fault, so unrelated causes of several kinds mean that a link may have been missed. Each
+ * that explains nothing loses a step of confidence.
+ */
 export function doubtRivals(findings: readonly Judged[]): void {
   const rivals = findings.filter((each) => each.role === 'cause' && each.chosen && each.status !== 'recovered');
   const credible = rivals.filter(({ confidence }) => confidence !== 'low');

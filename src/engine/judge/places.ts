@@ -2,7 +2,7 @@
 import { serviceStem, stemsOf } from '../../kube/names.ts';
 import { podLabelsOf, isController } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { distinct } from '../../model/collections.ts';
+import { addNew, distinct } from '../../model/collections.ts';
 import type { Scope } from '../../model/diagnosis.ts';
 import { entity, EntityIndex, type Entity } from '../../model/entity.ts';
 import { ANY, THE_CLUSTER, UNNAMED } from '../../model/needs.ts';
@@ -13,7 +13,7 @@ export interface Found<T> {
   assumed: boolean;
 }
 
-// What does not say where it is would otherwise be compared with everything.
+// A finding from a paste that names no pod or node would otherwise be compared with every other.
 const MOST_ASSUMED = 20;
 
 /** Items under a topic and an entity. */
@@ -55,7 +55,9 @@ export function fellowsOf(pod: Entity, cluster: Cluster): Entity | undefined {
   return workload.kind === 'DaemonSet' || workload.kind === pod.kind ? undefined : workload;
 }
 
-/** For a pod or workload that only a message names: the Services, budgets and so on that its name would fit. */
+/**
+ * For a pod whose labels are unknown, the names of Services that may select it: `cart` and `cart-db` for `cart-db-0`.
+ */
 export function namesakesOf(member: Entity, cluster: Cluster): Entity[] {
   const object = cluster.get(member);
   if (object && podLabelsOf(object)) return [];
@@ -68,7 +70,7 @@ export function guessesFor(selecting: Entity, cluster: Cluster): Entity[] {
   const hasSelector = object?.at('spec', 'selector') !== undefined;
   if (object?.partial === false && !hasSelector) return [];
   const { name, namespace } = selecting;
-  // An add-on's namespace holds little else, so there a Service whose pods cannot be told is served by its workloads.
+  // A namespace such as `cert-manager` holds one add-on, so any workload in it may serve a Service with unknown pods.
   const isAddOn =
     !hasSelector && namespace && !/^(?:kube-system|default)$/.test(namespace) && cluster.podsOf(selecting).length === 0;
   return [entity('Namesake', serviceStem(name), namespace), ...(isAddOn ? [entity('Namespace', namespace)] : [])];
@@ -112,8 +114,7 @@ export class Neighbours<T extends Placed> {
     ].sort((a, b) => Number(a.assumed) - Number(b.assumed));
     const seen = new Set<T>();
     return found.filter(
-      ({ item, assumed }) =>
-        seen.size < seen.add(item).size && !(assumed && areOnOtherNodes(item, other, this.cluster)),
+      ({ item, assumed }) => addNew(seen, item) && !(assumed && areOnOtherNodes(item, other, this.cluster)),
     );
   }
 

@@ -54,7 +54,7 @@ export class Quotations {
   }
 }
 
-// A match may begin or end in the middle of a word.
+// The first and last words are left out, since a match may begin or end in the middle of one.
 function wholeWordsOf({ text, host = '' }: Quote): string[] {
   return [...(text.replace(/^\w+|\w+$/g, '').match(WORD) ?? []), ...(host.match(WORD) ?? [])];
 }

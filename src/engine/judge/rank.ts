@@ -27,7 +27,7 @@ export function rank(findings: readonly Judged[], cluster: Cluster): Judged[] {
   );
 }
 
-// Kinds of harm count for more than repeats of one kind, and a doubtful finding cannot win on breadth alone.
+// Three kinds of symptom count for more than thirty of one kind. Low confidence scores under 1, below all others.
 function scoreOf(finding: Judged, cluster: Cluster): number {
   if (finding.role === 'benign') return 0;
   const isPresent = finding.status !== 'recovered';

@@ -29,11 +29,11 @@ export function assignRoles(findings: readonly Judged[], links: readonly Link[])
     }
   }
   for (const cause of findings.filter(({ role }) => role === 'cause')) {
-    // Some faults are logged once and then simply last; harm that goes on shows it.
+    // A fault may be logged only once, as a read-only remount is. If its effects go on, so does it.
     if (cause.status !== 'active' && cause.effects.some(isGoingOn) && cause.statusFromSilence) cause.status = 'active';
   }
   for (const cause of findings.filter(({ role }) => role === 'cause')) {
-    // An excerpt cannot show that a message stopped, but its cause can be known to be over.
+    // A paste cannot show that a message stopped. It is taken to be over if all its causes are.
     for (const effect of descendants(cause)) {
       const followsOnlyTheOver = effect.causes.every(({ status }) => status === 'recovered');
       if (effect.status === 'unknown' && effect.statusFromSilence && followsOnlyTheOver) effect.status = 'recovered';
@@ -45,13 +45,17 @@ function isGoingOn(effect: Judged): boolean {
   return effect.status === 'active' && effect.causes.every(({ status }) => status !== 'active');
 }
 
-/** A harmless finding stops being so when it is linked, in the way that it allows, to one that is not. */
+/**
+ * A harmless finding becomes harmful through a link to a harmful one. Its `unless` says which: `harm` as that one's
+ * cause, `explained` as its effect, and `linked` as either.
+ */
 function findHarmful(findings: readonly Judged[], links: readonly Link[]): Set<Judged> {
   const harmful = new Set(findings.filter(({ harmless }) => !harmless));
   for (let size = -1; size !== harmful.size;) {
     size = harmful.size;
     for (const { cause, effect, quoted } of links) {
-      // A message that goes on is no noise once present harm gives it as its reason.
+      // An error that goes on is not harmless if present harm quotes it, as a Degraded operator may quote a DNS
+      // timeout.
       const isBlamed = quoted && effect.status === 'active' && cause.status === 'active';
       if (harmful.has(effect) && (isBlamed || cause.harmless?.unless !== 'explained')) harmful.add(cause);
       if (harmful.has(cause) && effect.harmless?.unless !== 'harm') harmful.add(effect);

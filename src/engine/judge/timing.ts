@@ -12,12 +12,15 @@ const DEFAULT_LEAD_MS = minutes(1);
 // A paste starts wherever its author began to copy, so its first line says little about what came first.
 const PASTE_SLACK_MS = minutes(60);
 
-/** `close` findings concern one pod, whose evidence can start long after its trouble did: only its last log is kept. */
+/**
+ * `close` findings concern one pod, and need only overlap. Only a container's last log is kept, so the error that has
+ * crashed it since 10:00 may first be seen at 10:40.
+ */
 export function fitsTime(cause: Judged, effect: Judged, timing: Timing, close: boolean, cluster: Cluster): Fit {
   const { leadMs = DEFAULT_LEAD_MS, lagMs = DEFAULT_LAG_MS } = timing;
   const delay = elapsed(cause.start, effect.start);
   const outlastsCause = cause.status === 'recovered' && effect.status === 'active';
-  // What is provably wrong in a spec is not the aftermath of something that has passed.
+  // An outage that is over does not explain a mistake that stands in a spec, such as a wrong port.
   if (outlastsCause && effect.defect && effect.confidence === 'high') return 'no';
   if (predatesDefect(effect, cause, cluster)) return 'no';
   if (delay === undefined) {
@@ -34,14 +37,16 @@ export function fitsTime(cause: Judged, effect: Judged, timing: Timing, close: b
     return close ? 'yes' : 'unknown';
   }
   if (cause.status === 'active') return 'yes';
-  // What the objects show to be over explains nothing that goes on, unless it is known to leave damage behind.
+  // A cause that the objects show to be over explains nothing that goes on, unless its `lagMs` says that damage lasts.
   if (outlastsCause && !cause.statusFromSilence && timing.lagMs === undefined) return 'no';
   const lag = elapsed(cause.end ?? cause.start, effect.start) ?? 0;
   if (lag <= lagMs) return 'yes';
   return cause.status === 'unknown' && lag <= lagMs + slack ? 'unknown' : 'no';
 }
 
-/** A message that its pod lived with for minutes is not why that pod's trouble then began. Nor does it outweigh a defect. */
+/**
+ * A harmless error that a pod has logged since 09:00 does not explain its crash at 10:00, nor a finding with a defect.
+ */
 export function isChronicBeside(noise: Judged, effect: Judged): boolean {
   const isNoise = noise.harmless !== undefined && noise.latent === undefined && noise.basis.length > 0;
   return (

@@ -2,6 +2,7 @@
 import { podState } from '../../graph/state.ts';
 import { ROUTE_KINDS } from '../../kube/routes.ts';
 import type { Cluster } from '../../model/cluster.ts';
+import { addNew } from '../../model/collections.ts';
 import type { Judged } from '../../model/diagnosis.ts';
 import { entity, entityKey, type Entity } from '../../model/entity.ts';
 import type { Relation, RelationType } from '../../model/graph.ts';
@@ -47,7 +48,7 @@ export interface Reached extends Timing {
   assumed: boolean;
   /** Joined only by a name. */
   guessed: boolean;
-  /** Met at a pod or at what it uses or backs, and not at a node or the cluster. */
+  /** The two meet at a pod, or at its claim or Service, and not just at a node or the cluster. */
   close: boolean;
 }
 
@@ -66,7 +67,7 @@ export class Walker {
   add(cause: Judged, breaks: readonly Need[]): void {
     const added = new Set<string>();
     const put = (capability: Capability, place: Entity, { leadMs, lagMs }: Timing): void => {
-      if (added.size < added.add(`${capability} ${entityKey(place)}`).size)
+      if (addNew(added, `${capability} ${entityKey(place)}`))
         this.breakers.add(capability, place, { cause, leadMs, lagMs });
     };
     for (const need of breaks) {
@@ -126,7 +127,7 @@ export class Walker {
     const { cluster } = this;
     const kind = isPodLike(place) ? 'Pod' : place.kind;
     const cross = (relation: Relation, needs: Capability): Reached[] => {
-      // Whatever ails the node of a pod that is well, it is not why that pod's Service or workload fails.
+      // The walk stops at a pod that is well: a fault of its node is not why its Service or workload fails.
       const goesOn =
         isPodLike(relation.to) && (relation.to.kind !== 'Pod' || podState(relation.to, cluster) !== 'well');
       return this.visit(needs, relation.to, goesOn ? UNNAMED : undefined).map((reached) => ({
@@ -166,6 +167,6 @@ function firmestFirst(reached: Reached[]): Reached[] {
   const seen = new Set<Judged>();
   return reached
     .sort((a, b) => doubt(a) - doubt(b))
-    .filter(({ cause }) => seen.size < seen.add(cause).size)
+    .filter(({ cause }) => addNew(seen, cause))
     .slice(0, MOST_REACHED);
 }

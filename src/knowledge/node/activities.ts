@@ -21,7 +21,9 @@ const USUAL_DRAIN_MS = minutes(20);
 // From registering until the network plugin runs.
 const USUAL_READY_MS = minutes(5);
 
-/** Maintenance that is seen to be more than a cordon: that alone is also what people do to a sick node. */
+/**
+ * Maintenance with a drain, a reboot or an update. A cordon alone does not count, as people also cordon a sick node.
+ */
 export function plannedWork(cluster: Cluster): Maintenance[] {
   return maintenances(cluster).filter((maintenance) => {
     const node = nodeObject(maintenance.node, cluster);
@@ -44,7 +46,7 @@ export function usualLengthMs(maintenance: Maintenance, cluster: Cluster): numbe
 export function rebootActivities(cluster: Cluster): Activity[] {
   return plannedWork(cluster).flatMap((maintenance): Activity[] => {
     const { node, start, end, steps, isOver } = maintenance;
-    // Without times it cannot be placed: one that is over, or that the daemon gave up on, would excuse anything.
+    // With no start time it would excuse findings of any time, which is fair only while it is still running well.
     const hasFailed = /^(?:Degraded|Unreconcilable)$/.test(mcoState(nodeObject(node, cluster)) ?? '');
     if (start === undefined && (isOver || hasFailed || lastOf(steps).kind === 'degraded')) return [];
     const work = goingDown(maintenance) ? 'reboot' : 'drain';
@@ -63,7 +65,7 @@ export function rebootActivities(cluster: Cluster): Activity[] {
   });
 }
 
-/** Without the nodes, an operator's word that one master is away is all that shows a reboot that an update makes. */
+/** Where the input has no Nodes: if an operator says during an update that one master is not ready, it is rebooting. */
 export function presumedReboots(cluster: Cluster): Activity[] {
   if (cluster.all('Node').length > 0) return [];
   const reports = cluster
@@ -126,7 +128,7 @@ export function joinActivities(cluster: Cluster): Activity[] {
   });
 }
 
-/** Events expire and a condition keeps only its last change, so a Ready long after creation is not the first. */
+/** When it first became Ready. One long after its creation is a later recovery; the first one's event has expired. */
 function firstReady(node: Resource, cluster: Cluster): Time | undefined {
   const { createdAt } = node;
   const ready = stepsByNode(cluster)

@@ -2,7 +2,7 @@ import { parseDuration, parseTime } from '../../formats/time.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, maxBy, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
-import type { Observation, Sighting } from '../../model/observation.ts';
+import type { Observation, PastedLine, Sighting } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { elapsed, formatDuration, minutes, seconds } from '../../model/time.ts';
 import { alerts } from '../shared/alerts.ts';
@@ -10,7 +10,6 @@ import { overSsh } from '../shared/commands.ts';
 import { countOf, incidents, inSeconds } from '../shared/episodes.ts';
 import { nodeEntity } from '../shared/nodes/state.ts';
 import { forms, type Formed } from '../shared/patterns.ts';
-import { clockDisagreement } from './clock-readings.ts';
 
 // From the most telling to the least.
 const EXPLANATIONS = {
@@ -23,7 +22,7 @@ const EXPLANATIONS = {
   step: 'chrony found the system clock wrong, and corrected it.',
 };
 type Form = keyof typeof EXPLANATIONS;
-type Sign = Observation<Formed<Form>>;
+type ClockObservation = Observation<Formed<Form>>;
 
 const wrongClock = defineSignal<Formed<Form>>({
   id: 'node/wrong-clock',
@@ -90,8 +89,8 @@ export const clockSkew = defineDiagnosis({
   canBeRoot: true,
   layer: 'reason',
   find(cluster) {
-    const signs = cluster.observations(wrongClock).filter(isNotable);
-    const found = incidents(signs, undefined, minutes(60)).map((group) => describeSkew(group, cluster));
+    const seen = cluster.observations(wrongClock).filter(isNotable);
+    const found = incidents(seen, undefined, minutes(60)).map((group) => describeSkew(group, cluster));
     return found.length > 0 ? found : [...describeReadings(cluster), ...describeAlerts(cluster)];
   },
 });
@@ -104,26 +103,27 @@ function offsetMs({ fields: { form, detail } }: Sighting<Formed<Form>>): number 
   return elapsed(parseTime(now), parseTime(validFrom));
 }
 
-function isNotable({ fields, first }: Sign): boolean {
+function isNotable({ fields, first }: ClockObservation): boolean {
   return (fields.form !== 'step' && fields.form !== 'offset') || (offsetMs(first) ?? 0) >= seconds(5);
 }
 
-function describeSkew(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
-  const form = (Object.keys(EXPLANATIONS) as Form[]).find((each) => signs.some(({ fields }) => fields.form === each))!;
-  const telling = signs.filter(({ fields }) => fields.form === form);
+function describeSkew(seen: NonEmpty<ClockObservation>, cluster: Cluster): Draft {
+  const form = (Object.keys(EXPLANATIONS) as Form[]).find((each) => seen.some(({ fields }) => fields.form === each))!;
+  const telling = seen.filter(({ fields }) => fields.form === form);
   const offset = offsetMs(maxBy(telling, ({ first }) => offsetMs(first) ?? 0)!.first);
   const nodes = distinct(telling.map(({ node }) => node));
   const isSlight = (offset ?? 0) < seconds(5);
-  // A signature is refused only when minutes off, but one refusal in a whole log may be a request that was held up.
+  // A cloud refuses a signature only if it is minutes off, so one pasted refusal counts. In a whole log it may be a
+  // delayed request.
   const isPassing =
-    isSlight && !(form === 'signature' && signs[0].source.chosen) && countOf(signs) < (signs[0].source.chosen ? 2 : 10);
+    isSlight && !(form === 'signature' && seen[0].source.chosen) && countOf(seen) < (seen[0].source.chosen ? 2 : 10);
   return {
     title: `Clocks disagree${offset ? ` by ${form === 'certificate' ? 'at least ' : ''}${formatDuration(offset)}` : ''}${nodes.length === 1 ? `, as seen on ${nodes[0]}` : ''}`,
     explanation: EXPLANATIONS[form],
     confidence: isSlight || form === 'step' ? 'medium' : 'high',
     variant: form,
     status: form === 'step' ? 'recovered' : undefined,
-    basis: [...telling, ...signs.filter((sign) => !telling.includes(sign))],
+    basis: [...telling, ...seen.filter(({ fields }) => fields.form !== form)],
     entities: nodes.map(nodeEntity),
     measurements: { offsetSeconds: inSeconds(offset) },
     harmless:
@@ -188,4 +188,51 @@ function nextSteps(node: string | undefined, cluster: Cluster): Draft['next'] {
       why: 'shows its offset and time sources; compare with the other hosts',
     },
   ];
+}
+
+interface Reading {
+  line: PastedLine;
+  ms: number;
+  zone: string;
+}
+
+interface Disagreement {
+  lines: PastedLine[];
+  offsetMs: number;
+  against: 'host' | 'certificate';
+}
+
+const STAMP = String.raw`(?<day>[A-Z][a-z]{2} +\d+) (?<clock>\d\d:\d\d:\d\d(?: [AP]M)?)`;
+const DATE = new RegExp(String.raw`^[A-Z][a-z]{2} ${STAMP} (?<zone>[A-Z]{2,5}|[+-]\d+) (?<year>\d{4})$`);
+const NOT_BEFORE = new RegExp(String.raw`^(?:notBefore=|Not Before: )${STAMP} (?<year>\d{4}) (?<zone>GMT)$`);
+// The commands were typed one after the other, so a later one may be ahead without any skew.
+const TYPING_MS = minutes(30);
+// Two `date` commands further apart than this may only mark the steps of a long session.
+const NEAR_LINES = 4;
+
+/** Compares what `date` printed in a paste with other hosts' clocks and with certificates' dates. */
+function clockDisagreement(cluster: Cluster): Disagreement | undefined {
+  const lines = cluster.pastes.flat();
+  const clocks = lines.flatMap((line) => (/\bdate\b/.test(line.source.command ?? '') ? read(line, DATE) : []));
+  if (clocks.length === 0) return undefined;
+  const starts = lines.flatMap((line) => read(line, NOT_BEFORE));
+  for (const [index, clock] of clocks.entries()) {
+    const other = clocks.slice(index + 1).find((later) => disagree(clock, later));
+    if (other) return { lines: [clock.line, other.line], offsetMs: Math.abs(other.ms - clock.ms), against: 'host' };
+    const start = starts.find(({ ms, zone }) => zone === clock.zone && ms > clock.ms);
+    if (start) return { lines: [clock.line, start.line], offsetMs: start.ms - clock.ms, against: 'certificate' };
+  }
+  return undefined;
+}
+
+function disagree(earlier: Reading, later: Reading): boolean {
+  const areAdjacent = later.line.cite().line - earlier.line.cite().line <= NEAR_LINES;
+  if (earlier.zone !== later.zone || earlier.line.source.file !== later.line.source.file || !areAdjacent) return false;
+  return later.ms - earlier.ms > TYPING_MS || earlier.ms - later.ms > minutes(2);
+}
+
+/** Zone names are ambiguous, so the time is read as it stands, and only compared with others of its zone. */
+function read(line: PastedLine, pattern: RegExp): Reading[] {
+  const { day, clock, zone, year } = pattern.exec(line.text.trim())?.groups ?? {};
+  return zone ? [{ line, ms: Date.parse(`${day} ${year} ${clock} UTC`), zone: zone === 'GMT' ? 'UTC' : zone }] : [];
 }

@@ -67,7 +67,7 @@ export interface Crash {
   /** The journal runs up to the boot, and has no shutdown in it. */
   isAbrupt: boolean;
   /** Panics, stalls and traces of an unclean stop. */
-  signs: Observation<Formed<string>>[];
+  seen: Observation<Formed<string>>[];
   chosen: boolean;
 }
 
@@ -78,13 +78,13 @@ export function crashes(cluster: Cluster): Crash[] {
 const NEAR_MS = minutes(20);
 
 function findCrashes(cluster: Cluster): Crash[] {
-  const told = cluster.observations(kernelCrash).map((sign): Crash => ({
-    node: sign.node,
-    start: sign.start,
+  const told = cluster.observations(kernelCrash).map((each): Crash => ({
+    node: each.node,
+    start: each.start,
     boots: [],
     isAbrupt: false,
-    signs: [sign],
-    chosen: sign.source.chosen,
+    seen: [each],
+    chosen: each.source.chosen,
   }));
   const marked = cluster.pastes.flatMap((lines) => bootMarkers(lines, cluster));
   const unplanned = [...reportedBoots(cluster), ...marked.filter(({ isAbrupt }) => isAbrupt), ...told].filter(
@@ -99,13 +99,13 @@ function findCrashes(cluster: Cluster): Crash[] {
   return incidents(withNode, ({ node }) => node, NEAR_MS).map((parts) => merge(parts, cluster));
 }
 
-const isPanic = ({ signs }: Crash): boolean => signs.some(({ fields }) => fields.form === 'panic');
+const isPanic = ({ seen }: Crash): boolean => seen.some(({ fields }) => fields.form === 'panic');
 
 function isNear(a: Pick<Crash, 'node' | 'start'>, b: { node?: string; start?: Time; end?: Time }): boolean {
   return (!a.node || !b.node || a.node === b.node) && (overlap({ start: a.start }, b, NEAR_MS) ?? true);
 }
 
-// Every journal starts with a boot, so only the kubelet's word that the boot id changed counts here.
+// Only the kubelet's report of a new boot id counts. The kernel's BOOT_IMAGE line starts every journal.
 function reportedBoots(cluster: Cluster): Crash[] {
   return [...stepsByNode(cluster).values()]
     .flat()
@@ -115,7 +115,7 @@ function reportedBoots(cluster: Cluster): Crash[] {
       start,
       boots: [evidence],
       isAbrupt: false,
-      signs: [],
+      seen: [],
       chosen,
     }));
 }
@@ -156,7 +156,7 @@ function bootMarkers(lines: readonly PastedLine[], cluster: Cluster): Crash[] {
         start: last.time,
         boots: [line.cite(), last.cite()],
         isAbrupt,
-        signs: [],
+        seen: [],
         chosen: true,
       },
     ];
@@ -169,8 +169,8 @@ function merge(parts: NonEmpty<Crash>, cluster: Cluster): Crash {
     ...first,
     boots: parts.flatMap(({ boots }) => boots),
     isAbrupt: parts.some(({ isAbrupt }) => isAbrupt),
-    signs: [
-      ...parts.flatMap(({ signs }) => signs),
+    seen: [
+      ...parts.flatMap(({ seen }) => seen),
       ...cluster.observations(kernelStall).filter((stall) => isNear(first, stall)),
     ],
   };

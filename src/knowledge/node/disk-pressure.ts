@@ -1,15 +1,14 @@
 import type { Cluster } from '../../model/cluster.ts';
 import type { NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
-import type { Observation } from '../../model/observation.ts';
+import type { Observation, PastedLine } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { onNode } from '../shared/commands.ts';
 import { perNode } from '../shared/episodes.ts';
 import { NODE_TIMING, ofNodes } from '../shared/needs.ts';
 import { nodeEntity } from '../shared/nodes/state.ts';
 import { isSure } from '../shared/predicates.ts';
-import { fullFilesystems, type FullFilesystem } from './disk-usage.ts';
-import { fromTaints, pressureSignal, pressureSigns, underPressure } from './pressure.ts';
+import { fromTaints, pressureSignal, pressureObservations, underPressure } from './pressure.ts';
 
 const HOST_PATH =
   /(?:\/var\/lib\/(?:containers|containerd|docker|kubelet|etcd|rancher|ovn|openvswitch|cni|crio|origin)|\/var\/log\/(?:pods|containers|journal|kube|openshift|audit)|\/var\/tmp\/(?:container_images_)?storage|\/etc\/(?:ovn|openvswitch|kubernetes|machine-config|cni)|\/run\/(?:containerd|crio|containers|runc|mco)|\/sysroot|\/ostree|\/boot\b)[\w./~@-]*/;
@@ -91,27 +90,27 @@ function findFullDisks(cluster: Cluster): Draft[] {
     .filter(({ fields, source }) => fields.byHost || HOST_PROGRAM.test(source.unit ?? ''));
   const groups = perNode<Observation>([
     ...writes,
-    ...pressureSigns(cluster, 'DiskPressure'),
+    ...pressureObservations(cluster, 'DiskPressure'),
     ...cluster.observations(collectionFailed),
   ]);
   const full = fullFilesystems(cluster);
   if (groups.length + full.length === 0) return fromTaints(cluster, 'disk');
   if (groups.length === 0) return full.slice(0, 1).map((filesystem) => describeUsage(filesystem, cluster));
-  return groups.map((signs) => {
-    const [{ node }] = signs;
-    return describeSigns(
-      signs,
+  return groups.map((seen) => {
+    const [{ node }] = seen;
+    return describeShortage(
+      seen,
       full.find((each) => !node || !each.node || each.node === node),
       cluster,
     );
   });
 }
 
-function describeSigns(signs: NonEmpty<Observation>, full: FullFilesystem | undefined, cluster: Cluster): Draft {
-  const node = signs[0].node ?? full?.node;
-  const { evictions, ...common } = underPressure(signs, 'DiskPressure', cluster);
-  const write = signs.find(({ signal }) => signal === noSpace.id);
-  const isPressure = signs.some(({ signal }) => signal === pressureSignal.id);
+function describeShortage(seen: NonEmpty<Observation>, full: FullFilesystem | undefined, cluster: Cluster): Draft {
+  const node = seen[0].node ?? full?.node;
+  const { evictions, ...common } = underPressure(seen, 'DiskPressure', cluster);
+  const write = seen.find(({ signal }) => signal === noSpace.id);
+  const isPressure = seen.some(({ signal }) => signal === pressureSignal.id);
   const isOnlyFilling = !write && !isPressure && !full;
   const usage = full ? ` df shows ${full.mount} at ${full.percent}%.` : '';
   const [variant, what] = formOf(write, isPressure);
@@ -123,7 +122,7 @@ function describeSigns(signs: NonEmpty<Observation>, full: FullFilesystem | unde
     variant,
     entities: [nodeEntity(node)],
     harmless:
-      isOnlyFilling && !signs[0].source.chosen
+      isOnlyFilling && !seen[0].source.chosen
         ? { why: 'Nothing was evicted and no write failed.', unless: 'harm' }
         : undefined,
     next: nextSteps(node, cluster),
@@ -167,4 +166,28 @@ function nextSteps(node: string | undefined, cluster: Cluster): Draft['next'] {
     },
     { command: onNode(cluster, node, 'du -xh --max-depth=3 --threshold=1G /var'), why: 'shows what fills the disk' },
   ];
+}
+
+interface FullFilesystem {
+  line: PastedLine;
+  node?: string;
+  mount: string;
+  percent: number;
+}
+
+const DF_ROW = /^(\/dev\/\S+) +(?:[a-z]\w+ +)?(?:[\d.,]+[KMGTP]?i? +){3}(\d{1,3})% +(\/\S*)$/;
+const HOST_MOUNT =
+  /^(?:\/host)?\/(?:host|sysroot|var|var\/log|var\/lib(?:\/(?:containers|containerd|docker|kubelet|etcd|rancher))?)?$/;
+// Below this, df shows a disk that the kubelet is still looking after.
+const FULL_PERCENT = 97;
+
+/** The host's own filesystems that pasted `df` output shows to be out of space or inodes. */
+function fullFilesystems(cluster: Cluster): FullFilesystem[] {
+  return cluster.pastes.flat().flatMap((line) => {
+    const [, device, percent, mount = ''] = DF_ROW.exec(line.text.trim()) ?? [];
+    // A loop device holds a read-only image, which is always full.
+    if (!device || device.startsWith('/dev/loop') || line.source.pod) return [];
+    if (Number(percent) < FULL_PERCENT || !HOST_MOUNT.test(mount)) return [];
+    return [{ line, node: line.source.node && cluster.nodeNamed(line.source.node), mount, percent: Number(percent) }];
+  });
 }

@@ -21,7 +21,7 @@ export const kernelStall = defineDiagnosis({
   canBeRoot: true,
   breaks: [ofNodes('runs', NODE_TIMING)],
   find(cluster) {
-    const beforeCrash = new Set(crashes(cluster).flatMap(({ signs }) => signs.map(({ first }) => first)));
+    const beforeCrash = new Set(crashes(cluster).flatMap(({ seen }) => seen.map(({ first }) => first)));
     const stalls = cluster.observations(stallSignal).filter(({ first }) => !beforeCrash.has(first));
     return perNode(stalls).map((group) => describeStalls(group, cluster));
   },

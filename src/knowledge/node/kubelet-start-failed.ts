@@ -121,7 +121,7 @@ const MOST_LINES_OF_ONE_EXIT = 3;
 
 const CONFIDENCE = { reason: 'high', flag: 'high', 'no-config': 'medium', exit: 'low' } as const;
 
-const REMEDIES: [variant: string, sign: RegExp, fix: string][] = [
+const REMEDIES: [variant: string, pattern: RegExp, fix: string][] = [
   [
     'binary',
     /step EXEC spawning/,
@@ -188,7 +188,7 @@ function describeExits(exits: NonEmpty<Observation<Exit>>, cluster: Cluster): Dr
     exits.findLast(({ fields }) => fields.form === 'no-config');
   const own = telling ?? lastErrorOfUnit(exits, /kubelet|hyperkube|kubenswrapper|-node$/, cluster);
   const reason = telling ? telling.last.fields.detail?.replace(/"$/, '') : own?.last.message;
-  const [variant, , fix] = REMEDIES.find(([, sign]) => telling && sign.test(reason ?? '')) ?? [];
+  const [variant, , fix] = REMEDIES.find(([, pattern]) => telling && pattern.test(reason ?? '')) ?? [];
   const awaitsKubeadm = telling?.fields.form === 'no-config';
   const isOver = cameUp(exits, cluster) || (!exits[0].source.chosen && isNodeReady(nodeObject(node, cluster)) === true);
   const isNoise = isOver && (awaitsKubeadm || countOf(exits) <= MOST_LINES_OF_ONE_EXIT);

@@ -65,7 +65,7 @@ function splitIntoRuns(steps: readonly NodeStep[], node: Resource | undefined): 
   return runs;
 }
 
-/** The daemon's log starts after the reboot, and events expire; but an update that ends just after a boot caused it. */
+/** A boot shortly before an update ends was that update's reboot, even if the lines of the drain are gone. */
 function endOfUpdate(loose: readonly NodeStep[], updated: NodeStep): NonEmpty<NodeStep> | undefined {
   const recent = loose.filter(({ start }) => (elapsed(start, updated.start) ?? 0) <= minutes(20));
   const isFirstBoot = recent.some(({ kind }) => kind === 'first-boot');

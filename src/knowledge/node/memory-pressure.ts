@@ -8,7 +8,7 @@ import { client, onNode } from '../shared/commands.ts';
 import { perNode } from '../shared/episodes.ts';
 import { NODE_TIMING, ofNodes } from '../shared/needs.ts';
 import { forms, type Formed } from '../shared/patterns.ts';
-import { fromTaints, pressureSignal, pressureSigns, underPressure } from './pressure.ts';
+import { fromTaints, pressureSignal, pressureObservations, underPressure } from './pressure.ts';
 
 type Kill = Formed<'cgroup' | 'global' | 'reported'>;
 
@@ -48,8 +48,11 @@ export const memoryPressure = defineDiagnosis({
   canBeRoot: true,
   breaks: [ofNodes('hosts', NODE_TIMING)],
   find(cluster) {
-    const groups = perNode<Observation>([...nodeWideKills(cluster), ...pressureSigns(cluster, 'MemoryPressure')]);
-    return groups.length > 0 ? groups.map((signs) => describeShortage(signs, cluster)) : fromTaints(cluster, 'memory');
+    const groups = perNode<Observation>([
+      ...nodeWideKills(cluster),
+      ...pressureObservations(cluster, 'MemoryPressure'),
+    ]);
+    return groups.length > 0 ? groups.map((seen) => describeShortage(seen, cluster)) : fromTaints(cluster, 'memory');
   },
 });
 
@@ -61,10 +64,10 @@ function nodeWideKills(cluster: Cluster): Observation<Kill>[] {
   });
 }
 
-function describeShortage(signs: NonEmpty<Observation>, cluster: Cluster): Draft {
-  const [{ node }] = signs;
-  const { evictions, ...common } = underPressure(signs, 'MemoryPressure', cluster);
-  const kills = signs.filter(({ signal }) => signal === oomKill.id);
+function describeShortage(seen: NonEmpty<Observation>, cluster: Cluster): Draft {
+  const [{ node }] = seen;
+  const { evictions, ...common } = underPressure(seen, 'MemoryPressure', cluster);
+  const kills = seen.filter(({ signal }) => signal === oomKill.id);
   const victims = distinct(kills.map(({ fields }) => fields.detail?.toString()));
   const what =
     kills.length > 0
@@ -74,7 +77,7 @@ function describeShortage(signs: NonEmpty<Observation>, cluster: Cluster): Draft
     ...common,
     title: `${node ?? 'A node'} ran out of memory`,
     explanation: `${what}${evictions}`,
-    confidence: signs.every(({ fields }) => fields.form === 'reported') ? 'medium' : 'high',
+    confidence: seen.every(({ fields }) => fields.form === 'reported') ? 'medium' : 'high',
     variant: kills.length > 0 ? 'system-oom' : 'eviction',
     next: [
       {

@@ -52,7 +52,7 @@ test.each([
   expect(report.only(ID).role).toBe(role);
 });
 
-test('a past spell is recovered, and is on the timeline', async () => {
+test('a past outage is recovered, and is on the timeline', async () => {
   const report = await aCluster()
     .node('w-1', { status: { conditions: [condition('Ready', 'True', '10:09')] } })
     .event('Node/w-1', '10:00', 'NodeNotReady', 'Node w-1 status is now: NodeNotReady')

@@ -56,7 +56,7 @@ export const notReady = defineDiagnosis({
   },
 });
 
-/** A stopped unit says why its node is silent, and shows it before the node controller does. */
+/** A stopped kubelet unit explains a silent node. It is reported too while the Node still shows Ready. */
 function withStoppedKubelets(drafts: Draft[], cluster: Cluster): Draft[] {
   const all = [...drafts];
   for (const { node, chosen, evidence } of stoppedUnits(/^kubelet$/, cluster)) {
@@ -228,7 +228,7 @@ function nextSteps(node: string | undefined, cluster: Cluster): Draft['next'] {
   ];
 }
 
-/** Of several NotReady nodes a person looks into one. The bare rows of the others are no faults of their own. */
+/** If a paste lists three NotReady nodes and has the journal of one, the other two are not causes of their own. */
 function isOneOfSeveral(name: string | undefined, cluster: Cluster): boolean {
   const [node, { withLogs, isAnyLookedInto }] = [nodeObject(name, cluster), cluster.derive(overview)];
   return node?.partial === true && !isLookedInto(node, withLogs) && isAnyLookedInto;

@@ -1,4 +1,4 @@
-// The spells for which a node was not Ready.
+// The periods for which a node was not Ready.
 import type { Cluster } from '../../model/cluster.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { Status } from '../../model/report.ts';
@@ -43,29 +43,29 @@ export function outages(cluster: Cluster): NodeOutage[] {
 function findOutages(cluster: Cluster): NodeOutage[] {
   const steps = stepsByNode(cluster);
   const names = new Set([...steps.keys(), ...cluster.all('Node').map(({ name }) => name)]);
-  return [...names].flatMap((name) => withPresentState(spellsOf(steps.get(name) ?? []), name, cluster));
+  return [...names].flatMap((name) => withPresentState(periodsOf(steps.get(name) ?? []), name, cluster));
 }
 
-function spellsOf(steps: readonly NodeStep[]): NodeOutage[] {
-  const spells: NodeOutage[] = [];
+function periodsOf(steps: readonly NodeStep[]): NodeOutage[] {
+  const periods: NodeOutage[] = [];
   for (const { kind, node, start, times, evidence, chosen } of steps) {
-    const last = spells.at(-1);
+    const last = periods.at(-1);
     const open = last?.status === 'unknown' ? last : undefined;
     if (kind === 'not-ready' && !open)
-      spells.push({ node, start, times, status: 'unknown', evidence: [evidence], chosen });
+      periods.push({ node, start, times, status: 'unknown', evidence: [evidence], chosen });
     if (open && (kind === 'ready' || kind === 'updated')) {
       Object.assign(open, { end: start, status: 'recovered', evidence: [...open.evidence, evidence] });
     }
   }
-  return spells;
+  return periods;
 }
 
-/** The Node object has the last word on whether the latest spell is over. */
-function withPresentState(spells: NodeOutage[], name: string | undefined, cluster: Cluster): NodeOutage[] {
+/** The Node's Ready condition decides whether the latest period is over. */
+function withPresentState(periods: NodeOutage[], name: string | undefined, cluster: Cluster): NodeOutage[] {
   const node = nodeObject(name, cluster);
-  const last = spells.at(-1);
+  const last = periods.at(-1);
   const open = last?.status === 'unknown' ? last : undefined;
-  const closed = spells.filter((spell) => spell !== open);
+  const closed = periods.filter((period) => period !== open);
   if (node && isNodeReady(node) === false) {
     const evidence = [node.condition('Ready')!.cite(), ...(open?.evidence ?? [])];
     return [
@@ -74,5 +74,5 @@ function withPresentState(spells: NodeOutage[], name: string | undefined, cluste
     ];
   }
   const isOver = node ? isNodeReady(node) : cluster.hasList('nodes');
-  return open && isOver ? [...closed, { ...open, status: 'recovered' }] : spells;
+  return open && isOver ? [...closed, { ...open, status: 'recovered' }] : periods;
 }

@@ -26,7 +26,7 @@ export const plannedReboot = defineDiagnosis({
       .map((maintenance) => describeMaintenance(maintenance, cluster)),
 });
 
-// What holds it up is another diagnosis's finding; calling it routine beside that would mislead.
+// An overdue reboot is not routine. Another diagnosis reports what holds it up, such as a blocked drain.
 function isOverdue(maintenance: Maintenance, cluster: Cluster): boolean {
   return !maintenance.isOver && (cluster.age(maintenance.start) ?? 0) > usualLengthMs(maintenance, cluster);
 }

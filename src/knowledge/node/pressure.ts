@@ -70,7 +70,7 @@ export const pressureSignal = defineSignal<Formed<Pressure>>({
   ],
 });
 
-export function pressureSigns(cluster: Cluster, pressure: Pressure): Observation<Formed<Pressure>>[] {
+export function pressureObservations(cluster: Cluster, pressure: Pressure): Observation<Formed<Pressure>>[] {
   return placed(
     cluster.observations(pressureSignal).filter(({ fields }) => fields.form === pressure),
     cluster,
@@ -79,22 +79,22 @@ export function pressureSigns(cluster: Cluster, pressure: Pressure): Observation
 
 /** What the three kinds of pressure have in common: the node, its evicted pods, and whether it is over. */
 export function underPressure(
-  signs: NonEmpty<Observation>,
+  seen: NonEmpty<Observation>,
   pressure: Pressure,
   cluster: Cluster,
 ): Partial<Draft> & { evictions: string } {
-  const [{ node }] = signs;
+  const [{ node }] = seen;
   const condition = nodeObject(node, cluster)?.condition(pressure)?.status;
-  const evicted = signs.filter(({ first, pod }) => pod && /low on resource|had condition/.test(first.message));
+  const evicted = seen.filter(({ first, pod }) => pod && /low on resource|had condition/.test(first.message));
   const count = distinct(evicted.map(({ pod }) => pod?.name)).length;
   // An evicted pod keeps its message for days, so only the node can say that the pressure is over.
-  const current = signs.filter((each) => each.status === 'active' && !evicted.includes(each));
+  const current = seen.filter((each) => each.status === 'active' && !evicted.includes(each));
   const isOver = condition === 'False' && current.every(({ signal }) => signal === pressureSignal.id);
   return {
-    basis: signs,
+    basis: seen,
     entities: [nodeEntity(node)],
     related: evicted.map(({ pod }) => pod),
-    status: isOver && !signs[0].source.chosen ? 'recovered' : undefined,
+    status: isOver && !seen[0].source.chosen ? 'recovered' : undefined,
     measurements: { evictedPods: count || undefined },
     evictions: count > 0 ? ` The kubelet evicted or turned away ${plural(count, 'pod')}.` : '',
   };

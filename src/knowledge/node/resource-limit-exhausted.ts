@@ -9,7 +9,7 @@ import { NODE_TIMING, ofIts, ofNodes } from '../shared/needs.ts';
 import { nodeEntity } from '../shared/nodes/state.ts';
 import { forms, type Formed } from '../shared/patterns.ts';
 import { isSure } from '../shared/predicates.ts';
-import { pressureSignal, pressureSigns, underPressure } from './pressure.ts';
+import { pressureSignal, pressureObservations, underPressure } from './pressure.ts';
 
 const LIMITS = {
   'inotify-watches': { what: 'inotify watches', check: 'sysctl fs.inotify', setting: 'fs.inotify.max_user_watches' },
@@ -113,38 +113,41 @@ export const resourceLimitExhausted = defineDiagnosis({
   fix: 'Stop the process that leaks the resource, or raise the limit with a sysctl.',
   details:
     'The disks have room, though the error may say "no space left on device". One process that fails alone may have ' +
-    "reached its own limit or its pod's. EAGAIN on a read is not a sign of it.",
+    "reached its own limit or its pod's. EAGAIN on a read does not mean this.",
   signals: [limitReached, pressureSignal],
   canBeRoot: true,
   layer: 'reason',
   breaks: [ofNodes('hosts', { ...NODE_TIMING, when: isSure }), ofIts('Pod', 'runs')],
   find(cluster) {
-    const signs: Observation[] = [...cluster.observations(limitReached), ...pressureSigns(cluster, 'PIDPressure')];
-    const byLimit = groupBy(signs, ({ fields }) => (fields.form === 'PIDPressure' ? 'pids' : (fields.form as Limit)));
+    const seen: Observation[] = [
+      ...cluster.observations(limitReached),
+      ...pressureObservations(cluster, 'PIDPressure'),
+    ];
+    const byLimit = groupBy(seen, ({ fields }) => (fields.form === 'PIDPressure' ? 'pids' : (fields.form as Limit)));
     return [...byLimit].flatMap(([limit, alike]) =>
       perNode(alike).map((group) => describeLimit(limit, group, cluster)),
     );
   },
 });
 
-function describeLimit(limit: Limit, signs: NonEmpty<Observation>, cluster: Cluster): Draft {
-  const [{ node, source }] = signs;
+function describeLimit(limit: Limit, seen: NonEmpty<Observation>, cluster: Cluster): Draft {
+  const [{ node, source }] = seen;
   const { what, check, setting } = LIMITS[limit];
-  const { evictions, ...common } = underPressure(signs, 'PIDPressure', cluster);
-  const pods = signs.map(({ pod }) => pod);
-  const fromHost = signs.some(
+  const { evictions, ...common } = underPressure(seen, 'PIDPressure', cluster);
+  const pods = seen.map(({ pod }) => pod);
+  const fromHost = seen.some(
     (each) => (each.source.unit && !each.first.message.includes('fork rejected')) || each.signal === pressureSignal.id,
   );
   const isNodeWide =
     fromHost || (limit !== 'pids' && limit !== 'descriptors') || distinct(pods.map((pod) => pod?.name)).length > 1;
-  const isPassing = !source.chosen && countOf(signs) < 5 && signs.every(({ signal }) => signal === limitReached.id);
+  const isPassing = !source.chosen && countOf(seen) < 5 && seen.every(({ signal }) => signal === limitReached.id);
   return {
     ...common,
     title: isNodeWide
       ? `${node ?? 'A node'} has run out of ${what}`
       : `${pods[0]?.name ?? 'A process'} has run out of ${what}`,
     explanation: isNodeWide
-      ? `The kernel refuses further ${what}${signs.some(({ first }) => /no space left/i.test(first.message)) ? '; "no space left on device" here is not about the disk' : ''}.${evictions}`
+      ? `The kernel refuses further ${what}${seen.some(({ first }) => /no space left/i.test(first.message)) ? '; "no space left on device" here is not about the disk' : ''}.${evictions}`
       : `The kernel refuses it further ${what}. Only one process says so, so the limit may be its own rather than the node's.`,
     confidence: isNodeWide ? 'high' : 'medium',
     variant: limit,

@@ -25,10 +25,10 @@ const EXPLANATIONS = {
     'Creating containers takes so long that the kubelet retries while the first try still holds the name.',
 };
 type Form = keyof typeof EXPLANATIONS;
-type Sign = Observation<Formed<Form>>;
+type RuntimeObservation = Observation<Formed<Form>>;
 
-const runtimeTrouble = defineSignal<Formed<Form>>({
-  id: 'node/runtime-trouble',
+const runtimeError = defineSignal<Formed<Form>>({
+  id: 'node/runtime-error',
   from: [
     'kubernetes/kubernetes pkg/kubelet/pleg/generic.go',
     'kubernetes/kubernetes pkg/kubelet/runtime.go',
@@ -95,7 +95,8 @@ const runtimeTrouble = defineSignal<Formed<Form>>({
         /(?:from runtime service failed|GenericPLEG|ContainerGCFailed|Container runtime sanity check failed).{0,300}?(?:DeadlineExceeded|operation timeout)/,
       ],
     ],
-    // An exec probe's timeout is the probe's. The kubelet's own exit, and cAdvisor or crictl trying each socket, are not the runtime's.
+    // An exec probe's timeout is the probe's. The kubelet's own exit, and cAdvisor or crictl trying each socket, are
+    // not the runtime's.
     /ExecSync|ReopenContainerLog|failed to run Kubelet|using default endpoints|container factory|2562047h/,
   ),
   samples: [
@@ -136,7 +137,7 @@ export const runtimeUnhealthy = defineDiagnosis({
   details:
     'It often follows a shortage of memory or disk, or a hung mount; reserved names also follow slow CNI calls. ' +
     '"pleg has yet to be successful" and "status check may not have completed yet" are part of every kubelet start.',
-  signals: [runtimeTrouble],
+  signals: [runtimeError],
   canBeRoot: true,
   layer: 'request',
   breaks: [
@@ -149,11 +150,11 @@ export const runtimeUnhealthy = defineDiagnosis({
   ],
   find(cluster) {
     const stopped = stoppedUnits(/^(?:crio|containerd|docker)$/, cluster).filter((unit) => isItsRuntime(unit, cluster));
-    const told = perNode(cluster.observations(runtimeTrouble).filter(isOfTheNode), minutes(10)).map((signs) => {
-      const unit = stopped.find(({ node }) => !node || !signs[0].node || node === signs[0].node);
-      const draft = describeTrouble(signs, cluster);
+    const told = perNode(cluster.observations(runtimeError).filter(isOfTheNode), minutes(10)).map((seen) => {
+      const unit = stopped.find(({ node }) => !node || !seen[0].node || node === seen[0].node);
+      const draft = describeErrors(seen, cluster);
       return unit && draft.variant !== 'exited'
-        ? { ...draft, ...describeStop({ ...unit, node: unit.node ?? signs[0].node }, cluster), variant: draft.variant }
+        ? { ...draft, ...describeStop({ ...unit, node: unit.node ?? seen[0].node }, cluster), variant: draft.variant }
         : draft;
     });
     const untold = stopped.filter(
@@ -193,27 +194,27 @@ function describeStop({ unit, node, chosen, evidence }: StoppedUnit, cluster: Cl
 }
 
 // A build job that finds no Docker socket says nothing about its node.
-function isOfTheNode({ source, fields }: Sign): boolean {
+function isOfTheNode({ source, fields }: RuntimeObservation): boolean {
   return (
     fields.form !== 'no-socket' ||
     !(source.pod || source.step || source.medium === 'termination' || source.medium === 'test')
   );
 }
 
-function describeTrouble(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
-  const [{ node, source }] = signs;
-  const form = (Object.keys(EXPLANATIONS) as Form[]).find((each) => signs.some(({ fields }) => fields.form === each))!;
-  const count = countOf(signs);
-  const reason = form === 'exited' ? lastErrorOfUnit(signs, /^(?:crio|containerd|docker)/, cluster) : undefined;
+function describeErrors(seen: NonEmpty<RuntimeObservation>, cluster: Cluster): Draft {
+  const [{ node, source }] = seen;
+  const form = (Object.keys(EXPLANATIONS) as Form[]).find((each) => seen.some(({ fields }) => fields.form === each))!;
+  const count = countOf(seen);
+  const reason = form === 'exited' ? lastErrorOfUnit(seen, /^(?:crio|containerd|docker)/, cluster) : undefined;
   const isSlow = form === 'deadline' || form === 'name-reserved';
   // Setting up a sandbox waits for the network plugin, so its deadline says little about the runtime.
-  const mayBeNetwork = form === 'deadline' && signs.every(({ first }) => /(?:Run|Stop)PodSandbox/.test(first.message));
-  const isState = signs.some((each) => each.source.medium === 'state');
-  const isBrief = (durationOf(signs) ?? Infinity) < (source.chosen ? seconds(10) : minutes(1));
+  const mayBeNetwork = form === 'deadline' && seen.every(({ first }) => /(?:Run|Stop)PodSandbox/.test(first.message));
+  const isState = seen.some((each) => each.source.medium === 'state');
+  const isBrief = (durationOf(seen) ?? Infinity) < (source.chosen ? seconds(10) : minutes(1));
   const mayBeRestart = form === 'down' || (!source.chosen && form !== 'pleg');
   // A runtime that stays down soon fails the kubelet's listing too.
   const isDown =
-    !isSlow && (form !== 'pleg' || signs.some(({ last }) => last.message.includes('container runtime is down')));
+    !isSlow && (form !== 'pleg' || seen.some(({ last }) => last.message.includes('container runtime is down')));
   return {
     title: `The container runtime on ${node ?? 'a node'} is ${isDown ? 'down' : 'too slow to answer'}`,
     defect: isDown ? { type: 'runtime-down', object: entity('Node', node ?? UNNAMED) } : undefined,
@@ -223,10 +224,10 @@ function describeTrouble(signs: NonEmpty<Sign>, cluster: Cluster): Draft {
     variant: form,
     basis: [
       ...(reason ? [reason] : []),
-      ...signs.toSorted((a, b) => Number(b.fields.form === form) - Number(a.fields.form === form)),
+      ...seen.toSorted((a, b) => Number(b.fields.form === form) - Number(a.fields.form === form)),
     ],
     entities: [nodeEntity(node)],
-    related: signs.map(({ pod }) => pod),
+    related: seen.map(({ pod }) => pod),
     harmless:
       isBrief && mayBeRestart && !isState
         ? { why: 'It lasted only moments, as at a start or restart.', unless: 'explained' }

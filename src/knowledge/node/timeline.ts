@@ -9,10 +9,10 @@ import { crashes } from './crashes.ts';
 import { firstStep, goingDown, maintenances, type Maintenance } from './maintenance.ts';
 import { outages } from './outages.ts';
 
-/** Cordons, drains, reboots and spells of NotReady. */
+/** Cordons, drains, reboots and periods of NotReady. */
 export function nodeIntervals(cluster: Cluster): Interval[] {
   const planned = plannedWork(cluster);
-  const spells = outages(cluster).flatMap(({ node, start, end, status, evidence }) => {
+  const periods = outages(cluster).flatMap(({ node, start, end, status, evidence }) => {
     const isPlanned = planned.some((work) => work.node === node && work.isOver && overlap(work, { start }));
     return interval(
       node,
@@ -25,7 +25,7 @@ export function nodeIntervals(cluster: Cluster): Interval[] {
   const reboots = crashes(cluster).flatMap(({ node, start, boots }) =>
     interval(node, 'unexpected reboot', 'error', { start, evidence: boots[0] }, start),
   );
-  return [...maintenances(cluster).flatMap(phasesOf), ...spells, ...reboots];
+  return [...maintenances(cluster).flatMap(phasesOf), ...periods, ...reboots];
 }
 
 function phasesOf(work: Maintenance): Interval[] {

@@ -25,8 +25,8 @@ export const unexpectedReboot = defineDiagnosis({
 });
 
 function describeCrash(crash: Crash, cluster: Cluster): Draft {
-  const { node, start, boots, isAbrupt, signs, chosen } = crash;
-  const panic = signs.find(({ fields }) => fields.form === 'panic');
+  const { node, start, boots, isAbrupt, seen, chosen } = crash;
+  const panic = seen.find(({ fields }) => fields.form === 'panic');
   const isOnlyTrace = !panic && boots.length === 0;
   return {
     title: `${node ?? 'A node'} ${panic ? 'crashed' : 'rebooted unexpectedly'}`,
@@ -39,7 +39,7 @@ function describeCrash(crash: Crash, cluster: Cluster): Draft {
     end: start,
     chosen,
     entities: [nodeEntity(node)],
-    evidence: [...signs.flatMap(({ first }) => first.evidence).slice(0, 4), ...boots],
+    evidence: [...seen.flatMap(({ first }) => first.evidence).slice(0, 4), ...boots],
     harmless:
       isOnlyTrace && !chosen
         ? { why: 'It is a trace of an earlier stop, with no harm around it.', unless: 'harm' }
@@ -55,17 +55,17 @@ function describeCrash(crash: Crash, cluster: Cluster): Draft {
   };
 }
 
-function withoutPanic({ isAbrupt, signs }: Crash): Pick<Draft, 'variant' | 'confidence' | 'explanation'> {
-  if (!isAbrupt && !signs.some(({ fields }) => fields.form === 'unclean')) {
+function withoutPanic({ isAbrupt, seen }: Crash): Pick<Draft, 'variant' | 'confidence' | 'explanation'> {
+  if (!isAbrupt && !seen.some(({ fields }) => fields.form === 'unclean')) {
     const explanation = 'Its boot id changed, and no cordon, drain or shutdown is recorded before that.';
     return { variant: 'unannounced', confidence: 'medium', explanation };
   }
-  const how = signs.some(({ signal }) => signal !== kernelCrash.id)
+  const how = seen.some(({ signal }) => signal !== kernelCrash.id)
     ? 'after its kernel had reported stalls'
     : 'as on a loss of power, a reset or a panic that was not logged';
   return {
     variant: 'unclean',
-    confidence: signs.length > 0 ? 'high' : 'medium',
+    confidence: seen.length > 0 ? 'high' : 'medium',
     explanation: `The host went down with no shutdown, ${how}.`,
   };
 }

@@ -23,7 +23,7 @@ import { harmlessOnceOver } from '../shared/pods/stalls.ts';
 import { commandMistake } from './exit-defects.ts';
 import { isOpenQuestion } from './needs.ts';
 
-const VARIANTS: [variant: string, sign: RegExp, meaning: string][] = [
+const VARIANTS: [variant: string, pattern: RegExp, meaning: string][] = [
   [
     'wrong-architecture',
     /exec format error/i,
@@ -85,7 +85,7 @@ const startError = defineSignal({
   fields: (_, message) =>
     NOT_ITS_START.test(message) || OF_SYSTEMD.test(message)
       ? undefined
-      : { variant: VARIANTS.find(([, sign]) => sign.test(message))?.[0] },
+      : { variant: VARIANTS.find(([, pattern]) => pattern.test(message))?.[0] },
   samples: [
     {
       line: 'OCI runtime create failed: runc create failed: unable to start container process: exec: "serve": executable file not found in $PATH',

@@ -41,7 +41,7 @@ export const controllersSilent = defineDiagnosis({
     return [
       {
         title: `No controller manager is at work${who && `: changes to ${who} are not acted on`}`,
-        explanation: leader.sign ?? 'A controller takes note of a change within seconds, and none has.',
+        explanation: leader.reason ?? 'A controller takes note of a change within seconds, and none has.',
         confidence: isDown ? 'high' : unsure,
         status: 'active',
         start: leader.stoppedAt,

@@ -1,9 +1,9 @@
 import { allContainers } from '../../graph/state.ts';
-import { isFinished, isTerminating, unwellSince, type Container } from '../../kube/pod.ts';
+import { isFinished, isTerminating, unwellSince, type Container, type Exit } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import { distinct, maxBy } from '../../model/collections.ts';
+import { distinct, groupBy, maxBy } from '../../model/collections.ts';
 import { defineDiagnosis, type Candidate, type Draft } from '../../model/diagnosis.ts';
-import { entity, type Entity } from '../../model/entity.ts';
+import { entity, entityKey, type Entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal, type Groups } from '../../model/signal.ts';
 import { earliest, latest, minutes, seconds } from '../../model/time.ts';
@@ -23,9 +23,8 @@ import {
 import { latestExit, loopingContainers, mayDieAgain, STABLE_AFTER_MS } from '../shared/pods/restarts.ts';
 import { defectOfExit } from './exit-defects.ts';
 import { failedInstallers } from './installers.ts';
-import { lastWordsOf, unsignedLastWords, type LastWords } from './last-words.ts';
+import { lastWordsOf, anonymousLastWords, type LastWords } from './last-words.ts';
 import { FAILING_POD_NEEDS, isOnPodNetwork, isOpenQuestion } from './needs.ts';
-import { explainExit, retriedJobContainers } from './restarts.ts';
 
 const backOff = defineSignal({
   id: 'workload/restart-back-off',
@@ -164,7 +163,7 @@ function findLastWords({ shown, pods, chosen }: Loop, isAlone: boolean, cluster:
       ? shown.slice(0, 5).map((each) => lastWordsOf(each.pod, each, cluster))
       : pods.slice(0, 5).map((pod) => lastWordsOf(pod, undefined, cluster));
   const own = found.find((words) => words?.fatal) ?? found.find(Boolean);
-  return own ?? (chosen && isAlone ? unsignedLastWords(cluster) : undefined);
+  return own ?? (chosen && isAlone ? anonymousLastWords(cluster) : undefined);
 }
 
 function timesOf({ shown, start, end, status }: Loop, cluster: Cluster): Pick<Draft, 'start' | 'end' | 'status'> {
@@ -200,4 +199,53 @@ function unreachableHosts({ messages: [words = ''] = [], entities }: Candidate, 
     .filter(([, host]) => !entities.some(({ name }) => name.startsWith(`${host}-`)))
     .map(([, host]) => entity('Service', host!, entities[0]?.namespace))
     .filter((service) => cluster.get(service) ?? cluster.podsOf(service).length > 0);
+}
+
+/** The failed containers of Jobs that have tried more than once, each time in a new pod, and never succeeded. */
+function retriedJobContainers(cluster: Cluster): Container[] {
+  return [...ofKnownJobs(cluster), ...ofListedJobs(cluster)];
+}
+
+// A table names no owners, but only a Job makes pod after pod from one name and leaves them failed.
+function ofListedJobs(cluster: Cluster): Container[] {
+  const listed = cluster
+    .derive(allContainers)
+    .filter(({ pod }) => pod.partial && /-[a-z\d]{5}$/.test(pod.name) && cluster.workloadOf(pod).kind === 'Pod');
+  return [...groupBy(listed, ({ pod }) => `${pod.namespace}/${pod.name.slice(0, -6)}`).values()]
+    .filter((attempts) => new Set(attempts.map(({ pod }) => pod)).size > 1)
+    .filter((attempts) => attempts.every(({ pod, exit }) => isFinished(pod) && exit?.reason === 'Error'))
+    .map((attempts) => attempts.find((each) => lastWordsOf(each.pod, each, cluster)) ?? attempts[0]);
+}
+
+function ofKnownJobs(cluster: Cluster): Container[] {
+  const failed = cluster
+    .derive(allContainers)
+    .filter(({ pod, exit }) => pod.string('status', 'phase') === 'Failed' && !pod.string('status', 'reason') && exit)
+    .filter(({ pod, exit }) => exit?.code !== 0 && cluster.workloadOf(pod).kind === 'Job');
+  return [...groupBy(failed, ({ pod }) => entityKey(cluster.workloadOf(pod))).values()]
+    .filter((attempts) => new Set(attempts.map(({ pod }) => pod)).size > 1)
+    .filter(
+      ([{ pod }]) =>
+        !cluster.podsOf(cluster.workloadOf(pod)).some((each) => each.string('status', 'phase') === 'Succeeded'),
+    )
+    .flat();
+}
+
+const MEANINGS: Record<number, [variant: string, meaning: string]> = {
+  0: ['completes', 'its command finishes, though the pod is meant to keep running'],
+  126: ['not-executable', 'its command is not executable'],
+  127: ['command-not-found', 'a command or library was not found'],
+  132: ['crashed', 'SIGILL: the processor lacks an instruction that the program uses'],
+  134: ['crashed', 'SIGABRT'],
+  137: ['killed', 'SIGKILL; the runtime does not report it as an out-of-memory kill'],
+  139: ['crashed', 'SIGSEGV'],
+  143: ['killed', 'SIGTERM: it was told to stop'],
+};
+
+function explainExit(exit: Exit | undefined): { variant?: string; sentence?: string } {
+  if (exit?.reason === 'OOMKilled')
+    return { variant: 'out-of-memory', sentence: 'It was last killed for lack of memory.' };
+  if (exit?.code === undefined) return {};
+  const [variant = 'exits', meaning] = MEANINGS[exit.code] ?? [];
+  return { variant, sentence: `It last exited with status ${exit.code}${meaning ? ` (${meaning})` : ''}.` };
 }

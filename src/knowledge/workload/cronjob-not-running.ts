@@ -15,10 +15,10 @@ export const cronJobNotRunning = defineDiagnosis({
   signals: [],
   canBeRoot: true,
   find(cluster) {
-    const complaints = cluster
+    const warnings = cluster
       .events()
       .filter(({ about, reason }) => about.kind === 'CronJob' && BAD_SCHEDULE.test(reason));
-    const broken = [...groupBy(complaints, ({ about }) => entityKey(about)).values()].map(([event]): Draft => ({
+    const broken = [...groupBy(warnings, ({ about }) => entityKey(about)).values()].map(([event]): Draft => ({
       title: `CronJob ${qualifiedName(event.about)} cannot follow its schedule`,
       explanation: `Its controller says: ${shorten(event.message, 220)}`,
       confidence: 'medium',

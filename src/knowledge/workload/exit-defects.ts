@@ -52,7 +52,7 @@ export function portConflict(container: Container, cluster: Cluster): ExitDefect
   const holds = (other: Part, port: number): boolean =>
     tcpPortsOf(other).includes(port) || (line !== undefined && mentions(other, port, pod, cluster));
   const shared = candidates.find((port) => others.some((other) => holds(other, port)));
-  // Unless its log tells, two declarations of one port are the only sign.
+  // With no `address in use` in its log, it takes two containers that declare the port, and no other fatal error.
   if (!line && (!shared || lastWordsOf(pod, container, cluster)?.fatal)) return undefined;
   const isNew = (each: Part | undefined): boolean =>
     !!each && !!changeBefore(pod, cluster) && !earlierContainer(pod, each, cluster);
@@ -120,7 +120,7 @@ function badCommand(container: Container, cluster: Cluster): ExitDefect | undefi
   const code = latestExit(container)?.code;
   const cannotRun = code === 126 || code === 127;
   if (!cannotRun && !(line && (code !== 0 || isChanged)) && !(code === 0 && isChanged)) return undefined;
-  // A script may complain of one command and go on.
+  // A script may print `not found` for one command and go on, so the line must be among its last.
   const isLast = line && lines.slice(-3).includes(line);
   const isOwnWord =
     line &&

@@ -72,7 +72,7 @@ function hasOwnReason(pod: Resource, cluster: Cluster): boolean {
   );
 }
 
-// A pod that crashes is ready now and then, so its warnings may go further back than its condition.
+// A crashing pod is ready now and then, which resets its condition's time. Its warnings may be older.
 function onsetOf(pod: Resource, cluster: Cluster): Time | undefined {
   const lasting = cluster
     .events(pod)
@@ -160,7 +160,7 @@ function oddMessage(pods: readonly Resource[], cluster: Cluster): Message | unde
   return commonest && spread(commonest) >= Math.max(2, pods.length / 2) ? commonest[0] : undefined;
 }
 
-/** It stands in for a fault that nothing knows, so it gives way to one that is known. */
+/** This finding is a guess. It is dropped if another explains the node, or half of these pods. */
 export function withdrawIfExplained(ranked: readonly Judged[]): Judged[] {
   const guess = ranked.find(({ id }) => id === ID);
   if (!guess) return [...ranked];

@@ -38,7 +38,7 @@ function describeJob(job: Resource, failed: Condition, cluster: Cluster): Draft 
     explanation: `${failed.message || 'It has given up'}.${words ? ` Its last words: ${shorten(words.text, 220)}` : ''}`,
     confidence: 'low',
     variant: failed.reason === 'DeadlineExceeded' ? 'deadline' : 'retries',
-    // A Job fails once; whether the trouble goes on is for its cause to tell. With no pod left, it is history.
+    // A failed Job stays failed, so its state does not say whether the fault goes on. With no pod left, it is over.
     status: isOver || (!pod && !job.source.chosen) ? 'recovered' : undefined,
     start: failed.since,
     end: failed.since,

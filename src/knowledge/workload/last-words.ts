@@ -28,7 +28,7 @@ export interface Listener extends LastLine {
 
 const FATAL =
   /^(?:panic: |fatal error: |Error: |error: |ERROR: |Exception in thread|Caused by: |Unhandled exception|Segmentation fault|thread '.{1,60}' panicked|[\w.$]{0,120}(?:Exception|Error)(?: \[\w+\])?: )|\b(?:FATAL|CRITICAL|PANIC)\b|\[(?:emerg|crit)\]|APPLICATION FAILED TO START|: (?:command )?not found$|\b[Ee]xiting\b.{0,40}(?:error|fail)/;
-const TROUBLED =
+const ERROR_WORDS =
   /\b(?:error|failed|failure|cannot|can't|could not|couldn't|unable to|invalid|unknown (?:command|flag|option)|not (?:set|found|defined|specified)|no such|denied|refused|missing|required|timed out|timeout)\b/i;
 const STACK_FRAME = /^\s+(?:at |File "|\/|\.\.\. \d+ )|^(?:goroutine \d+|created by |[\w./*()-]+\(.*\)$)/;
 // In a pasted status, these follow the termination message.
@@ -73,17 +73,17 @@ export function listenersOf(lines: readonly LastLine[]): Listener[] {
   return lines.flatMap((line) => {
     const text = line.text.slice(0, 500);
     const { host = '', port } = LISTENS.exec(text)?.groups ?? {};
-    if (!port || TROUBLED.test(text) || NOT_ITS_SERVER.test(text)) return [];
+    if (!port || ERROR_WORDS.test(text) || NOT_ITS_SERVER.test(text)) return [];
     // Programs print `localhost` whatever they are bound to.
     return [{ text, cite: () => line.cite(), port: Number(port), onLoopback: /^127\.|^\[::1\]/.test(host) }];
   });
 }
 
 /** The last words in a paste's lines that name no writer. */
-export function unsignedLastWords(cluster: Cluster): LastWords | undefined {
-  const isUnsigned = ({ source }: PastedLine): boolean =>
+export function anonymousLastWords(cluster: Cluster): LastWords | undefined {
+  const isAnonymous = ({ source }: PastedLine): boolean =>
     !source.pod && !source.unit && !source.about && !source.hearsay && /^$|\blogs?\b/.test(source.command ?? '');
-  return cluster.pastes.flatMap((lines) => pick(lines.filter(isUnsigned)) ?? []).find(({ fatal }) => fatal);
+  return cluster.pastes.flatMap((lines) => pick(lines.filter(isAnonymous)) ?? []).find(({ fatal }) => fatal);
 }
 
 function logsOf(pod: Entity, container: string | undefined, cluster: Cluster): { pasted: PastedLine[]; logs: Log[] } {
@@ -134,7 +134,7 @@ function pick(lines: readonly LastLine[]): LastWords | undefined {
     spoken.find(({ body }) => /^(?:panic|fatal error): /.test(body)) ??
     ending.findLast(isFatal) ??
     spoken.findLast(({ level }) => level === 'fatal');
-  const chosen = fatal ?? ending.findLast(({ level, body }) => level === 'error' || TROUBLED.test(body));
+  const chosen = fatal ?? ending.findLast(({ level, body }) => level === 'error' || ERROR_WORDS.test(body));
   if (!chosen) return undefined;
   return {
     text: chosen.body.slice(chosen.messageStart),

@@ -18,7 +18,7 @@ export interface Leader {
   /** Undefined where the input does not tell. */
   isAtWork?: boolean;
   /** How that is known, as a sentence. */
-  sign?: string;
+  reason?: string;
   stoppedAt?: Time;
   /** Its pod, or else the node that it ran on. */
   home: Entity;
@@ -61,19 +61,19 @@ export function leaderOf(component: 'scheduler' | 'controller-manager', cluster:
   if (lease && idleMs !== undefined) {
     const isAtWork =
       idleMs <= seconds(lease.number('spec', 'leaseDurationSeconds') ?? DEFAULT_LEASE_SECONDS) * RENEW_DEADLINE;
-    const sign = isAtWork
+    const reason = isAtWork
       ? `${program} renews its lease.`
       : `${program} has not renewed its lease for ${formatDuration(idleMs)}.`;
     const evidence = [lease.cite('spec', 'renewTime'), ...(unit ? [unit.evidence] : [])];
-    return { ...common, isAtWork, sign, stoppedAt: isAtWork ? undefined : renewalOf(lease), evidence };
+    return { ...common, isAtWork, reason, stoppedAt: isAtWork ? undefined : renewalOf(lease), evidence };
   }
-  if (unit) return { ...common, isAtWork: false, sign: `The unit ${program} is stopped.`, evidence: [unit.evidence] };
+  if (unit) return { ...common, isAtWork: false, reason: `The unit ${program} is stopped.`, evidence: [unit.evidence] };
   const unwell = pod && pods.every((each) => each.condition('Ready')?.status === 'False') ? pod : undefined;
   if (unwell)
     return {
       ...common,
       isAtWork: false,
-      sign: `No pod of ${program} is ready.`,
+      reason: `No pod of ${program} is ready.`,
       evidence: [unwell.condition('Ready')!.cite()],
     };
   const apiServer = pods.length === 0 ? staticApiServer(cluster) : undefined;
@@ -81,7 +81,7 @@ export function leaderOf(component: 'scheduler' | 'controller-manager', cluster:
     return {
       ...common,
       isAtWork: false,
-      sign: `The control plane runs as static pods, and none is ${program}; its manifest may be gone.`,
+      reason: `The control plane runs as static pods, and none is ${program}; its manifest may be gone.`,
       evidence: [apiServer.cite()],
     };
   return { ...common, evidence: [], missing: [`the lease ${program}`] };

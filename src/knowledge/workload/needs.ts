@@ -7,7 +7,7 @@ import { concerns } from '../shared/predicates.ts';
 
 const NEEDS_ETCD = /etcd|apiserver|controller|scheduler|operator/;
 
-/** A finding that is sure of its defect needs no other cause. */
+/** Whether it still needs a cause. One that is sure of its defect, such as a wrong probe port, does not. */
 export function isOpenQuestion({ defect, confidence }: Candidate): boolean {
   return !defect || confidence !== 'high';
 }

@@ -228,7 +228,7 @@ function wrongProtocol(facts: Facts): Verdict | undefined {
     return verdict(`The revision before used ${before}.`, before !== 'TCP' || answer !== 'timeout', before);
   if (!mayBeMisunderstood || earlier?.protocol === probe.protocol) return undefined;
   if (beside && beside !== 'exec') return verdict(`Its other probe passes with ${beside} on that port.`, true, beside);
-  // These signs are weak, and a program that is killed as it starts gives the same answers.
+  // These answers prove little: a program that is killed as it starts gives them too.
   if (answer === 'timeout' || (facts.kills && secondsAllowed(probe) <= TOO_TIGHT_SECONDS)) return undefined;
   if (likely && named) return verdict(`That port is named for ${named}.`, false, named);
   const isOpen = listeners.some((each) => each.port === port) && !facts.isStarting && !facts.kills;

@@ -34,7 +34,7 @@ type Failing = Incident<ProbeFailure, Container>;
 // The kubelet acts on the third failure in a row, unless the probe says otherwise.
 const FAILURE_THRESHOLD = 3;
 const USUAL_START_MS = minutes(2);
-// No program gives these answers only while it starts or stops.
+// Starting or stopping never explains these answers.
 const ALWAYS_WRONG = /^(?:status 404|not-tls|wants-tls|not-http|not-grpc|no-such-port|no-command)$/;
 const graceMs = minutes(5);
 
@@ -54,7 +54,7 @@ export const probeFailing = defineDiagnosis({
   details:
     'Probes fail as a matter of course while a container starts or stops, and during a rollout. It is the cause when ' +
     "the program is well and the probe's port, protocol, path or timing is wrong, as the declared ports, the Service, " +
-    "the other probes, the revision before or the program's log show; a failing dependency in the pod's log, or its node's trouble, is deeper.",
+    "the other probes, the revision before or the program's log show; a failing dependency in the pod's log, or a fault of its node, is deeper.",
   signals: [probeFailure, probeKill, probeNotServed],
   canBeRoot: true,
   // An API server that is not ready still answers, and is usually so because of etcd.
@@ -152,17 +152,19 @@ function unreported(seen: readonly Observation[], cluster: Cluster): Draft[] {
     .filter(
       (each) => each.ready === false && each.runningSince !== undefined && !each.init && !isStarting(each, cluster),
     );
-  const killed = cluster.derive(loopingContainers).filter((each) => {
-    const { code, reason } = latestExit(each) ?? {};
-    return reason !== 'OOMKilled' && (code === 137 || code === 143);
-  });
+  const killed = new Set(
+    cluster.derive(loopingContainers).filter((each) => {
+      const { code, reason } = latestExit(each) ?? {};
+      return reason !== 'OOMKilled' && (code === 137 || code === 143);
+    }),
+  );
   const silent = distinct([...killed, ...unready]).filter(
     ({ pod }) => !named.has(pod.name) && cluster.events(pod).length === 0 && !isTerminating(pod),
   );
   return workloadIncidents(cluster, [], silent).flatMap((failing): Draft[] => {
     const status = failing.shown[0]!;
     const spec = containerSpec(status, cluster);
-    const kills = killed.includes(status);
+    const kills = killed.has(status);
     const name = (kills ? ['startup', 'liveness'] : ['readiness']).find((each) => spec && probeOf(spec, each));
     const facts = { pod: status.pod, status, spec, answer: 'unknown', kills, isStarting: false, alsoFailing: [] };
     const wrong = name ? defectOfProbe({ ...facts, name }, cluster) : undefined;

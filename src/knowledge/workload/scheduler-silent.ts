@@ -49,7 +49,7 @@ export const schedulerSilent = defineDiagnosis({
 });
 
 function isIgnored(pod: Resource, leader: Leader, cluster: Cluster): boolean {
-  // Only a kubelet reports on containers, so such a pod has a node, though someone cut it out.
+  // Only a kubelet writes container statuses, so a pod with them has a node, even if a paste leaves nodeName out.
   const hasNode =
     pod.string('spec', 'nodeName') ?? (pod.partial ? undefined : pod.at('status', 'containerStatuses', 0));
   const isPending = pod.string('status', 'phase') === 'Pending' && !hasNode;
@@ -90,7 +90,7 @@ function describeName(pods: NonEmpty<Resource>, leader: Leader, cluster: Cluster
   const path = [...templatePath(workload.kind), 'spec', 'schedulerName'];
   const hasWorked = name !== undefined && cluster.derive(schedulersInUse).has(name);
   const who = whoOf({ workload, pods });
-  const atWork = leader.sign ?? 'Later pods have been scheduled.';
+  const atWork = leader.reason ?? 'Later pods have been scheduled.';
   return {
     title: name
       ? `${workload.kind} ${qualifiedName(workload)} names the scheduler ${name}, which does not schedule it`
@@ -131,7 +131,7 @@ function describeName(pods: NonEmpty<Resource>, leader: Leader, cluster: Cluster
 function describeStop(pods: Resource[], leader: Leader, cluster: Cluster): Draft {
   const workloads = uniqueEntities(pods.map((pod) => cluster.workloadOf(pod)));
   const who = listOf(workloads.map(qualifiedName));
-  // One described pod may as well name another scheduler.
+  // `describe` hides schedulerName, so a single waiting pod may just be meant for another scheduler.
   const isTold = leader.isAtWork === false || workloads.length > 1 || pods.some((pod) => schedulerOf(pod, cluster));
   const unsure = isTold && !leader.isAtWork ? 'medium' : 'low';
   return {
@@ -140,7 +140,7 @@ function describeStop(pods: Resource[], leader: Leader, cluster: Cluster): Draft
       : `No scheduler has tried to place ${who}`,
     explanation: [
       isNonEmpty(pods) && `${whoOf({ pods })} ${pods.length > 1 ? 'are' : 'is'} Pending with no scheduling attempt.`,
-      leader.sign ?? (isTold ? undefined : 'Either kube-scheduler is down, or the pod names another scheduler.'),
+      leader.reason ?? (isTold ? undefined : 'Either kube-scheduler is down, or the pod names another scheduler.'),
     ]
       .filter(Boolean)
       .join(' '),

@@ -83,7 +83,17 @@ export const stuckTerminating = defineDiagnosis({
       overdue,
       (each) => `${each.kind}/${each.kind === 'Pod' ? (cluster.nodeOf(each) ?? each.namespace) : each.namespace}`,
     );
-    const drafts = [...groups.values()].map((objects) => describeStuck(objects, messages, cluster));
+    // A message is about an object that it names, or a namespace; a pasted one may name nothing.
+    const byName = groupBy(messages, ({ source, fields }) => source.about?.name || fields.namespace || '');
+    const places = new Map(messages.map((message, place) => [message, place]));
+    const drafts = [...groups.values()].map((objects) => {
+      const near = distinct(['', ...objects.map(({ name }) => name)]).flatMap((name) => byName.get(name) ?? []);
+      return describeStuck(
+        objects,
+        near.sort((a, b) => places.get(a)! - places.get(b)!),
+        cluster,
+      );
+    });
     return deleted.some(({ kind }) => kind === 'Namespace') ? drafts : [...drafts, ...fromMessages(messages, cluster)];
   },
 });
@@ -92,7 +102,9 @@ function isTerminating(object: Resource): boolean {
   return Boolean(object.at('metadata', 'deletionTimestamp')) || object.string('status', 'phase') === 'Terminating';
 }
 
-/** In a paste the latest time is often the deletion itself, which then says nothing of how long ago it was. */
+/**
+ * How long it has been Terminating. In a paste, `now` is often the deletion's own time, so a short wait proves nothing.
+ */
 function waitOf(object: Resource, cluster: Cluster): number | undefined {
   const since = object.time('metadata', 'deletionTimestamp');
   const stop = cluster.events(object).findLast(({ reason }) => reason === 'Killing');

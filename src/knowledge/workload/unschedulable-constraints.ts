@@ -60,7 +60,9 @@ export const unschedulableConstraints = defineDiagnosis({
       .map((stall) => describeRefusal(stall, cluster)),
 });
 
-/** The new pod of a rollout may need the place of an old one. That ends only if some pod is leaving or still starting. */
+/**
+ * The new pod of a rollout may need the place of an old one. That ends only if some pod is leaving or still starting.
+ */
 function waitsForPredecessor({ variant = '', entities, basis }: Candidate, cluster: Cluster): boolean {
   if (!/^(?:anti-affinity|host-port|topology-spread|claim-in-use)$/.test(variant)) return false;
   if (basis.at(-1)?.last.matched.includes('missing required label')) return false;

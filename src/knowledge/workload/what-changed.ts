@@ -50,7 +50,10 @@ function probeTypes(prefix: string, probe: string): [string, RegExp][] {
   ]);
 }
 
-/** Gives a cause that only says that pods fail the change that they fail since, or how they differ from their like. */
+/**
+ * A bare crash loop or failing probe gets a lead: the revision that it began with, or how its pod differs from well
+ * ones.
+ */
 export function addLeads(ranked: readonly Judged[], cluster: Cluster): Judged[] {
   for (const finding of ranked) {
     const { id, role, status, defect, entities, start } = finding;
@@ -75,7 +78,7 @@ export const badChange: AnomalyDetector = {
   fix: 'Undo the revision, or correct the fields that it changed.',
   details:
     'It compares the ReplicaSet or ControllerRevision of the failing pods, or one of these pods, with the one before. ' +
-    'It counts when that one still serves or the trouble began within minutes of the change, and no pod of the new revision is well.',
+    'It counts when that one still serves or the failures began within minutes of the change, and no pod of the new revision is well.',
   find(cluster, findings) {
     const accountedFor = new Set(
       findings

@@ -1,6 +1,6 @@
 /**
  * New values for numbers of `width` bits. Two results share as many leading bits as their originals did, so subnets
- * hold. A bit that tells no two of the values apart becomes 0: it is gone, and no key can bring it back.
+ * hold. A bit that tells no two of the values apart becomes 0 for good: 0110 and 0111 become 0100 and 0101.
  */
 export function compact(values: Iterable<bigint>, width: number): Map<bigint, bigint> {
   const results = new Map<bigint, bigint>();

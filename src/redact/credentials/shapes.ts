@@ -16,7 +16,8 @@ const PREFIXES = [
 // Names such as `sk-worker-…` are in lower case, with dashes between short parts.
 const TOKEN_BODY = String.raw`(?=[\w.+/-]{0,100}?(?:[a-z\d][A-Z]|[A-Za-z\d]{24}))[\w+-][\w.+/=-]{18,}[\w=]`;
 
-// The last group of each is the credential. A pattern begins with its rarest text, for speed, and looks behind from there.
+// The last group of each is the credential. A pattern begins with its rarest text, for speed, and looks behind from
+// there.
 const SELF_EVIDENT = [
   /(eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)*)/, // JWT
   /sha256~([\w-]{20,})/, // OpenShift OAuth token

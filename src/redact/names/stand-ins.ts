@@ -9,7 +9,7 @@ const HOLDS_ADDRESS = /(?:(?:^|-)(?:ip|ec2)(?:-\d{1,3}){4}|^(?:10|172|192)(?:-\d
 const PLATFORM_ROUTE = /(?:^|-)openshift(?:-|$)/;
 const REGION = /^[a-z]{2}-(?:gov-)?[a-z]+-\d$/;
 const TWO_LEVEL_ENDING = /\.(?:co|com|org|net|gov|edu|ac|go|ne|or)\.[a-z]{2}$/;
-// So long a name is no part of another word by chance.
+// A name this long is replaced even at the end of another word, as it cannot stand there by chance.
 const UNMISTAKABLE_LENGTH = 12;
 const BEGINNING_LENGTH = 8;
 // `ovnkube-master-0` is a StatefulSet's pod, whatever the nodes are called.
@@ -61,7 +61,7 @@ export class NameStandIns {
     }
   }
 
-  // A host that is called after its cluster or its address changes with that, which keeps its ties to machine sets.
+  // `shop-x7k2p-worker-a-8hj4x` gets no stand-in of its own. Only its cluster's name changes, as in its machine set's.
   #nameHosts(hosts: ReadonlySet<string>): void {
     const own = [...hosts].filter((host) => !HOLDS_ADDRESS.test(host) && !this.#startsWithWord(host)).sort();
     for (const [index, host] of own.entries()) {
