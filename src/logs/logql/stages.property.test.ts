@@ -1,8 +1,8 @@
 // The stages that parse a log line, and the texts inside a query: strings, templates and Grafana's links.
 import { expect, test } from 'vitest';
 import { damaged, expectToBearDamage, fc, madeOf } from '../../../test/support/property.ts';
-import { fromGrafanaLink } from './grafana-link.ts';
 import { parseQuery } from './parse.ts';
+import { fromGrafanaLink } from './query.ts';
 
 function through(pipeline: string, line: string) {
   const stream = new Map();

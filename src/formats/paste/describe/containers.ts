@@ -24,8 +24,8 @@ export interface DescribedContainer {
   fields: Field[];
 }
 
-const OPENS_CONTAINER = /^(?:DescribedContainer ID|Image)$/;
-const ONCE_IN_CONTAINER = /^(?:DescribedContainer ID|Image|State|Last State|Restart Count)$/;
+const OPENS_CONTAINER = /^(?:Container ID|Image)$/;
+const ONCE_IN_CONTAINER = /^(?:Container ID|Image|State|Last State|Restart Count)$/;
 const ENDS_CONTAINERS = /^(?:Conditions|Volumes|Readiness Gates|QoS Class|Ephemeral Containers|Volume Claims)$/;
 // What is below these is theirs alone: a variable may well be called `State`.
 const HOLDS_LIST =
