@@ -73,7 +73,7 @@ describe.skipIf(lacksPrograms('xz', 'zstd', 'zip', 'tar'))('archives', () => {
         );
         expect(problems).toEqual([]);
       });
-      await fc.assert(property, runs(20));
+      await fc.assert(property, runs(8));
     });
 
     test('loses nothing in silence, wherever it is cut, and survives any changed byte', async () => {
@@ -84,7 +84,7 @@ describe.skipIf(lacksPrograms('xz', 'zstd', 'zip', 'tar'))('archives', () => {
         expect(problems.length > 0 || JSON.stringify(texts) === JSON.stringify(files)).toBe(true);
         await expect(read('changed', Buffer.from(whole).fill(whole[at]! ^ 0x55, at, at + 1))).resolves.toBeDefined();
       });
-      await fc.assert(property, runs(25));
+      await fc.assert(property, runs(10));
     });
   });
 

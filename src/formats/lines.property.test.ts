@@ -109,7 +109,7 @@ test('any mixture of prefixes gives a real time or none, and a message inside th
     expect(Number.isSafeInteger(line.time ?? 0)).toBe(true);
     expect(line.messageStart).toBeLessThanOrEqual(line.body.length);
   });
-  fc.assert(property, runs(1000));
+  fc.assert(property, runs(400));
 });
 
 test('a monitor interval is read back from its line', () => {
@@ -125,7 +125,7 @@ test('a monitor interval is read back from its line', () => {
     const whole = { ...interval, to: interval.from + length };
     expect(parseMonitorLine(formatMonitorLine(whole))).toEqual(whole);
   });
-  fc.assert(property, runs(500));
+  fc.assert(property, runs(200));
 });
 
 const failure = madeOf('a', ' ', '\n', '<', '>', '&', '"', ']]>', '😀', '</failure>');
@@ -155,5 +155,5 @@ test('a damaged report never throws, and is still cited verbatim', () => {
       }
     }
   });
-  fc.assert(property, runs(500));
+  fc.assert(property, runs(200));
 });

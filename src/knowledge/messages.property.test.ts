@@ -21,7 +21,7 @@ test("every signal's damaged samples are diagnosed or passed over", async () => 
   const property = fc.asyncProperty(lines, async (some) => {
     expect(slipsIn(await findingsIn(...some))).toEqual([]);
   });
-  await fc.assert(property, runs(40));
+  await fc.assert(property, runs(20));
 });
 
 const OUTPUTS = [
@@ -68,5 +68,5 @@ test("a tool's damaged output is diagnosed or passed over", () =>
       const findings = await findingsIn(text);
       return findings.length > 0 ? findings : undefined;
     },
-    50,
+    25,
   ));

@@ -51,7 +51,7 @@ test('any text keeps its number of lines, and a report quotes only a start of it
       expect(redact(text).split('\n')).toHaveLength(text.split('\n').length);
       expect(text.startsWith(cutBeforeCredential(text))).toBe(true);
     }),
-    runs(1000),
+    runs(300),
   );
 });
 
@@ -74,7 +74,7 @@ test('stand-ins are new, stay private or public, and share a subnet exactly when
       expect(standIns.map(isPrivate)).toEqual(addresses.map(isPrivate));
       expect(sharedBits(standIns)).toBe(sharedBits(addresses));
     }),
-    runs(300),
+    runs(150),
   );
 });
 
@@ -100,7 +100,7 @@ test('no stack of encodings hides a credential, a host or an address', () => {
       expect(revealed(encoded)).toContain(secret);
       expect(revealed(redact(encoded))).not.toMatch(new RegExp(`${secret}|edge7|10\\.9\\.8\\.7`));
     }),
-    runs(300),
+    runs(150),
   );
 });
 

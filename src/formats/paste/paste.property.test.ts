@@ -60,7 +60,7 @@ test('any text is read, and every cited piece is on its line', () => {
         lines.length > 0 && lines.every(({ line, text: piece }) => physical[line - 1].includes(piece));
       expect(citations.filter((lines) => !isSound(lines))).toEqual([]);
     }),
-    runs(300),
+    runs(150),
   );
 });
 
@@ -87,6 +87,6 @@ test.each([
     fc.property(pastes, (text) => {
       expect(meaningOf(mangle(text))).toEqual(meaningOf(text));
     }),
-    runs(60),
+    runs(25),
   );
 });

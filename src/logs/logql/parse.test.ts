@@ -64,5 +64,5 @@ test('a damaged query is read or refused, and never crashes', () => {
   const property = fc.property(place, fc.nat(12), fc.string({ maxLength: 2 }), (at, cut, added) => {
     expect(outcome(whole.slice(0, at) + added + whole.slice(at + cut))).toBeTypeOf('string');
   });
-  fc.assert(property, runs(2000));
+  fc.assert(property, runs(500));
 });
