@@ -203,7 +203,7 @@ export interface LinkedQuery {
 }
 
 /** The first query of a link to Grafana's Explore page, with its time range. Other text is a query already. */
-function fromGrafanaLink(text: string): LinkedQuery {
+export function fromGrafanaLink(text: string): LinkedQuery {
   if (!/^https?:\/\//.test(text)) return { text };
   const pane = firstPane(text);
   // Until Grafana 8 a pane was [from, to, source, query…].
