@@ -131,6 +131,11 @@ describe.each(PAGES)('%s', (page) => {
     expect(spans.flatMap(faultsOf)).toEqual([]);
   });
 
+  test('names only files of the project that exist', () => {
+    const paths = spans.filter((span) => /^(?:src|test|bench|scripts|schema|samples)\/[\w./-]*$/.test(span));
+    expect(paths.filter((path) => !existsSync(path))).toEqual([]);
+  });
+
   const commands = examples.map(({ command }) => command);
 
   test.for(commands.filter(suiteOf))('%s parses, and another suite runs it', async (command) => {
