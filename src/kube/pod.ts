@@ -32,7 +32,15 @@ export interface Container {
   cite(...path: Path): Evidence;
 }
 
-export function containersOf(pod: Resource): Container[] {
+const knownContainers = new WeakMap<Resource, readonly Container[]>();
+
+export function containersOf(pod: Resource): readonly Container[] {
+  let containers = knownContainers.get(pod);
+  if (!containers) knownContainers.set(pod, (containers = readContainers(pod)));
+  return containers;
+}
+
+function readContainers(pod: Resource): Container[] {
   return (['initContainer', 'container'] as const).flatMap((list) =>
     pod.array('status', `${list}Statuses`).map((status, index): Container => {
       const path = ['status', `${list}Statuses`, index];

@@ -4,12 +4,12 @@ import type { NonEmpty } from '../../model/collections.ts';
 import { entity, type Entity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import {
-  arrayAt,
   isObject,
   numberAt,
   objectAt,
   stringAt,
   valueAt,
+  valueOnPath,
   type Json,
   type JsonObject,
   type Path,
@@ -32,6 +32,7 @@ export class ScannedResource implements Resource {
   readonly source: Source;
   readonly value: Json;
   private readonly copies: NonEmpty<ScannedValue>;
+  private knownOwner: { owner: Entity | undefined } | undefined;
   private parsedConditions: Condition[] | undefined;
 
   /** `copies` has the most trusted first. */
@@ -60,6 +61,10 @@ export class ScannedResource implements Resource {
   }
 
   get owner(): Entity | undefined {
+    return (this.knownOwner ??= { owner: this.findOwner() }).owner;
+  }
+
+  private findOwner(): Entity | undefined {
     const owner = ownerOf(this.value);
     const [kind, name] = [stringAt(owner, 'kind'), stringAt(owner, 'name')];
     return kind && name ? entity(kind, name, kind === 'Node' ? undefined : this.namespace) : undefined;
@@ -90,11 +95,12 @@ export class ScannedResource implements Resource {
   }
 
   at(...path: Path): Json | undefined {
-    return valueAt(this.value, ...path);
+    return valueOnPath(this.value, path);
   }
 
   string(...path: Path): string | undefined {
-    return stringAt(this.value, ...path);
+    const value = valueOnPath(this.value, path);
+    return typeof value === 'string' ? value : undefined;
   }
 
   number(...path: Path): number | undefined {
@@ -102,11 +108,12 @@ export class ScannedResource implements Resource {
   }
 
   array(...path: Path): Json[] {
-    return arrayAt(this.value, ...path);
+    const value = valueOnPath(this.value, path);
+    return Array.isArray(value) ? value : [];
   }
 
   time(...path: Path): Time | undefined {
-    return toTime(this.at(...path));
+    return toTime(valueOnPath(this.value, path));
   }
 
   cite(...path: Path): Evidence {

@@ -108,11 +108,13 @@ function soleHeldWorkload(stage: PodStage, cluster: Cluster): Resource[] {
 export function isPassed(observation: Observation, { passedBy }: PodStage, cluster: Cluster): boolean {
   if (observation.source.medium === 'state') return false;
   const affected = affectedBy(observation);
-  const events = affected
-    ? cluster.events(affected)
-    : cluster.events().filter(({ about, source }) => source.chosen && !about.name);
+  const events = affected ? cluster.events(affected) : cluster.derive(pastedEventsOfNoObject);
   const reasons = !affected || affected.kind === 'Pod' ? passedBy : /^SuccessfulCreate$/;
   return events.some((event) => reasons.test(event.reason) && comesAfter(event, observation));
+}
+
+function pastedEventsOfNoObject(cluster: Cluster): ClusterEvent[] {
+  return cluster.events().filter(({ about, source }) => source.chosen && !about.name);
 }
 
 // Two events may both be "5m" old; the order of their lines then decides.

@@ -139,8 +139,8 @@ function wrongTarget(
 ): PortMismatch | undefined {
   const { target } = port;
   const declared = declaredPorts(containersIn(podSpecOf(pod)));
-  const probed = portsInUse(pod, cluster);
   if (target === undefined || declared.some((each) => each.port === target || each.name === target)) return undefined;
+  const probed = portsInUse(pod, cluster);
   const isNamed = typeof target === 'string';
   // `describe` left out the names of ports before 1.33. The endpoint controller skips a pod that lacks the name.
   if (isNamed && pod.partial && declared.every(({ name }) => !name) && !(isEmpty && isReady(pod))) return undefined;
