@@ -45,9 +45,9 @@ export function findAnchors(start: usize, end: usize, hits: usize): usize {
   let next = hits;
   // Four positions share one branch. The last may lie past the end, where `confirm` finds nothing.
   for (let at = start; at < end; at += 16) {
-    if ((passes(at, words) | passes(at + 4, words) | passes(at + 8, words) | passes(at + 12, words)) === 0) continue;
-    for (let each = at; each < at + 16; each += 4) {
-      if (passes(each, words) !== 0) next = confirm(each, start, end, next, limit);
+    let passed = passes(at, words) | (passes(at + 4, words) << 4) | (passes(at + 8, words) << 8);
+    for (passed |= passes(at + 12, words) << 12; passed !== 0; passed &= passed - 1) {
+      next = confirm(at + ctz(passed), start, end, next, limit);
     }
   }
   return next;
@@ -74,9 +74,15 @@ function confirm(at: usize, start: usize, end: usize, hits: usize, limit: usize)
   return next;
 }
 
+function differ(at: usize, other: usize): bool {
+  return (load<u64>(at) | FOLD_CASE) !== (load<u64>(other) | FOLD_CASE);
+}
+
 function standsAt(from: usize, anchor: i32): bool {
   const text = anchorTexts[anchor];
   const length = anchorLengths[anchor];
+  // Most near misses differ in their first or last eight bytes.
+  if (differ(from, text) || differ(from + length - 8, text + length - 8)) return false;
   for (let index = 0; index < length; index++) {
     const byte = u32(load<u8>(from + index));
     if ((byte - 65 < 26 ? byte + 32 : byte) !== u32(load<u8>(text + index))) return false;

@@ -116,7 +116,7 @@ export class LineScanner {
 
 // A gram within one of these would be checked on most lines, so an anchor's window avoids them where it can.
 const EVERYDAY_TEXT =
-  /openshift|kubernetes|kube-|container|failed to|operator|namespace|controller|apiserver|request|resource|cluster|service|connection|connect|available|operation|certificate|machine|config|error|status|message|network|condition|volume/g;
+  /openshift|kubernetes|kube-|container|failed to|operator|namespace|controller|apiserver|request|resource|cluster|service|connection|connect|available|operation|certificate|machine|configmap|config|error|status|message|network|condition|volume|waiting for|starting|endpoints|authenticat|handshake/g;
 // The window's middle bytes are in all four grams, so everyday text costs most there.
 const WEIGHT_IN_WINDOW = [1, 2, 3, 4, 4, 4, 4, 4, 3, 2, 1];
 
