@@ -4,7 +4,7 @@
 const MAX_ANCHORS = 8192;
 const FOLD_CASE: u64 = 0x2020202020202020;
 const MIX: u64 = 0x9e3779b97f4a7c15;
-// The filter is small enough to stay in the first-level cache. A gram sets two bits of one word in it.
+// The filter is small enough to stay in the first-level cache. A gram sets some bits of one word in it.
 const WORD_BITS = 13;
 const BUCKET_BITS = 14;
 
@@ -29,7 +29,8 @@ export function addAnchor(text: usize, length: i32, window: i32): i32 {
     const value = load<u64>(text + window + shift) | FOLD_CASE;
     const hash = value * MIX;
     const bucket = i32(hash >> (64 - BUCKET_BITS));
-    filter[i32(hash >> (64 - WORD_BITS))] |= (1 << u32(hash >> 46)) | (1 << u32(hash >> 41));
+    const hashes = hashesAt(text + window + shift);
+    filter[i32x4.extract_lane(hashes, 0) >>> (32 - WORD_BITS)] |= i32x4.extract_lane(marksOf(hashes), 0);
     gramValues[gram] = value;
     gramOffsets[gram] = window + shift;
     nextInBucket[gram] = firstInBucket[bucket];
@@ -43,20 +44,36 @@ export function findAnchors(start: usize, end: usize, hits: usize): usize {
   const limit = hits + (end - start) * 2;
   const words = filterAddress;
   let next = hits;
-  // Four positions share one branch. The last may lie past the end, where `confirm` finds nothing.
+  // Four positions are hashed at once. The last may lie past the end, where `confirm` finds nothing.
   for (let at = start; at < end; at += 16) {
-    let passed = passes(at, words) | (passes(at + 4, words) << 4) | (passes(at + 8, words) << 8);
-    for (passed |= passes(at + 12, words) << 12; passed !== 0; passed &= passed - 1) {
-      next = confirm(at + ctz(passed), start, end, next, limit);
+    const hashes = hashesAt(at);
+    const slots = i32x4.shl(i32x4.shr_u(hashes, 32 - WORD_BITS), 2);
+    let known = v128.load32_zero(words + i32x4.extract_lane(slots, 0));
+    known = v128.load32_lane(words + i32x4.extract_lane(slots, 1), known, 1);
+    known = v128.load32_lane(words + i32x4.extract_lane(slots, 2), known, 2);
+    known = v128.load32_lane(words + i32x4.extract_lane(slots, 3), known, 3);
+    const missing = v128.andnot(marksOf(hashes), known);
+    for (let passed = i32x4.bitmask(i32x4.eq(missing, i32x4.splat(0))); passed !== 0; passed &= passed - 1) {
+      next = confirm(at + 4 * ctz(passed), start, end, next, limit);
     }
   }
   return next;
 }
 
-function passes(at: usize, words: usize): u32 {
-  const hash = (load<u64>(at) | FOLD_CASE) * MIX;
-  const word = load<u32>(words + (usize(hash >> (64 - WORD_BITS)) << 2));
-  return (word >> u32(hash >> 46)) & (word >> u32(hash >> 41)) & 1;
+/** Of the grams at `at` and 4, 8 and 12 bytes after it. */
+function hashesAt(at: usize): v128 {
+  const fold = i8x16.splat(32);
+  const low = i32x4.mul(v128.or(v128.load(at), fold), i32x4.splat(0x2545f491));
+  return i32x4.mul(
+    i32x4.add(v128.xor(low, i32x4.shr_u(low, 15)), v128.or(v128.load(at, 4), fold)),
+    i32x4.splat(0x61c88647),
+  );
+}
+
+/** The bits that each gram sets in its word of the filter: about one in four. */
+function marksOf(hashes: v128): v128 {
+  const mixed = v128.xor(hashes, i32x4.shl(hashes, 13));
+  return v128.and(mixed, v128.xor(hashes, i32x4.shr_u(mixed, 11)));
 }
 
 function confirm(at: usize, start: usize, end: usize, hits: usize, limit: usize): usize {
