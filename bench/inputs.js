@@ -1,5 +1,16 @@
-import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import {
+  cpSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import { lacksShared, sharedSet } from '../test/support/shared-data.js';
 import { WORK } from './measure.js';
 
@@ -17,6 +28,20 @@ export function generated(name, make) {
     renameSync(`${path}.partial`, path);
   }
   return path;
+}
+
+/** The command as it was at `commit`, built with today's dependencies. */
+export function commandAt(commit) {
+  const root = resolve(import.meta.dirname, '..');
+  const folder = generated(`commit-${commit}`, (target) => {
+    mkdirSync(target);
+    execFileSync('tar', ['x', '-C', target], {
+      input: execFileSync('git', ['archive', commit], { cwd: root, maxBuffer: 1e9 }),
+    });
+    cpSync(join(root, 'node_modules'), join(target, 'node_modules'), { recursive: true, verbatimSymlinks: true });
+    execFileSync(process.execPath, ['scripts/build.js'], { cwd: target });
+  });
+  return [process.execPath, join(folder, 'dist/faultline.js')];
 }
 
 /** mg-gcp-ovn with its pods' logs repeated under new pod names until they reach `bytes`. */

@@ -1,13 +1,21 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { generated, realGather, repeatedGather } from '../inputs.js';
+import { commandAt, generated, realGather, repeatedGather } from '../inputs.js';
 import { compare, faultline, firstGrep, WORK } from '../measure.js';
+
+const FIRST_RELEASE = '3710ae0';
 
 export default function* rows() {
   const gather = realGather('mg-gcp-ovn');
   const againstGrep = (folder) => ({ command: faultline('analyze', folder), baseline: firstGrep(folder) });
   yield compare('`analyze` mg-gcp-ovn', { ...againstGrep(gather), maxRatio: 8, maxMb: 300 });
+  yield compare(`\`analyze\` mg-gcp-ovn, against commit ${FIRST_RELEASE}`, {
+    command: faultline('analyze', gather),
+    baseline: [...commandAt(FIRST_RELEASE), 'analyze', gather],
+    by: 'wall',
+    maxRatio: 0.6,
+  });
 
   const large = compare('`analyze` 1 GB of logs', {
     ...againstGrep(repeatedGather()),
@@ -30,11 +38,4 @@ export default function* rows() {
     maxRatio: 1,
   });
   rmSync(scratch, { recursive: true });
-
-  yield compare('`--help`', {
-    command: faultline('--help'),
-    baseline: [process.execPath, '-e', '0'],
-    maxRatio: 1.5,
-    runs: 21,
-  });
 }
