@@ -91,7 +91,7 @@ test('a file is read and cited from its bytes as it is from its text', () => {
     ['items', 1, 'b', 'a'],
     ['kind'],
   ];
-  const read = (content: Buffer | string) => {
+  const read = (content) => {
     const problems = [];
     const documents = readDocuments(content, { onProblem: (reason) => problems.push(reason) });
     return [problems, documents.map((each) => [each.value, paths.map((path) => each.linesAt(path))])];
