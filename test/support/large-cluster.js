@@ -33,7 +33,7 @@ function suffix(number, length) {
 export function writeLargeCluster(folder, { nodes, oneZone = true, fallSeconds = 0 }) {
   const cluster = new Simulation(nodes, oneZone, fallSeconds);
   for (const name of DAEMONS) cluster.addDaemonSet(name);
-  cluster.addWorkload({ namespace: 'kube-system', name: 'coredns', replicas: 6, service: 'kube-dns' });
+  cluster.addWorkload({ namespace: 'kube-system', name: 'coredns', replicas: 6, service: 'kube-dns', cpu: '100m' });
   for (let number = 0; cluster.podCount < nodes * PODS_PER_NODE; number++) {
     cluster.addWorkload({
       namespace: `team-${Math.floor(number / WORKLOADS_PER_NAMESPACE)}`,
@@ -49,6 +49,7 @@ export function writeLargeCluster(folder, { nodes, oneZone = true, fallSeconds =
       hasBudget: number % 3 === 0,
     });
   }
+  cluster.sizeNodes();
   for (const [path, items] of cluster.lists) {
     const file = join(folder, 'cluster-resources', `${path}.json`);
     mkdirSync(dirname(file), { recursive: true });
@@ -73,6 +74,7 @@ class Simulation {
       const isDead = number >= 3 && (oneZone ? number % 3 === 0 : Math.floor(number / 3) % 3 === 1);
       return {
         name: number < 3 ? `control-plane-${number}` : `worker-${number}`,
+        requested: 0,
         ip: address(0, number + 10),
         zone: `zone-${'abc'[number % 3]}`,
         fell: isDead ? FIRST_FALL - Math.floor((fallSeconds * number) / count) : undefined,
@@ -130,7 +132,7 @@ class Simulation {
     ];
     const role = `node-role.kubernetes.io/${isControlPlane ? 'control-plane' : 'worker'}`;
     const labels = { 'kubernetes.io/hostname': name, 'kubernetes.io/os': 'linux', [ZONE]: zone, [role]: '' };
-    const room = { cpu: '8', memory: '32Gi', pods: '110' };
+    const room = { memory: '256Gi', pods: '110' };
     const addresses = [
       { type: 'InternalIP', address: ip },
       { type: 'Hostname', address: name },
@@ -147,6 +149,12 @@ class Simulation {
     this.#add('leases', 'coordination.k8s.io/v1', 'Lease', { name, namespace: 'kube-node-lease' }, { spec: lease });
     if (fell)
       this.#event(node, 'node-controller', 'Normal', 'NodeNotReady', `Node ${name} status is now: NodeNotReady`, fell);
+  }
+
+  /** Each node has two CPUs more than its pods request. */
+  sizeNodes() {
+    for (const [index, { status }] of this.lists.get('nodes').entries())
+      status.allocatable.cpu = `${this.nodes[index].requested + 2000}m`;
   }
 
   addDaemonSet(name) {
@@ -264,6 +272,7 @@ class Simulation {
   #addPod(owner, name, node, { created = LONG_AGO, evicted }) {
     const { metadata, spec } = owner.spec.template;
     const number = this.podCount++;
+    if (node) node.requested += parseInt(spec.containers[0].resources.requests.cpu);
     const deletion = evicted && { deletionTimestamp: ago(evicted - 30), deletionGracePeriodSeconds: 30 };
     const started = created - 3;
     const disrupted = { reason: 'DeletionByTaintManager', message: 'Taint manager: deleting due to NoExecute taint' };

@@ -104,19 +104,18 @@ function joinSimultaneous(drafts: Draft[], cluster: Cluster): Draft[] {
     status === 'active' && start !== undefined && !planned.has(entities?.[0]?.name ?? '');
   const way = ({ variant, canBeRoot, messages = [] }: Draft): string =>
     `${variant} ${canBeRoot} ${messages[0]?.replace(/[\d.]+/g, '')}`;
-  const joined = incidents(drafts.filter(mayJoin), way, IN_TURN_MS).flatMap((run) => {
-    const waves = incidents(run, way, TOGETHER_MS);
-    if (waves.length === 1 || run.length < FEWEST_IN_TURN)
-      return waves.map((wave) => describeGroup(wave, 'together', cluster));
-    return describeGroup(run, `within ${formatDuration(durationOf(run) ?? 0)}`, cluster);
-  });
+  const joined = incidents(drafts.filter(mayJoin), way, IN_TURN_MS)
+    .flatMap((run) => (run.length < FEWEST_IN_TURN ? incidents(run, way, TOGETHER_MS) : [run]))
+    .map((group) => describeGroup(group, cluster));
   return [...drafts.filter((draft) => !mayJoin(draft)), ...joined];
 }
 
-function describeGroup(group: NonEmpty<Draft>, when: string, cluster: Cluster): Draft {
+function describeGroup(group: NonEmpty<Draft>, cluster: Cluster): Draft {
   const [first] = group;
   if (group.length === 1) return first;
   const names = group.flatMap(({ entities }) => entities?.[0]?.name ?? []);
+  const spread = durationOf(group) ?? 0;
+  const when = spread > TOGETHER_MS ? `within ${formatDuration(spread)}` : 'together';
   const shared = sharedZone(names, cluster) ?? 'Look for what they share: a zone, a switch, a hypervisor or a change.';
   return {
     ...first,
