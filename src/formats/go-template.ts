@@ -1,7 +1,7 @@
 // Go's text/template: pipelines, variables, `if`, `with` and `range`. `get -o go-template` and LogQL's `line_format`
 // are two dialects of it.
-import { UsageError } from '../model/errors.ts';
 import { isObject } from '../model/json.ts';
+import { printf } from './go-printf.ts';
 import { goText, membersOf, parseNumber, unquote, type GoValue } from './go-values.ts';
 
 export interface TemplateScope<Data> {
@@ -208,26 +208,6 @@ export function memberOf(value: GoValue, key: GoValue): GoValue {
 
 function isTruthy(value: GoValue): boolean {
   return typeof value === 'object' ? membersOf(value).length > 0 : Boolean(value);
-}
-
-/** No template needs more padding, and much more would fill the memory. */
-export const MOST_PADDING = 10_000;
-
-function printf(...[format, ...values]: GoValue[]): string {
-  return goText(format).replace(/%(-?)(0?)(\d*)(?:\.(\d+))?(.)/g, (_, ...groups: (string | undefined)[]) => {
-    const [leftAligned, zero, digits, precision, verb = ''] = groups;
-    if (verb === '%') return verb;
-    const text = formatVerb(values.length > 0 ? values.shift() : '', verb, precision ? Number(precision) : undefined);
-    const width = Math.min(Number(digits), MOST_PADDING);
-    return leftAligned ? text.padEnd(width) : text.padStart(width, zero || ' ');
-  });
-}
-
-function formatVerb(value: GoValue, verb: string, precision: number | undefined): string {
-  if (verb === 'f') return (Number(value) || 0).toFixed(Math.min(precision ?? 6, 100));
-  if (!'qsvdtg'.includes(verb)) throw new UsageError(`printf: %${verb} is not supported.`);
-  const text = goText(value).slice(0, precision);
-  return verb === 'q' ? JSON.stringify(text) : text;
 }
 
 /** The functions that are the same in every dialect. */

@@ -1,8 +1,8 @@
 // Loki's dialect of Go templates, for `line_format` and `label_format`: labels, pipelines of functions, and if/else.
+import { MOST_PADDING } from '../../formats/go-printf.ts';
 import {
   COMMON_FUNCTIONS,
   compileGoTemplate,
-  MOST_PADDING,
   type TemplateExpression,
   type TemplateFunction,
 } from '../../formats/go-template.ts';
