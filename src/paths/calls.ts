@@ -1,10 +1,9 @@
 // From a workload to the Services that it calls.
 import { lookUp } from '../graph/state.ts';
 import { howTheyFail } from '../knowledge/calls/failing.ts';
-import { isPlainKubernetes } from '../knowledge/shared/commands.ts';
-import { isComponent } from '../knowledge/shared/components.ts';
 import { endpointsOf, hasNoEndpoints, podsBehind } from '../knowledge/shared/traffic/backends.ts';
 import { clientOf, isLogged, isOwnService, isSideCall } from '../knowledge/shared/traffic/clients.ts';
+import { dnsService } from '../knowledge/shared/traffic/dns-service.ts';
 import { failingCallsOf, failingCallsTo, type FailedCall } from '../knowledge/shared/traffic/failed-calls.ts';
 import { blocksDns, denyingService, peerOf } from '../knowledge/shared/traffic/policies.ts';
 import { offers } from '../knowledge/shared/traffic/service-ports.ts';
@@ -110,13 +109,6 @@ function callState(walk: Walk, from: Entity, call: Call, failure: FailedCall | u
   if (failure) return broken(`${calls}; the calls ${howTheyFail(failure)}`, failure.seen.last.evidence[0]);
   if (known.is === 'present') return sound(calls, call.cite());
   return unknown(`${calls}, which is not in the input`, walk.toGet(service.namespace, 'Service'), call.cite());
-}
-
-function dnsService(cluster: Cluster): Entity {
-  const usual = cluster.derive(isPlainKubernetes)
-    ? entity('Service', 'kube-dns', 'kube-system')
-    : entity('Service', 'dns-default', 'openshift-dns');
-  return cluster.get(usual) ?? cluster.all('Service').find((each) => isComponent(each, 'dns')) ?? usual;
 }
 
 function addDns(walk: Walk): void {

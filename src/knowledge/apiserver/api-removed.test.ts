@@ -11,6 +11,16 @@ test.each([
     'cause removed',
     ['error: unable to recognize "a.yaml": no matches for kind "CronJob" in version "batch/v1beta1"'],
   ],
+  [
+    'a removed beta, by its resource',
+    'cause removed',
+    ['failed to list policy/v1beta1, Resource=poddisruptionbudgets: the server could not find the requested resource'],
+  ],
+  [
+    "a CRD with a built-in kind's name",
+    'cause not-installed',
+    ['error: no matches for kind "Role" in version "iam.a.test/v1beta1"'],
+  ],
   ['a missing CRD', 'cause not-installed', ['error: no matches for kind "Thing" in version "a.test/v1"']],
   ['an optional API', 'benign not-installed', ['no matches for kind "Thing" in version "a.test/v1", skipping']],
   [

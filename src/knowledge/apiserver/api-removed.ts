@@ -1,3 +1,5 @@
+import { lastBetaRemovedIn } from '../../kube/api-removals.ts';
+import { pluralOf } from '../../kube/kinds.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import type { NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
@@ -46,19 +48,6 @@ const notServed = defineSignal({
   ],
 });
 
-// The release that stopped serving the last beta of each kind.
-const REMOVED_IN: [kinds: RegExp, release: string][] = [
-  [/^(?:Deployment|DaemonSet|StatefulSet|ReplicaSet|NetworkPolicy)$/, '1.16'],
-  [
-    /^(?:Ingress(?:Class)?|CustomResourceDefinition|\w+WebhookConfiguration|(?:Cluster)?Role(?:Binding)?|APIService|CertificateSigningRequest|Lease|PriorityClass|CSIDriver|CSINode|StorageClass|VolumeAttachment)$/,
-    '1.22',
-  ],
-  [/^(?:PodSecurityPolicy|CronJob|PodDisruptionBudget|EndpointSlice|RuntimeClass)$/, '1.25'],
-  [/^HorizontalPodAutoscaler$/, '1.26'],
-  [/^CSIStorageCapacity$/, '1.27'],
-  [/^(?:FlowSchema|PriorityLevelConfiguration)$/, '1.32'],
-];
-
 export const apiRemoved = defineDiagnosis({
   id: 'apiserver/api-removed',
   summary: 'A client or manifest uses an API version or kind that the server does not serve.',
@@ -78,7 +67,10 @@ export const apiRemoved = defineDiagnosis({
 });
 
 function releaseOf({ fields: { kind = '', version = '' } }: Observation<Groups>): string | undefined {
-  return /beta|alpha|^extensions/.test(version) ? REMOVED_IN.find(([kinds]) => kinds.test(kind))?.[1] : undefined;
+  if (!/beta|alpha|^extensions/.test(version)) return undefined;
+  const group = version.includes('/') ? version.split('/')[0] : undefined;
+  const minor = lastBetaRemovedIn(/^[A-Z]/.test(kind) ? pluralOf(kind) : kind, group);
+  return minor === undefined ? undefined : `1.${minor}`;
 }
 
 function describeMisses(seen: NonEmpty<Observation<Groups>>, cluster: Cluster): Draft {

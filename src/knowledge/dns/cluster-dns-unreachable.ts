@@ -1,16 +1,16 @@
 import type { Cluster } from '../../model/cluster.ts';
 import { distinct, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
-import { entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
 import { defineSignal } from '../../model/signal.ts';
 import { minutes } from '../../model/time.ts';
-import { client, inNamespace, isPlainKubernetes } from '../shared/commands.ts';
+import { client, inNamespace } from '../shared/commands.ts';
 import { isComponent } from '../shared/components.ts';
 import { incidents } from '../shared/episodes.ts';
 import { callsFail, ofCluster, ofNodes } from '../shared/needs.ts';
 import { nodeEntity } from '../shared/nodes/state.ts';
 import { asNoise, clientsOf, firstHandOrConditions, howOften, isFollowedBy, lasts } from '../shared/noise.ts';
+import { dnsService } from '../shared/traffic/dns-service.ts';
 import { failedLookups } from './lookups.ts';
 
 const noDns = defineSignal({
@@ -74,9 +74,7 @@ function describeSilence(seen: NonEmpty<Observation>, cluster: Cluster): Draft {
   const nodes = distinct(seen.map(({ node }) => node));
   const onlyWaits = seen.every(({ fields }) => fields.waiting);
   const node = nodes.length === 1 && !onlyWaits ? nodes[0] : undefined;
-  const service = cluster.derive(isPlainKubernetes)
-    ? entity('Service', 'kube-dns', 'kube-system')
-    : entity('Service', 'dns-default', 'openshift-dns');
+  const service = cluster.derive(dnsService);
   const isRefused = seen.some(({ first }) => /refused|No DNS pods/.test(first.matched));
   const hasStarted = cluster
     .all('Pod')

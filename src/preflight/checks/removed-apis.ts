@@ -1,5 +1,6 @@
 import { namespacesOf } from '../../knowledge/operator/operands.ts';
 import { DEPRECATED_APIS, PROOF_OF_READING } from '../../kube/api-server-metrics.ts';
+import { LAST_KNOWN_MINOR, removalOf, removesAny, type Removal } from '../../kube/api-removals.ts';
 import { pluralOf } from '../../kube/kinds.ts';
 import { Part } from '../../kube/workload.ts';
 import type { Cluster } from '../../model/cluster.ts';
@@ -7,7 +8,6 @@ import { groupBy, sumBy } from '../../model/collections.ts';
 import { entity, qualifiedName } from '../../model/entity.ts';
 import type { Resource } from '../../model/resource.ts';
 import { formatCount, listOf, plural, shellWord } from '../../model/words.ts';
-import { LAST_KNOWN_MINOR, removalOf, removesAny, type Removal } from '../api-removals.ts';
 import { COLLECT_ALL, hasWholeList, type CheckSheet, type PreflightCheck } from '../check.ts';
 import { samplesOf, toGetMetrics } from '../metrics.ts';
 import { parseVersion } from '../plan.ts';
