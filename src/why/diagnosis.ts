@@ -13,7 +13,9 @@ export type Described = Pick<Diagnosis, 'id' | 'summary' | 'details'> & Partial<
 type Verdict = Pick<DiagnosisAnswer, 'outcome' | 'answer'>;
 
 const MOST_NEAR_MISSES = 3;
-const OPENSHIFT_ONLY = /^(?:mco|upgrade|machine(?!\/csr)|operator(?!\/leader|\/olm))\/|^image\/registry-storage/;
+// Any cluster can be drained, bootstrapped by kubeadm, or given machines by Cluster API or Karpenter.
+const OPENSHIFT_ONLY =
+  /^(?:mco(?!\/drain)|upgrade|machine(?=\/(?:firstboot|ignition))|operator(?!\/leader|\/olm))\/|^image\/registry-storage/;
 
 /** `wasFound` holds also where the report's filter leaves its findings out. */
 export function answerOnDiagnosis(

@@ -1,9 +1,14 @@
 // What an input must hold before a diagnosis that found nothing counts as ruled out.
 import { namespaceFor, pluralOf } from '../kube/kinds.ts';
+import { listedCertificates } from '../knowledge/certs/printed-dates.ts';
 import { client, isPlainKubernetes, onNode } from '../knowledge/shared/commands.ts';
+import { tracksOf } from '../knowledge/shared/metrics/tracks.ts';
+import { STORAGE_CHECKS } from '../knowledge/storage/backend-unhealthy.ts';
 import type { Grounds } from '../model/answer.ts';
 import type { Cluster } from '../model/cluster.ts';
-import { distinct } from '../model/collections.ts';
+import { distinct, type NonEmpty } from '../model/collections.ts';
+import { stringAt } from '../model/json.ts';
+import { MEASURES, type Measure } from '../model/metrics.ts';
 import type { Log } from '../model/observation.ts';
 import { earliest, formatTime, latest } from '../model/time.ts';
 import { plural } from '../model/words.ts';
@@ -71,7 +76,6 @@ const POD_LOGS = logs(
 const [KUBELET, KERNEL] = [journal('kubelet', /^(?:kubelet|hyperkube|kubenswrapper)$/), journal('kernel')];
 const OVN = containerLogs('OVN', /^ovnkube-/, 'openshift-ovn-kubernetes', 'ovn-kubernetes');
 const DNS = containerLogs("the cluster's DNS", /^(?:coredns|dns-default|kube-dns)/, 'openshift-dns');
-const ROUTES: GroundsCheck = (cluster) => objects(cluster.derive(isPlainKubernetes) ? 'Ingress' : 'Route')(cluster);
 const NEW_HOST = logs(
   'a host on its first boot',
   ({ source }) => /^(?:ignition|machine-config-daemon-(?:pull|firstboot))/.test(source.unit ?? ''),
@@ -82,42 +86,122 @@ const CI_RUN: GroundsCheck = ({ tests, ciLogs }) =>
     ? { what: `${plural(tests.length, 'test result')} and ${plural(ciLogs.length, 'CI log')}` }
     : { what: "a CI run's results", collect: 'faultline analyze PROW_URL' };
 
-const METRICS: GroundsCheck = ({ series }) =>
-  series.some(({ times }) => times.length > 1)
-    ? { what: plural(series.length, 'series', 'series') }
-    : { what: 'metrics over time', collect: 'faultline collect --prometheus URL --output cluster.tar.gz' };
+/** Series of other measures, such as etcd's syncs, say nothing of these. */
+function measured(...measures: NonEmpty<Measure>): GroundsCheck {
+  return (cluster) => {
+    const tracks = measures.flatMap((measure) => tracksOf(measure, cluster)).filter(({ points }) => points.length > 1);
+    const words = MEASURES[measures[0]].words;
+    return tracks.length > 0
+      ? { what: `${plural(tracks.length, 'series', 'series')} of ${words}` }
+      : {
+          what: `metrics of ${words} over time`,
+          collect: 'faultline collect --prometheus URL --output cluster.tar.gz',
+        };
+  };
+}
+
+function given(what: string, isThere: (cluster: Cluster) => boolean, collect: string): GroundsCheck {
+  return (cluster) => (isThere(cluster) ? { what } : { what, collect });
+}
+
+/** The first that the input has; if it has none, the first is asked for. */
+function anyOf(...checks: NonEmpty<GroundsCheck>): GroundsCheck {
+  return (cluster) => checks.map((check) => check(cluster)).find(({ collect }) => !collect) ?? checks[0](cluster);
+}
+
+function byPlatform(openshift: GroundsCheck, plain: GroundsCheck): GroundsCheck {
+  return (cluster) => (cluster.derive(isPlainKubernetes) ? plain : openshift)(cluster);
+}
+
+const ROUTES = byPlatform(objects('Route'), objects('Ingress'));
+const [POOLS, CLAIMS] = [objects('MachineConfigPool'), objects('PersistentVolumeClaim')];
+const ETCD = containerLogs('etcd', /\/etcd$/, 'openshift-etcd');
+const API_SERVER = containerLogs('the API server', /^kube-apiserver-(?!operator|guard)/, 'openshift-kube-apiserver');
+const MCO_CONTROLLER = containerLogs(
+  'the machine-config controller',
+  /^machine-config-controller/,
+  'openshift-machine-config-operator',
+);
+const LIVE_READING = given(
+  'a live reading of the API server',
+  (cluster) => cluster.all('Collection').length > 0,
+  'faultline analyze --live',
+);
+const ALERTS = given(
+  "the cluster's alerts",
+  (cluster) => cluster.all('PrometheusRules').length + cluster.all('AlertmanagerAlerts').length > 0,
+  'oc adm must-gather',
+);
+const KUBEADM_TABLE = given(
+  "kubeadm's table of certificates",
+  (cluster) => listedCertificates(cluster).length > 0,
+  'ssh -- CONTROL_PLANE_NODE sudo kubeadm certs check-expiration',
+);
+const PASTE = given('pasted text', ({ pastes }) => pastes.length > 0, 'faultline analyze OUTPUT.txt');
+// Outside OpenShift, only whoever runs a drain sees its errors.
+const DRAIN_OUTPUT = given(
+  'the output of a drain',
+  ({ pastes }) => pastes.flat().some(({ text }) => /^(?:evicting pod |node\/\S+ drained)/.test(text)),
+  'kubectl drain NODE --ignore-daemonsets --dry-run=server',
+);
+const FINISHED_INSTALL = given(
+  'a record that the installation finished',
+  (cluster) =>
+    cluster
+      .all('ClusterVersion')
+      .some((version) => version.array('status', 'history').some((entry) => stringAt(entry, 'state') === 'Completed')),
+  'faultline analyze INSTALLER_OUTPUT',
+);
+const STORAGE_STATUS = given(
+  'the objects in which Ceph, Longhorn or Velero reports its health',
+  (cluster) => STORAGE_CHECKS.some(({ kind, group }) => cluster.all(kind).some((each) => each.group === group)),
+  'kubectl get cephclusters.ceph.rook.io -A -o yaml  # or volumes.longhorn.io, backupstoragelocations.velero.io',
+);
 
 /** By diagnosis, else by its subsystem. */
 export const SOURCES: Record<string, GroundsCheck[]> = {
   anomaly: [PODS, EVENTS, POD_LOGS],
+  'anomaly/failed-command': [PASTE],
+  'anomaly/firing-alert': [ALERTS],
+  'anomaly/unknown-error': [PASTE],
+  'anomaly/unknown-message': [PASTE],
+  'anomaly/unknown-warning': [PASTE, EVENTS],
   apiserver: [POD_LOGS, EVENTS],
   'apiserver/aggregated-api-unavailable': [objects('APIService')],
-  'apiserver/overloaded': [
-    containerLogs('the API server', /^kube-apiserver-(?!operator|guard)/, 'openshift-kube-apiserver'),
-  ],
+  'apiserver/not-serving': [LIVE_READING],
+  'apiserver/overloaded': [API_SERVER],
   calls: [PODS, SERVICES, POD_LOGS],
   certs: [POD_LOGS, KUBELET],
+  'certs/expiring-soon': [byPlatform(anyOf(ALERTS, KUBEADM_TABLE), KUBEADM_TABLE)],
   ci: [CI_RUN],
   dns: [DNS, POD_LOGS],
-  etcd: [containerLogs('etcd', /\/etcd$/, 'openshift-etcd')],
+  etcd: [ETCD],
+  'etcd/brief-unavailability': [ETCD, API_SERVER],
   image: [PODS, EVENTS],
   'image/registry-storage-unconfigured': [objects('ClusterOperator')],
   machine: [objects('Machine'), NODES],
-  'machine/bootstrap-failed': [objects('ClusterVersion')],
+  'machine/bootstrap-failed': [FINISHED_INSTALL],
   'machine/csr-pending': [objects('CertificateSigningRequest')],
   'machine/firstboot-image-pull-failed': [NEW_HOST],
   'machine/ignition-fetch-failed': [NEW_HOST],
-  mco: [objects('MachineConfigPool'), NODES],
-  metrics: [METRICS],
+  mco: [POOLS, NODES],
+  'mco/drain-blocked-by-pdb': [byPlatform(MCO_CONTROLLER, DRAIN_OUTPUT)],
+  'mco/drain-failed': [byPlatform(POOLS, DRAIN_OUTPUT), NODES],
+  'mco/render-failed': [POOLS, NODES, MCO_CONTROLLER],
+  metrics: [measured('latency')],
+  'metrics/cpu-saturated': [measured('cpu', 'throttling')],
   network: [PODS, EVENTS, POD_LOGS],
+  'network/cni-not-ready': [NODES, PODS, EVENTS],
   'network/conntrack-full': [KERNEL],
   'network/ingress-misconfigured': [ROUTES, SERVICES],
   'network/load-balancer-pending': [SERVICES],
+  'network/mtu-mismatch': [NODES, POD_LOGS, KERNEL],
   'network/node-agent-down': [NODES, PODS],
   'network/policy-blocks-traffic': [objects('NetworkPolicy'), PODS],
   'network/route-not-accepted': [ROUTES],
   'network/service-no-endpoints': [SERVICES, PODS],
   node: [NODES, KUBELET],
+  'node/clock-skew': [KUBELET, POD_LOGS, anyOf(journal('chronyd'), ALERTS)],
   'node/disk-pressure': [NODES, EVENTS],
   'node/filesystem-failing': [KERNEL],
   'node/kernel-stall': [KERNEL],
@@ -125,17 +209,23 @@ export const SOURCES: Record<string, GroundsCheck[]> = {
   'node/not-ready': [NODES],
   'node/planned-reboot': [NODES, EVENTS],
   'node/pods-evicted': [PODS],
+  'node/resource-limit-exhausted': [NODES, KUBELET, KERNEL],
   'node/unexpected-reboot': [NODES, EVENTS],
   operator: [objects('ClusterOperator')],
+  'operator/degraded-during-reboot': [objects('ClusterOperator'), NODES, EVENTS],
   'operator/leader-election-lost': [PODS, POD_LOGS],
   'operator/olm-install-failed': [objects('ClusterServiceVersion'), objects('Subscription')],
   ovn: [OVN, EVENTS],
+  'ovn/controller-stalled': [OVN, journal('ovs-vswitchd')],
+  'ovn/gateway-bridge-failed': [OVN, journal('ovs-configuration')],
   ovsdb: [OVN],
-  storage: [PODS, EVENTS, objects('PersistentVolumeClaim')],
-  'storage/backend-unhealthy': [PODS, POD_LOGS],
+  'ovsdb/database-corrupt': [OVN, journal('ovsdb-server')],
+  storage: [PODS, EVENTS, CLAIMS],
+  'storage/backend-unhealthy': [STORAGE_STATUS],
   'storage/permission-denied': [PODS, POD_LOGS],
   'storage/several-default-classes': [objects('StorageClass')],
   'storage/volume-full': [PODS, POD_LOGS],
+  'storage/volume-lost': [CLAIMS, objects('PersistentVolume')],
   upgrade: [objects('ClusterVersion')],
   workload: [PODS, EVENTS],
   'workload/autoscaler-inactive': [objects('HorizontalPodAutoscaler')],
@@ -147,7 +237,8 @@ export const SOURCES: Record<string, GroundsCheck[]> = {
   'workload/oom-killed': [PODS],
   'workload/quota-full': [objects('ResourceQuota')],
   'workload/rollout-stalled': [objects('Deployment')],
-  'workload/statefulset-reference': [objects('StatefulSet'), SERVICES],
+  'workload/statefulset-reference': [objects('StatefulSet'), SERVICES, objects('StorageClass')],
+  'workload/stuck-terminating': [PODS, objects('Namespace'), CLAIMS],
 };
 
 /** A user's own rule may match in any log or event. */

@@ -278,6 +278,15 @@ describe('what is asked about', () => {
 describe('a diagnosis', () => {
   const ETCD = 'openshift-etcd/etcd-master-0/etcd';
   const SLOW = '{"level":"warn","msg":"apply request took too long","took":"150ms","expected-duration":"100ms"}';
+  const NO_ALERTS = '{"status":"success","data":{"groups":[]}}';
+  const VALID = 'apiserver   Mar 01, 2026 10:00 UTC   361d   ca   no';
+  const openShift = () => aCluster().nodes('a').installed('08:00', '08:30');
+  const plain = () =>
+    aPaste(
+      '$ kubectl get pods -A',
+      'NAMESPACE     NAME               READY   STATUS    RESTARTS   AGE',
+      'kube-system   kube-proxy-b7x9k   1/1     Running   0          9d',
+    );
   const quiet = () =>
     aCluster().nodes('master-0').log(ETCD, ['10:00', '11:59'], '{"level":"info","msg":"saved snapshot"}');
 
@@ -301,6 +310,19 @@ describe('a diagnosis', () => {
     ['network/service-no-endpoints', shop(), 'ruled-out', 'ruled out'],
     ['network/service-no-endpoints', failing(), 'found', 'was found: f1.'],
     ['calls/failing', failing(), 'found', 'It is not the cause, as it follows from f1.'],
+    ['apiserver/not-serving', failing(), 'unchecked', 'lacks a live reading of the API server'],
+    ['certs/expiring-soon', openShift(), 'unchecked', "lacks the cluster's alerts."],
+    ['certs/expiring-soon', openShift().file('monitoring/prometheus/rules.json', NO_ALERTS), 'ruled-out', 'ruled out'],
+    ['certs/expiring-soon', plain(), 'unchecked', "lacks kubeadm's table"],
+    ['certs/expiring-soon', aPaste('$ kubeadm certs check-expiration', VALID), 'ruled-out', 'ruled out'],
+    ['mco/drain-blocked-by-pdb', openShift(), 'unchecked', 'the logs of the machine-config controller'],
+    ['mco/drain-blocked-by-pdb', plain(), 'unchecked', 'the output of a drain'],
+    ['mco/config-drift', plain(), 'ruled-out', 'this is plain Kubernetes'],
+    ['machine/bootstrap-failed', aCluster().installed('11:00', null), 'unchecked', 'the installation finished'],
+    ['machine/bootstrap-failed', openShift(), 'ruled-out', 'ruled out'],
+    ['storage/backend-unhealthy', failing(), 'unchecked', 'Ceph, Longhorn or Velero'],
+    ['ovn/gateway-bridge-failed', openShift(), 'unchecked', 'the logs of ovs-configuration'],
+    ['metrics/cpu-saturated', openShift(), 'unchecked', 'metrics of CPU use'],
     ['mco/pool-paused', aCluster().nodes('a').pod('kube-system/coredns', 'a'), 'unchecked', 'machineconfigpools'],
   ])('%s, case %#', async (id, input, outcome, words) => {
     const answer = await ask(id, input);

@@ -2,7 +2,7 @@ import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { qualifiedName } from '../../model/entity.ts';
 import { describe } from '../shared/commands.ts';
 
-const CHECKS = [
+export const STORAGE_CHECKS = [
   {
     product: 'Ceph',
     kind: 'CephCluster',
@@ -38,7 +38,7 @@ export const backendUnhealthy = defineDiagnosis({
   signals: [],
   canBeRoot: true,
   find: (cluster) =>
-    CHECKS.flatMap(({ product, kind, group, path, broken, impaired }) =>
+    STORAGE_CHECKS.flatMap(({ product, kind, group, path, broken, impaired }) =>
       cluster.all(kind).flatMap((object): Draft[] => {
         const state = object.group === group ? object.string(...path) : undefined;
         if (!state || (state !== broken && !impaired?.test(state))) return [];
