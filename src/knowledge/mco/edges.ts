@@ -8,6 +8,7 @@ import { sharePool } from './pools.ts';
 const POOL_FAULTS = [
   'mco/config-drift',
   'mco/drain-blocked-by-pdb',
+  'mco/drain-failed',
   'mco/os-update-failed',
   'mco/render-failed',
   'mco/rendered-config-missing',
@@ -23,12 +24,15 @@ export const MCO_EDGES: readonly Edge[] = [
     lagMs: hours(2),
     when: (_, effect) => hasVariant('os-image', 'other')(effect),
   }),
-  ...edges(
-    ['mco/drain-blocked-by-pdb', 'workload/stuck-terminating', 'apiserver/webhook-failing', 'node/not-ready'],
-    'mco/drain-failed',
-    'cluster',
-    { leadMs: minutes(10) },
-  ),
+  // A pod may get stuck at any time in the hour for which a drain is tried.
+  ...edges('mco/drain-blocked-by-pdb', 'mco/drain-failed', 'cluster', { leadMs: hours(1) }),
+  ...edges('workload/stuck-terminating', 'mco/drain-failed', 'node', { leadMs: hours(1) }),
+  ...edges('apiserver/webhook-failing', 'mco/drain-failed', 'cluster', {
+    leadMs: minutes(10),
+    when: (cause) => cause.chosen || says(cause, /evict/i),
+  }),
+  // Pods cannot end on a node that is down. A drain that was overdue by then has another cause.
+  ...edges('node/not-ready', 'mco/drain-failed', 'node', { leadMs: minutes(20) }),
   ...edges('apiserver/webhook-failing', 'mco/pool-degraded', 'cluster', {
     when: (cause) => says(cause, /when evicting pod/),
   }),

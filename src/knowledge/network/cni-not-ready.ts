@@ -1,6 +1,6 @@
 import { isReady } from '../../kube/pod.ts';
 import type { Cluster } from '../../model/cluster.ts';
-import type { NonEmpty } from '../../model/collections.ts';
+import { distinct, type NonEmpty } from '../../model/collections.ts';
 import { defineDiagnosis, type Draft } from '../../model/diagnosis.ts';
 import { entity } from '../../model/entity.ts';
 import type { Observation } from '../../model/observation.ts';
@@ -9,7 +9,8 @@ import { elapsed, minutes } from '../../model/time.ts';
 import { client, isPlainKubernetes, onNode, word } from '../shared/commands.ts';
 import { durationOf, incidents, spanOf } from '../shared/episodes.ts';
 import { degrades, ofNodes } from '../shared/needs.ts';
-import { nodeEntity } from '../shared/nodes/state.ts';
+import { notReadyMasters } from '../shared/nodes/reported.ts';
+import { isControlPlane, isNodeReady, nodeEntity, nodeObject } from '../shared/nodes/state.ts';
 import { clientsOf, firstHand, howOften, isFollowedBy } from '../shared/noise.ts';
 import { isPassed, SANDBOX } from '../shared/pods/stalls.ts';
 import { hasVariant } from '../shared/predicates.ts';
@@ -102,13 +103,34 @@ export const cniNotReady = defineDiagnosis({
     { activity: 'node-join', scope: 'node', graceMs: minutes(5) },
   ],
   find(cluster) {
-    const seen = firstHand(cluster.observations(notReady));
+    const all = cluster.observations(notReady);
+    // Without the Nodes, an operator's condition is the only word of their state.
+    const repeated = cluster.all('Node').length > 0 ? [] : all.filter(isOperatorsReport);
+    const seen = distinct([...firstHand(all), ...repeated]).flatMap((each) => onReportedNodes(each, cluster));
     const placed = seen.filter(({ node }) => node);
     // In a bundle, a message with no node is a deleted pod's event, and only repeats what its node reported.
     const used = placed.length > 0 ? seen.filter(({ node, source }) => node ?? source.chosen) : seen;
     return incidents(used, ({ node }) => node ?? placed[0]?.node).map((each) => describeNode(each, cluster));
   },
 });
+
+function isOperatorsReport({ source, first }: Observation): boolean {
+  return source.medium === 'state' && notReadyMasters(first.message).length > 0;
+}
+
+/** An operator that repeats a kubelet's message names the node in its text. Its own node is beside the point. */
+function onReportedNodes(seen: Observation, cluster: Cluster): Observation[] {
+  const { message, matched } = seen.first;
+  const masters = notReadyMasters(message).filter(({ says }) => says?.includes(matched));
+  return masters.length > 0 ? masters.map(({ node }) => ({ ...seen, node: cluster.nodeNamed(node) })) : [seen];
+}
+
+/** By its Node where that is in the input, else by what the operators say now. */
+function isNotReadyMaster(node: string, seen: readonly Observation[], cluster: Cluster): boolean {
+  const isReadyNow = isNodeReady(nodeObject(node, cluster));
+  if (isReadyNow !== undefined) return !isReadyNow && isControlPlane(node, cluster) === true;
+  return seen.some(isOperatorsReport);
+}
 
 const MEANING: Record<string, string> = {
   'binary-missing': "A program that its configuration names is not in the node's CNI directory.",
@@ -134,9 +156,16 @@ function describeNode(seen: NonEmpty<Observation>, cluster: Cluster): Draft {
     (isOver || seen.every(({ status }) => status === 'recovered')) && (durationOf(seen) ?? 0) <= USUAL_START_MS;
   const isMisconfigured = variant !== 'agent-down' && variant !== 'no-config';
   const canBeRoot = isMisconfigured || (!isOver && isAllThatFails(seen, node, cluster));
+  const isMasterDown =
+    node !== undefined &&
+    variant === 'no-config' &&
+    seen.some(({ source }) => source.medium === 'state') &&
+    isNotReadyMaster(node, seen, cluster);
   return {
-    title: `The network plugin is not ready on ${node ?? 'a node'}`,
-    explanation: `It was reported ${howOften(seen)}. ${MEANING[variant]}`,
+    title: isMasterDown
+      ? `Control-plane node ${node} is NotReady: its network plugin is not ready`
+      : `The network plugin is not ready on ${node ?? 'a node'}`,
+    explanation: `${isMasterDown ? 'Its kubelet gives that as the reason' : `It was reported ${howOften(seen)}`}. ${MEANING[variant]}`,
     confidence: variant === 'binary-missing' || variant === 'bad-config' ? 'high' : 'medium',
     variant,
     canBeRoot,

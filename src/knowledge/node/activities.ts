@@ -15,7 +15,7 @@ import {
 } from '../shared/nodes/state.ts';
 import { stepsByNode } from '../shared/nodes/steps.ts';
 import { firstStep, goingDown, maintenances, type Maintenance } from './maintenance.ts';
-import { reportedNotReady } from './outages.ts';
+import { notReadyReports } from './outages.ts';
 
 const USUAL_DRAIN_MS = minutes(20);
 // From registering until the network plugin runs.
@@ -68,9 +68,7 @@ export function rebootActivities(cluster: Cluster): Activity[] {
 /** Where the input has no Nodes: if an operator says during an update that one master is not ready, it is rebooting. */
 export function presumedReboots(cluster: Cluster): Activity[] {
   if (cluster.all('Node').length > 0) return [];
-  const reports = cluster
-    .observations(reportedNotReady)
-    .filter(({ fields, source }) => fields.node && source.medium === 'state');
+  const reports = notReadyReports(cluster).filter(({ fields, source }) => fields.node && source.medium === 'state');
   const [name, ...others] = distinct(reports.map(({ fields }) => fields.node));
   const isUpdating = cluster.activities('upgrade').some(({ end }) => end === undefined);
   const start = earliest(reports.map(({ last, start: raised }) => notReadySince(last.message) ?? raised));

@@ -4,7 +4,7 @@ import type { Candidate, Edge } from '../../model/diagnosis.ts';
 import { elapsed, minutes } from '../../model/time.ts';
 import { edges, NODE_TIMING } from '../shared/needs.ts';
 import { isControlPlane } from '../shared/nodes/state.ts';
-import { isSure, says } from '../shared/predicates.ts';
+import { isSure, reportsDegradedPool, says } from '../shared/predicates.ts';
 import { NOT_YET_VALID } from './clock-skew.ts';
 import { REBOOT_TIMING } from './unexpected-reboot.ts';
 
@@ -112,6 +112,7 @@ export const NODE_EDGES: readonly Edge[] = [
     lagMs: minutes(6),
     when: (cause, effect) =>
       cause.status === 'active' &&
+      !reportsDegradedPool(effect) &&
       (says(effect, /daemon ?set|not ready|available (?:DNS|node-resolver) pods|unavailable/i) ||
         (effect.chosen && !says(effect, /\w \w/))),
   }),

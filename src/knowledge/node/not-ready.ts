@@ -8,14 +8,14 @@ import type { ClusterEvent, Resource } from '../../model/resource.ts';
 import { earliest, elapsed, formatDuration, minutes, overlap } from '../../model/time.ts';
 import { listOf, plural, shorten } from '../../model/words.ts';
 import { client, overSsh, word } from '../shared/commands.ts';
-import { durationOf, incidents, inSeconds, placed } from '../shared/episodes.ts';
+import { durationOf, incidents, inSeconds } from '../shared/episodes.ts';
 import { NODE_TIMING, ofNodes } from '../shared/needs.ts';
 import { isNodeReady, nodeEntity, nodeObject, usualDowntimeMs } from '../shared/nodes/state.ts';
 import { stoppedUnits } from '../shared/nodes/systemd.ts';
 import { says } from '../shared/predicates.ts';
 import { plannedWork } from './activities.ts';
 import { goingDown } from './maintenance.ts';
-import { outages, reportedNotReady, type NodeOutage } from './outages.ts';
+import { notReadyReports, outages, reportedNotReady, type NodeOutage, type NotReadyReport } from './outages.ts';
 
 export const notReady = defineDiagnosis({
   id: 'node/not-ready',
@@ -43,7 +43,7 @@ export const notReady = defineDiagnosis({
     { activity: 'install', scope: 'cluster', when: (_, finding) => finding.variant !== 'silent' },
   ],
   find(cluster) {
-    const reports = groupBy(placed(cluster.observations(reportedNotReady), cluster), ({ node }) => node);
+    const reports = groupBy(notReadyReports(cluster), ({ node }) => node);
     const known = outages(cluster);
     const named = new Set(known.map(({ node }) => node));
     const untold = [...reports].flatMap(([node, own]) =>
@@ -180,7 +180,7 @@ function outageFrom(node: string | undefined, reports: Observation[], cluster: C
   return [{ node, start, status: first.status, evidence: first.first.evidence, chosen: first.source.chosen }];
 }
 
-function describeOutage(outage: NodeOutage, reports: Observation[], cluster: Cluster): Draft {
+function describeOutage(outage: NodeOutage, reports: NotReadyReport[], cluster: Cluster): Draft {
   const { node, start, end, status } = outage;
   const object = nodeObject(node, cluster);
   const ready = status === 'active' ? object?.condition('Ready') : undefined;
@@ -190,7 +190,8 @@ function describeOutage(outage: NodeOutage, reports: Observation[], cluster: Clu
   const length = status === 'active' ? cluster.age(start) : elapsed(start, end);
   const isUnknown =
     ready?.status === 'Unknown' || basis.some(({ first }) => first.message.includes('posting node status'));
-  const reason = !isUnknown && ready?.message ? ready.message : undefined;
+  const repeated = basis.find(({ fields, source }) => fields.says && source.medium === 'state')?.fields.says;
+  const reason = isUnknown ? undefined : ready?.message || repeated;
   const isEveryNode = status === 'active' && cluster.derive(overview).areAllDown;
   const { variant, explanation } = explain(reason, isUnknown, isEveryNode);
   return {

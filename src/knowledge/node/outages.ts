@@ -1,9 +1,12 @@
 // The periods for which a node was not Ready.
 import type { Cluster } from '../../model/cluster.ts';
 import type { Evidence } from '../../model/evidence.ts';
+import type { Observation } from '../../model/observation.ts';
 import type { Status } from '../../model/report.ts';
 import { defineSignal } from '../../model/signal.ts';
 import type { Span } from '../../model/time.ts';
+import { placed } from '../shared/episodes.ts';
+import { notReadyMasters } from '../shared/nodes/reported.ts';
 import { isNodeReady, nodeObject } from '../shared/nodes/state.ts';
 import { stepsByNode, type NodeStep } from '../shared/nodes/steps.ts';
 
@@ -26,6 +29,23 @@ export const reportedNotReady = defineSignal<{ node?: string }>({
     { line: 'NodeStatusUnknown: Kubelet stopped posting node status.' },
   ],
 });
+
+/** `says` is the message of the node's Ready condition, where an operator repeats it. */
+export type NotReadyReport = Observation<{ node?: string; says?: string }>;
+
+/** One for each node that a message names. */
+export function notReadyReports(cluster: Cluster): NotReadyReport[] {
+  const reports = cluster.observations(reportedNotReady).flatMap((report): NotReadyReport[] => {
+    const masters = notReadyMasters(report.first.message);
+    if (masters.length === 0) return [report];
+    // Each keeps only its own text, or one node's reason would be taken to explain the other.
+    return masters.map(({ node, says, text }) => {
+      const own = { ...report.first, evidence: report.first.evidence, message: text };
+      return { ...report, fields: { node, says }, ...(masters.length > 1 && { first: own, last: own }) };
+    });
+  });
+  return placed(reports, cluster);
+}
 
 export interface NodeOutage extends Span {
   node?: string;

@@ -48,6 +48,10 @@ function describeMaintenance(maintenance: Maintenance, cluster: Cluster): Draft 
     return step ? [{ step, text: step.start === undefined ? what : `${what} at ${formatTime(step.start)}` }] : [];
   });
   const length = elapsed(start, end);
+  const soFar =
+    maintenance.start === undefined
+      ? 'and has not failed; the input does not show since when'
+      : 'and is within its usual time';
   return {
     title: `${node ?? 'A node'} ${isOver ? 'was' : 'is being'} ${down ? 'rebooted' : 'drained'} as planned`,
     explanation: [
@@ -72,9 +76,7 @@ function describeMaintenance(maintenance: Maintenance, cluster: Cluster): Draft 
       ),
     },
     harmless: {
-      why: isOver
-        ? 'It was done on purpose, and the node came back.'
-        : 'It is done on purpose, and is within its usual time.',
+      why: isOver ? 'It was done on purpose, and the node came back.' : `It is done on purpose, ${soFar}.`,
     },
     next: [
       {

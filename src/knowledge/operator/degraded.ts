@@ -7,6 +7,7 @@ import type { Status } from '../../model/report.ts';
 import { formatDuration, formatTime, minutes } from '../../model/time.ts';
 import { incidents, inSeconds, spanOf } from '../shared/episodes.ts';
 import { ofIts } from '../shared/needs.ts';
+import { reportsDegradedPool } from '../shared/predicates.ts';
 import { namespacesOf, OPERATOR_NEEDS, operatorOf, operatorSteps, saying } from './operands.ts';
 import {
   conditionChanged,
@@ -29,10 +30,12 @@ export const NEEDS: Record<string, string[]> = {
   'operator-lifecycle-manager-packageserver': ['kube-apiserver', 'network'],
 };
 
-const lastsAtMost =
+// A pool is degraded only once a node's update has failed, so that is no passing effect of planned work.
+const passesWithin =
   (ms: number) =>
-  (_activity: unknown, { measurements }: Candidate): boolean =>
-    (measurements?.longestSeconds ?? Infinity) * 1000 <= ms;
+  (_activity: unknown, finding: Candidate): boolean =>
+    (finding.measurements?.longestSeconds ?? Infinity) * 1000 <= ms &&
+    !(finding.status === 'active' && reportsDegradedPool(finding));
 
 /**
  * openshift-apiserver and authentication are Degraded in every update, whenever one of their servers is away. So a
@@ -64,10 +67,10 @@ export const degraded = defineDiagnosis({
   lacks: OPERATOR_NEEDS,
   excusedBy: [
     { activity: 'install', scope: 'cluster', when: ({ end }, { canBeRoot }) => end === undefined && !canBeRoot },
-    { activity: 'upgrade', scope: 'cluster', when: lastsAtMost(minutes(10)) },
+    { activity: 'upgrade', scope: 'cluster', when: passesWithin(minutes(10)) },
     { activity: 'upgrade', scope: 'cluster', when: isReplacingServers },
-    { activity: 'revision', scope: 'pod', graceMs: minutes(3), when: lastsAtMost(minutes(10)) },
-    { activity: 'reboot', scope: 'cluster', graceMs: minutes(5), when: lastsAtMost(minutes(2)) },
+    { activity: 'revision', scope: 'pod', graceMs: minutes(3), when: passesWithin(minutes(10)) },
+    { activity: 'reboot', scope: 'cluster', graceMs: minutes(5), when: passesWithin(minutes(2)) },
     // With one node, every operator goes down with it.
     {
       activity: 'reboot',

@@ -10,7 +10,7 @@ import { minutes } from '../../model/time.ts';
 import { shellWord, shorten } from '../../model/words.ts';
 import { namedInMessages, ofAnyNode, ofCluster, ofIts, type Terms } from '../shared/needs.ts';
 import { lacksWorkers } from '../shared/nodes/state.ts';
-import { isAboutPools } from '../shared/predicates.ts';
+import { isAboutPools, reportsDegradedPool } from '../shared/predicates.ts';
 
 // Where an operator's pods are not in `openshift-NAME`.
 const NAMESPACES: Record<string, string[]> = {
@@ -81,6 +81,12 @@ function waitsForNodes(finding: Candidate, cluster: Cluster): boolean {
   );
 }
 
+/** These have a pod on every node. One that blames a degraded pool needs only that pool's degraded nodes. */
+function needsEveryNode(finding: Candidate): boolean {
+  const operators = /^(?:dns|network|machine-config|monitoring|storage|node-tuning|image-registry|ingress)$/;
+  return operators.test(operatorOf(finding)) && !reportsDegradedPool(finding);
+}
+
 export const OPERATOR_NEEDS: readonly Dependence[] = [
   ofIts('Namespace', 'serves', INERTIA),
   ofIts('ClusterOperator', 'serves', INERTIA),
@@ -90,6 +96,5 @@ export const OPERATOR_NEEDS: readonly Dependence[] = [
   ofCluster('resolves', being(/^dns$/)),
   ofCluster('updates', { ...INERTIA, when: isAboutPools }),
   ofCluster('joins', { ...INERTIA, when: waitsForNodes }),
-  // These have a pod on every node.
-  ofAnyNode('serves', being(/^(?:dns|network|machine-config|monitoring|storage|node-tuning|image-registry|ingress)$/)),
+  ofAnyNode('serves', { ...INERTIA, when: needsEveryNode }),
 ];

@@ -42,3 +42,8 @@ export function mayShareNode(...findings: [Candidate, Candidate]): boolean {
   const [ours = [], theirs = []] = findings.map(({ entities }) => entities.filter(({ kind }) => kind === 'Node'));
   return ours.length === 0 || theirs.length === 0 || ours.some((a) => theirs.some((b) => a.name === b.name));
 }
+
+/** Whether it repeats the machine-config operator's word that a pool has degraded nodes, and is not merely behind. */
+export function reportsDegradedPool(finding: Candidate): boolean {
+  return says(finding, /pool degraded: true|is not ready, retrying\. Status: \([^)]{0,200}degraded: [1-9]/);
+}
