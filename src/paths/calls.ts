@@ -9,7 +9,6 @@ import { blocksDns, denyingService, peerOf } from '../knowledge/shared/traffic/p
 import { offers } from '../knowledge/shared/traffic/service-ports.ts';
 import { isReady } from '../kube/pod.ts';
 import { citeSetting } from '../kube/settings.ts';
-import type { Cluster } from '../model/cluster.ts';
 import { groupBy } from '../model/collections.ts';
 import { entity, entityKey, sameEntity, type Entity } from '../model/entity.ts';
 import type { Evidence } from '../model/evidence.ts';
