@@ -9,7 +9,7 @@ import { MarkedElsewhere } from '../../redact/marked-elsewhere.ts';
 import type { ContextOf } from './citations.ts';
 import { Listings } from './listings.ts';
 import type { ErrorTemplate } from './log-line.ts';
-import type { WrittenLine } from './sighting.ts';
+import type { WaitingLines } from './waiting-lines.ts';
 
 export interface ScannedLog extends Span {
   source: Source;
@@ -19,8 +19,7 @@ export interface ScannedLog extends Span {
   continuous: boolean;
   episodes: Episode[];
   errors?: ErrorTemplate[];
-  /** Lines of signals that are matched on demand. */
-  waiting?: WrittenLine[];
+  waiting?: WaitingLines[];
   tail(): Evidence[];
 }
 

@@ -10,6 +10,7 @@ import type { LinePosition, Run } from './line-scanner.ts';
 import { occurrenceOf, type ErrorTemplate } from './log-line.ts';
 import { isKnown, type Matcher } from './matcher.ts';
 import type { WrittenLine } from './sighting.ts';
+import { joinLines, type WaitingLines } from './waiting-lines.ts';
 
 export interface ChunkJob {
   source: Source;
@@ -20,7 +21,7 @@ export interface ChunkJob {
 export interface ChunkResult extends Span {
   episodes: Episode[];
   errors: ErrorTemplate[];
-  waiting: WrittenLine[];
+  waiting: WaitingLines | undefined;
   lines: number;
 }
 
@@ -58,10 +59,10 @@ class ChunkScan {
     const { runs, lines } = this.matcher.scanner.scan(this.bytes);
     const templates = new Map<number, Run>();
     const knownTemplates = new Set<Run>();
-    const waiting: WrittenLine[] = [];
+    const waiting: LinePosition[] = [];
     for (const run of runs) {
       if (run.count === 1 && run.severity === undefined && this.matcher.canWait(run.anchors)) {
-        waiting.push(this.written(run.first));
+        waiting.push(run.first);
         continue;
       }
       const known = run.anchors.length > 0 && this.matchRun(run);
@@ -75,7 +76,14 @@ class ChunkScan {
     const errors = [...templates.values()].map((template) =>
       this.errorTemplate(template, knownTemplates.has(template)),
     );
-    return { episodes: this.collector.finish(), errors, waiting, lines, start: this.span.start, end: this.span.end };
+    return {
+      episodes: this.collector.finish(),
+      errors,
+      waiting: this.waitingLines(waiting),
+      lines,
+      start: this.span.start,
+      end: this.span.end,
+    };
   }
 
   private matchRun({ first, last, count, anchors }: Run): boolean {
@@ -103,6 +111,17 @@ class ChunkScan {
       count,
       fatal: severity === 'fatal',
       known,
+    };
+  }
+
+  private waitingLines(positions: LinePosition[]): WaitingLines | undefined {
+    if (positions.length === 0) return undefined;
+    const bytesOf = (position: LinePosition): Uint8Array =>
+      this.originals ? Buffer.from(this.written(position).text) : this.bytes.subarray(position.start, position.end);
+    return {
+      bytes: joinLines(positions.map(bytesOf)),
+      numbers: positions.map(({ line }) => line),
+      contexts: this.job.context ? positions.map((position) => this.contextOf(position)) : undefined,
     };
   }
 

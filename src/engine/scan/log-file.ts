@@ -15,6 +15,7 @@ import type { ChunkResult } from './log-chunk.ts';
 import type { ErrorTemplate } from './log-line.ts';
 import type { Sheddable } from './retention.ts';
 import { FoundSighting, type SightingData, type WrittenLine } from './sighting.ts';
+import type { WaitingLines } from './waiting-lines.ts';
 
 const NEWLINE = 10;
 const MOST_EPISODES = 4000;
@@ -124,7 +125,7 @@ class LogAssembly implements Sheddable {
   readonly continuous = true;
   episodes: Episode[] = [];
   errors: ErrorTemplate[] = [];
-  waiting: WrittenLine[] = [];
+  waiting: WaitingLines[] = [];
   start: number | undefined;
   end: number | undefined;
   tailText = '';
@@ -196,7 +197,10 @@ class LogAssembly implements Sheddable {
       error.first = this.renumbered(error.first);
       this.errors.push(error);
     }
-    for (const line of result.waiting) this.waiting.push(this.renumbered(line));
+    if (result.waiting) {
+      result.waiting.numbers = result.waiting.numbers.map((line) => line + this.lines);
+      this.waiting.push(result.waiting);
+    }
     if (this.episodes.length > 2 * MOST_EPISODES) this.thin();
     this.lines += result.lines;
     this.start ??= result.start;

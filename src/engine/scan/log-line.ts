@@ -7,6 +7,7 @@ import type { Time } from '../../model/time.ts';
 import { EpisodeCollector, type Occurrence } from './episodes.ts';
 import { errorLineMatch, type Matcher } from './matcher.ts';
 import type { WrittenLine } from './sighting.ts';
+import { decodeWaiting, type WaitingLines } from './waiting-lines.ts';
 import { withJournalWriter, writerOfPath } from './writers.ts';
 
 export function occurrenceOf(written: WrittenLine, source: Source): { occurrence: Occurrence; parsed: LogLine } {
@@ -47,9 +48,9 @@ export function errorEpisodes(templates: readonly ErrorTemplate[], source: Sourc
   return collector.finish();
 }
 
-export function waitingEpisodes(lines: readonly WrittenLine[], source: Source, matcher: Matcher): Episode[] {
+export function waitingEpisodes(chunks: readonly WaitingLines[], source: Source, matcher: Matcher): Episode[] {
   const collector = new EpisodeCollector();
-  for (const line of lines) {
+  for (const line of chunks.flatMap(decodeWaiting)) {
     const { occurrence } = occurrenceOf(line, source);
     collector.add(occurrence, matcher.matchText(occurrence.message));
   }

@@ -3,6 +3,7 @@ import { compareText } from '../../model/collections.ts';
 import type { Problem } from '../../model/evidence.ts';
 import { formatCount } from '../../model/words.ts';
 import type { ScannedLog } from './harvest.ts';
+import { countWaiting } from './waiting-lines.ts';
 
 export const MOST_EPISODES_OF_A_SIGNAL = 15_000;
 const MOST_LINES = 100_000;
@@ -40,7 +41,7 @@ export class Retention {
     for (const log of newestFirst) {
       const before = heldBy(log);
       log.episodes = log.episodes.filter(({ signal }) => count(signal) <= MOST_EPISODES_OF_A_SIGNAL);
-      lines += log.errors.length + log.waiting.length;
+      lines += log.errors.length + countWaiting(log.waiting);
       if (lines > MOST_LINES) [log.errors, log.waiting] = [[], []];
       if (log.tailText && ++tails > MOST_TAILS) log.tailText = '';
       dropped ||= before > heldBy(log);
@@ -58,5 +59,5 @@ export class Retention {
 }
 
 function heldBy({ episodes, errors, waiting }: Sheddable): number {
-  return episodes.length + errors.length + waiting.length;
+  return episodes.length + errors.length + countWaiting(waiting);
 }
