@@ -3,6 +3,7 @@ import type { Limits } from '../../model/limits.ts';
 import { plural, printable } from '../../model/words.ts';
 import { writeRedactedCopy } from '../../redact/copy.ts';
 import { liesIn } from '../../redact/places.ts';
+import { tuneForLongRun } from '../launch/tuning.ts';
 import { print, warn } from '../output.ts';
 import { startProgress } from '../progress.ts';
 
@@ -16,6 +17,7 @@ export async function runRedact(inputs: string[], { output, map: mapFile, limit 
   if (mapFile && liesIn(mapFile, output)) {
     throw new UsageError(`${mapFile} lies in the copy, and would be shared with it. Give --map another place.`);
   }
+  tuneForLongRun();
   const bar = startProgress();
   const incomplete = new Set<string>();
   let surveyed = 0;

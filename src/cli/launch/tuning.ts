@@ -9,3 +9,10 @@ export function tuneEngine(): void {
   // With memory to spare, V8 would let the heap grow to four times what is live before it collects.
   setFlagsFromString('--heap-growing-percent=50');
 }
+
+/** V8's own values again, for a command that runs hot loops for many seconds over a small heap. Load its code first. */
+export function tuneForLongRun(): void {
+  if (!process.versions.v8.startsWith('11.3.')) return;
+  setFlagsFromString('--interrupt-budget=67584');
+  setFlagsFromString('--heap-growing-percent=0');
+}
