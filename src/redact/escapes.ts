@@ -1,7 +1,7 @@
 // Sees through URL, JSON, CSV and XML escaping and a word processor's quotes, so that each rule is written once, for
 // plain text.
 import type { Edit } from './edits.ts';
-import type { Rewriting, Sifted } from './sieve.ts';
+import type { OnMatch, Sifted } from './sieve.ts';
 
 /** A text with some rounds of escaping undone. */
 export interface DecodedText {
@@ -11,6 +11,7 @@ export interface DecodedText {
 }
 
 const MOST_ROUNDS = 4;
+const MOST_PARTS = 2 ** 16;
 const ESCAPE =
   /\\(?:[nrt"\\/]|u00[0-7][\da-fA-F]|x[0-7][\da-fA-F])|%(?:0[9ADad]|[2-7][\dA-Fa-f])|&(?:quot|apos|amp|lt|gt|#3[49]|#10|#xA);|\x1b\[[\d;]{0,20}m|""(?=\w)|""(?<=\w"")|\xe2\x80[\x8b\x98\x99\x9c-\x9e]|\xc2\xa0|[\u200b\u2018\u2019\u201c-\u201e]/g;
 const NAMED: Record<string, string> = {
@@ -40,30 +41,40 @@ export function asWritten(sifted: Sifted): DecodedText {
 /** The text as written, and then what each round of unescaping makes of it. */
 export function layersOf(written: Sifted): DecodedText[] {
   const layers: DecodedText[] = [];
-  for (let layer: DecodedText | undefined = asWritten(written); layer && layers.push(layer) <= MOST_ROUNDS;)
-    layer = rewritten(layer, layer.sifted.matches(ESCAPE), meaningOf);
+  let layer: DecodedText | undefined = asWritten(written);
+  while (layer && layers.push(layer) <= MOST_ROUNDS) {
+    const sifted: Sifted = layer.sifted;
+    layer = rewritten(layer, (onMatch) => sifted.visit(ESCAPE, onMatch), meaningOf);
+  }
   return layers;
 }
 
-/** `outer` with each of `matches` replaced by something no longer; undefined if there is none. */
+/** `outer` with each match that `search` reports replaced by one character or none; undefined if there is no match. */
 export function rewritten(
   outer: DecodedText,
-  matches: readonly RegExpExecArray[],
+  search: (onMatch: OnMatch) => void,
   replacementOf: (found: string) => string,
 ): DecodedText | undefined {
-  if (matches.length === 0) return undefined;
   const before = outer.sifted.text;
+  const [ends, losses] = [[0], [0]];
+  const parts: string[] = [];
   let text = '';
   let copied = 0;
-  const replacements = matches.map(({ 0: found, index }) => {
-    const start = text.length + index - copied;
-    text += before.slice(copied, index) + replacementOf(found);
+  let lost = 0;
+  search(({ 0: found, index }) => {
+    const replacement = replacementOf(found);
+    // Joined now and then, since millions of short strings take many times the room of their text.
+    if (parts.push(before.slice(copied, index), replacement) >= MOST_PARTS) text += parts.splice(0).join('');
     copied = index + found.length;
-    return { start, end: text.length, lost: copied - text.length };
+    lost += found.length - replacement.length;
+    ends.push(copied - lost);
+    losses.push(lost);
   });
-  const outerPosition = (position: number): number => position + lostBy(position, replacements);
+  if (ends.length === 1) return undefined;
+  parts.push(before.slice(copied));
+  const outerPosition = (position: number): number => position + losses[lastAtMost(ends, position)]!;
   return {
-    sifted: outer.sifted.rewritten({ text: text + before.slice(copied), replacements }),
+    sifted: outer.sifted.rewritten({ text: text + parts.join(''), ends, losses }),
     toWritten: ({ start, end, text: standIn }) =>
       outer.toWritten({ start: outerPosition(start), end: outerPosition(end), text: standIn }),
   };
@@ -74,12 +85,12 @@ function meaningOf(escape: string): string {
   return NAMED[escape] ?? (escape.length === 2 ? escape[1]! : String.fromCharCode(parseInt(escape.slice(-2), 16)));
 }
 
-function lostBy(position: number, replacements: Rewriting['replacements']): number {
-  let passed = 0;
-  for (let high = replacements.length; passed < high;) {
-    const middle = (passed + high) >>> 1;
-    if (replacements[middle]!.end <= position) passed = middle + 1;
+function lastAtMost(sorted: readonly number[], value: number): number {
+  let low = 0;
+  for (let high = sorted.length; high - low > 1;) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle]! <= value) low = middle;
     else high = middle;
   }
-  return passed === 0 ? 0 : replacements[passed - 1]!.lost;
+  return low;
 }

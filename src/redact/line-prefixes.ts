@@ -1,6 +1,7 @@
 // A log, a mail or a diff puts something before each line, which hides the indentation that marks a Secret's values.
 import { escapeForPattern } from './edits.ts';
 import { rewritten, type DecodedText } from './escapes.ts';
+import type { OnMatch } from './sieve.ts';
 
 // The ends of lines that lead to a credential on another line.
 const LEADS_ON =
@@ -22,9 +23,12 @@ export function withoutLinePrefixes(layer: DecodedText): DecodedText[] {
     if (form && forms.size < MOST_FORMS) forms.add(form);
   }
   if (leadsOn && /^\+[ \w"-]/m.test(text)) forms.add(DIFF);
-  return [...forms].flatMap(
-    (form) => rewritten(layer, [...text.matchAll(new RegExp(`^${form}`, 'gm'))], () => '') ?? [],
-  );
+  return [...forms].flatMap((form) => {
+    const search = (onMatch: OnMatch): void => {
+      for (const match of text.matchAll(new RegExp(`^${form}`, 'gm'))) onMatch(match);
+    };
+    return rewritten(layer, search, () => '') ?? [];
+  });
 }
 
 /** `Mar 04 10:00:00 host sh[7]:   db-` gives a pattern for six words with that punctuation between them. */

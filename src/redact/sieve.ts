@@ -7,12 +7,15 @@ import { folded, LONGEST_PREFIX, prefixesOf } from './prefixes.ts';
 /** A pattern with the flag `g` that matches no empty text, or the beginnings of some words. */
 type Sought = RegExp | readonly string[];
 
-/** What has become of a text in which some pieces were replaced by shorter ones. */
+/** What has become of a text in which some pieces were each replaced by one character, or by none. */
 export interface Rewriting {
   text: string;
-  /** Where each replacement lies in the new text, and how many characters have gone by its end. */
-  replacements: readonly (Range & { lost: number })[];
+  /** Where each replacement ends in the new text, and how many characters have gone by then. Both begin with a 0. */
+  ends: readonly number[];
+  losses: readonly number[];
 }
+
+export type OnMatch = (match: RegExpExecArray) => void;
 
 // Less text than this is searched sooner than the automaton is built.
 const WORTH_BUILDING = 2 ** 20;
@@ -69,10 +72,18 @@ export class Sifted {
 
   /** As `text.matchAll(pattern)`. */
   readonly matches = (pattern: RegExp): RegExpExecArray[] => {
-    const automaton = this.sieve.automatonFor(pattern);
-    if (!automaton || !(this.#isLatin1 ??= isLatin1(this.text))) return allMatches(pattern, this.text);
-    return matchesAt(this.#startsOf(pattern, automaton), pattern, this.text);
+    const matches: RegExpExecArray[] = [];
+    this.visit(pattern, (match) => matches.push(match));
+    return matches;
   };
+
+  /** The same one by one, where there may be millions. `onMatch` must not search for the pattern itself. */
+  visit(pattern: RegExp, onMatch: OnMatch): void {
+    const automaton = this.sieve.automatonFor(pattern);
+    if (automaton && (this.#isLatin1 ??= isLatin1(this.text)))
+      visitAt(this.#startsOf(pattern, automaton), pattern, this.text, onMatch);
+    else visitAll(pattern, this.text, onMatch);
+  }
 
   /** In order, the positions where one of `words` may stand. None is longer than LONGEST_PREFIX. */
   readonly startsOf = (words: readonly string[]): readonly number[] =>
@@ -98,38 +109,41 @@ export function isLatin1(text: string): boolean {
   return !/[^\0-\xff]/.test(text);
 }
 
-// `matchAll` copies its pattern, which costs more than searching a short text does.
 export function allMatches(pattern: RegExp, text: string): RegExpExecArray[] {
   const matches: RegExpExecArray[] = [];
-  pattern.lastIndex = 0;
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match);
+  visitAll(pattern, text, (match) => matches.push(match));
   return matches;
+}
+
+// `matchAll` copies its pattern, which costs more than searching a short text does.
+function visitAll(pattern: RegExp, text: string, onMatch: OnMatch): void {
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) onMatch(match);
 }
 
 const stickies = new WeakMap<RegExp, RegExp>();
 
-function matchesAt(starts: readonly number[], pattern: RegExp, text: string): RegExpExecArray[] {
+function visitAt(starts: readonly number[], pattern: RegExp, text: string, onMatch: OnMatch): void {
+  if (starts.length === 0) return;
   if (!stickies.has(pattern)) stickies.set(pattern, new RegExp(pattern, pattern.flags.replace('g', 'y')));
   const sticky = stickies.get(pattern)!;
-  const matches: RegExpExecArray[] = [];
   let end = 0;
   for (const start of starts) {
     if (start < end) continue;
     sticky.lastIndex = start;
     const match = sticky.exec(text);
-    if (match) matches.push(match);
     end = match ? sticky.lastIndex : start + 1;
+    if (match) onMatch(match);
   }
-  return matches;
 }
 
 // Each range costs about as much as scanning this many characters, so those that are closer are joined.
 const NARROWEST_GAP = 200;
 
-function surroundings({ replacements }: Rewriting): Range[] {
+function surroundings({ ends }: Rewriting): Range[] {
   const ranges: Range[] = [];
-  for (const { start: first, end } of replacements) {
-    const start = Math.max(first - LONGEST_PREFIX, 0);
+  for (const end of ends) {
+    const start = Math.max(end - 1 - LONGEST_PREFIX, 0);
     const last = ranges.at(-1);
     if (last && start - last.end < NARROWEST_GAP) last.end = end;
     else ranges.push({ start, end });
@@ -137,17 +151,14 @@ function surroundings({ replacements }: Rewriting): Range[] {
   return ranges;
 }
 
-/** Those that lay inside a replaced piece are dropped. */
-function moved(starts: readonly number[], { replacements }: Rewriting): number[] {
-  const result: number[] = [];
-  let next = 0;
-  let lost = 0;
-  for (const start of starts) {
-    while (next < replacements.length && replacements[next]!.end + replacements[next]!.lost <= start)
-      lost = replacements[next++]!.lost;
-    if (next === replacements.length || start - lost < replacements[next]!.start) result.push(start - lost);
-  }
-  return result;
+/** One that lay inside a replaced piece goes no further than its end, so the order holds. */
+function moved(starts: readonly number[], { ends, losses }: Rewriting): number[] {
+  let next = 1;
+  return starts.map((start) => {
+    while (next < ends.length && ends[next]! + losses[next]! <= start) next++;
+    const position = start - losses[next - 1]!;
+    return next < ends.length ? Math.min(position, ends[next]!) : position;
+  });
 }
 
 function merged(a: readonly number[], b: readonly number[]): readonly number[] {

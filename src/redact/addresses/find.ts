@@ -22,14 +22,13 @@ const COMMON_MAC = /^(?:00:00:00:00:00|ff:ff:ff|01:00:|01:80:c2|33:33:|fe:ff:ff)
 // OVN and Google Cloud make a MAC address of two fixed bytes and the IPv4 address.
 const DERIVED_MAC = /^(?:0a:58|42:01):/;
 
-export function addressEdits({ text, matches }: Sifted, visitor: AddressVisitor): Edit[] {
+export function addressEdits(sifted: Sifted, visitor: AddressVisitor): Edit[] {
   const edits: Edit[] = [];
-  const collect = (pattern: RegExp, editOf: typeof dottedEdit): void => {
-    for (const match of matches(pattern)) {
-      const edit = editOf(match, text, visitor);
+  const collect = (pattern: RegExp, editOf: typeof dottedEdit): void =>
+    sifted.visit(pattern, (match) => {
+      const edit = editOf(match, sifted.text, visitor);
       if (edit) edits.push(edit);
-    }
-  };
+    });
   collect(DOTTED, dottedEdit);
   collect(DASHED, dashedEdit);
   collect(COLONS, colonEdit);
