@@ -170,3 +170,30 @@ test.each([
   );
   expect((await input.analyze()).all(ID).map(({ title }) => title)).toEqual(titles);
 });
+
+test.each([
+  { clocks: ['11:00', '11:14', '11:28'], others: [['w-1'], ['w-2']] },
+  { clocks: ['11:00', '11:10', '11:20', '11:30'], others: [['w-1', 'w-2', 'w-3']] },
+])("one kubelet's own fault does not explain the nodes that fall after it, at $clocks", async ({ clocks, others }) => {
+  const report = await clocks
+    .reduce((all, clock, index) => all.node(`w-${index}`, silentSince(clock)), aCluster().nodes('up'))
+    .journal('w-0', 'kubelet', '11:00', 'failed to run Kubelet: running with swap on is not supported')
+    .analyze();
+  const nodesOf = (role: string) =>
+    report.all(ID).flatMap((each) => (each.role === role ? [each.entities.map(({ name }) => name)] : []));
+  expect(nodesOf('symptom')).toEqual([['w-0']]);
+  expect(new Set(nodesOf('cause'))).toEqual(new Set(others));
+});
+
+test.each([
+  { zone: 'b', isBlamed: true },
+  { zone: undefined, isBlamed: false },
+])('a zone is blamed only if there is another: $zone', async ({ zone, isBlamed }) => {
+  const inZone = (name?: string) => ({ metadata: { labels: { 'topology.kubernetes.io/zone': name } } });
+  const report = await aCluster()
+    .node('up', inZone(zone))
+    .node('w-1', { ...inZone('a'), ...silentSince('11:00') })
+    .node('w-2', { ...inZone('a'), ...silentSince('11:00') })
+    .analyze();
+  expect(report.only(ID).explanation.includes('All are in zone a')).toBe(isBlamed);
+});

@@ -14,8 +14,12 @@ import { isNodeReady, nodeEntity, nodeObject, usualDowntimeMs } from '../shared/
 import { stoppedUnits } from '../shared/nodes/systemd.ts';
 import { says } from '../shared/predicates.ts';
 import { plannedWork } from './activities.ts';
+import { kernelStall } from './kernel-stall.ts';
+import { kubeletStartFailed } from './kubelet-start-failed.ts';
 import { goingDown } from './maintenance.ts';
 import { notReadyReports, outages, reportedNotReady, type NodeOutage, type NotReadyReport } from './outages.ts';
+import { runtimeUnhealthy } from './runtime-unhealthy.ts';
+import { unexpectedReboot } from './unexpected-reboot.ts';
 
 export const notReady = defineDiagnosis({
   id: 'node/not-ready',
@@ -25,7 +29,7 @@ export const notReady = defineDiagnosis({
   details:
     'False carries its reason. Unknown is silence, from the host, the kubelet, its certificate or the network; the other ' +
     'conditions then turn Unknown too and mean no pressure. When every node is silent at once, look at the API server. ' +
-    'Nodes that go down within two minutes of one another are one finding, and so are three or more that follow each other within 15 minutes. ' +
+    'Nodes that go down within two minutes of one another are one finding, and so are three or more that follow each other within 15 minutes and show no fault of their own. ' +
     'It is expected while a node joins or reboots as planned.',
   signals: [reportedNotReady],
   canBeRoot: true,
@@ -105,9 +109,25 @@ function joinSimultaneous(drafts: Draft[], cluster: Cluster): Draft[] {
   const way = ({ variant, canBeRoot, messages = [] }: Draft): string =>
     `${variant} ${canBeRoot} ${messages[0]?.replace(/[\d.]+/g, '')}`;
   const joined = incidents(drafts.filter(mayJoin), way, IN_TURN_MS)
-    .flatMap((run) => (run.length < FEWEST_IN_TURN ? incidents(run, way, TOGETHER_MS) : [run]))
+    .flatMap((run) => joinWaves(incidents(run, way, TOGETHER_MS), cluster))
     .map((group) => describeGroup(group, cluster));
   return [...drafts.filter((draft) => !mayJoin(draft)), ...joined];
+}
+
+/** A wave stays apart if a node in it has a fault of its own, which would otherwise be blamed for the other waves too. */
+function joinWaves(waves: NonEmpty<Draft>[], cluster: Cluster): NonEmpty<Draft>[] {
+  if (waves.length === 1) return waves;
+  const faulty = cluster.derive(nodesWithOwnFault);
+  const isApart = (wave: Draft[]): boolean => wave.some(({ entities }) => faulty.has(entities?.[0]?.name ?? ''));
+  const others = waves.filter((wave) => !isApart(wave)).flat();
+  return others.length < FEWEST_IN_TURN ? waves : [...waves.filter(isApart), others as NonEmpty<Draft>];
+}
+
+function nodesWithOwnFault(cluster: Cluster): Set<string> {
+  const faults = [kernelStall, kubeletStartFailed, runtimeUnhealthy, unexpectedReboot]
+    .flatMap((diagnosis) => diagnosis.find(cluster))
+    .filter(({ harmless }) => !harmless);
+  return new Set(faults.flatMap(({ entities = [] }) => entities.flatMap((each) => each?.name ?? [])));
 }
 
 function describeGroup(group: NonEmpty<Draft>, cluster: Cluster): Draft {
@@ -137,7 +157,8 @@ function sharedZone(names: readonly string[], cluster: Cluster): string | undefi
 }
 
 function nodesByZone(cluster: Cluster): Map<unknown, Resource[]> {
-  return groupBy(cluster.all('Node'), ({ labels }) => labels[ZONE]);
+  const zoned = cluster.all('Node').filter(({ labels }) => labels[ZONE] !== undefined);
+  return groupBy(zoned, ({ labels }) => labels[ZONE]);
 }
 
 interface Overview {
