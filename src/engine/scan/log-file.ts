@@ -128,7 +128,7 @@ class LogAssembly implements Sheddable {
   waiting: WaitingLines[] = [];
   start: number | undefined;
   end: number | undefined;
-  tailText = '';
+  tailBytes: Buffer | undefined;
   private submitted = 0;
   private joined = 0;
   private closed = false;
@@ -176,11 +176,11 @@ class LogAssembly implements Sheddable {
 
   keepTail(chunk: Buffer): void {
     const from = chunk.length > TAIL_BYTES ? chunk.lastIndexOf(NEWLINE, chunk.length - TAIL_BYTES) + 1 : 0;
-    this.tailText = chunk.toString('utf8', Math.max(from, chunk.length - 2 * TAIL_BYTES));
+    this.tailBytes = Buffer.from(chunk.subarray(Math.max(from, chunk.length - 2 * TAIL_BYTES)));
   }
 
   tail(): Evidence[] {
-    const lines = this.tailText.replace(/\r?\n$/, '').split(/\r?\n/);
+    const lines = (this.tailBytes?.toString() ?? '').replace(/\r?\n$/, '').split(/\r?\n/);
     const first = this.lines - lines.length + 1;
     return lines.map((text, index) => citeLine(this.source, { line: first + index, text })).filter(({ text }) => text);
   }

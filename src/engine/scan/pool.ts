@@ -12,7 +12,7 @@ const FIRST_WORKER_BYTES = 6e6;
 // Each further one costs about as much to start and warm up as scanning this much does.
 const BYTES_PER_WORKER = 150e6;
 const MAX_WORKERS = 7;
-const BATCHES_PER_WORKER = 6;
+const BATCHES_PER_WORKER = 5;
 // A worker keeps nothing from one batch to the next, so it needs little room for new objects.
 const YOUNG_GENERATION_MB = 12;
 

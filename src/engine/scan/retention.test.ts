@@ -15,7 +15,7 @@ test.each([1, -1])(
       ],
       errors: [],
       waiting: [],
-      tailText: '',
+      tailBytes: undefined,
     }));
     for (const log of logs.toSorted((a, b) => (a.end - b.end) * order)) retention.add(log);
     retention.shed();

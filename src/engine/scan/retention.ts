@@ -13,7 +13,7 @@ const SHED_EVERY = 50_000;
 export interface Sheddable extends ScannedLog {
   errors: NonNullable<ScannedLog['errors']>;
   waiting: NonNullable<ScannedLog['waiting']>;
-  tailText: string;
+  tailBytes: Buffer | undefined;
 }
 
 export class Retention {
@@ -43,10 +43,10 @@ export class Retention {
       log.episodes = log.episodes.filter(({ signal }) => count(signal) <= MOST_EPISODES_OF_A_SIGNAL);
       lines += log.errors.length + countWaiting(log.waiting);
       if (lines > MOST_LINES) [log.errors, log.waiting] = [[], []];
-      if (log.tailText && ++tails > MOST_TAILS) log.tailText = '';
+      if (log.tailBytes && ++tails > MOST_TAILS) log.tailBytes = undefined;
       dropped ||= before > heldBy(log);
     }
-    this.holding = newestFirst.filter((log) => heldBy(log) > 0 || log.tailText);
+    this.holding = newestFirst.filter((log) => heldBy(log) > 0 || log.tailBytes);
     this.added = 0;
     if (!dropped || this.shedAny) return;
     this.shedAny = true;
