@@ -1,6 +1,6 @@
 // A gather has ten thousand events, so they are read directly rather than kept as resources.
 import { toTime } from '../../formats/time.ts';
-import { compareText, groupBy, maxBy, sumBy, type NonEmpty } from '../../model/collections.ts';
+import { compareText, groupBy, maxBy, remembered, sumBy, type NonEmpty } from '../../model/collections.ts';
 import { entity, type Entity } from '../../model/entity.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import { isObject, type Json, type JsonObject } from '../../model/json.ts';
@@ -25,9 +25,18 @@ export function readEvents(values: readonly ScannedValue[]): ScannedEvent[] {
     a.source === b.source ? 0 : a.source.input - b.source.input || compareText(a.source.file, b.source.file),
   );
   const events = new Map<string, ScannedEvent>();
+  const rowsByOutput = new Map<ScannedValue['output'], Map<string, number>>();
+  // Two equal rows of one table are two events: the scheduler may write the same words twice in a second.
+  const keyOfNameless = ({ about, message, end, output }: ScannedEvent): string => {
+    const key = [about.namespace, about.name, message, end].join('|');
+    if (!output) return key;
+    const rows = remembered(rowsByOutput, output, () => new Map<string, number>());
+    rows.set(key, (rows.get(key) ?? 0) + 1);
+    return rows.get(key) === 1 ? key : `${key}|${rows.get(key)}`;
+  };
   for (const scanned of inFileOrder) {
     const event = new ScannedEvent(scanned);
-    const key = event.name || [event.about.namespace, event.about.name, event.message, event.end].join('|');
+    const key = event.name || keyOfNameless(event);
     if (event.count > (events.get(key)?.count ?? 0)) events.set(key, event);
   }
   const all = [...events.values()];
