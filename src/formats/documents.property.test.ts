@@ -76,7 +76,7 @@ test('the fast reader agrees with js-yaml wherever both give an answer', () => {
   const property = fc.property(map, edits, (value, changes) => {
     const written = `${edited(yaml.dump(value, { noArrayIndent: true, noRefs: true, lineWidth: -1 }), changes)}\n`;
     // js-yaml takes the item after an empty `- -` for one of the inner list.
-    fc.pre(!/^---|- -\s*$/m.test(written));
+    fc.pre(!/^---|- -\s*(?:#.*)?$/m.test(written));
     let answers;
     try {
       answers = [parseGoYaml(Buffer.from(written), 0, settings), parseAnyYaml(written, 0, written.length, 0, settings)];

@@ -30,18 +30,22 @@ export function damaged(...samples: string[]) {
     length: fc.nat(12),
     junk: fc.constantFrom('', '', '', ...JUNK),
   });
-  return fc
-    .tuple(fc.noBias(fc.constantFrom(...samples)), fc.array(edit, { minLength: 1, maxLength: 3 }))
-    .map(([sample, edits]) =>
-      edits.reduce((text, { way, place, length, junk }) => {
-        const words = [...text.matchAll(/\w+/g)];
-        const word = way === 'word' ? words[place % words.length] : undefined;
-        const from = word?.index ?? place % (text.length + 1);
-        const to = from + (word?.[0].length ?? length);
-        if (way === 'end') return text.slice(0, from);
-        return text.slice(0, from) + (way === 'repeat' ? text.slice(from, to).repeat(2) : junk) + text.slice(to);
-      }, sample),
-    );
+  return (
+    fc
+      .tuple(fc.noBias(fc.constantFrom(...samples)), fc.array(edit, { minLength: 1, maxLength: 3 }))
+      .map(([sample, edits]) =>
+        edits.reduce((text, { way, place, length, junk }) => {
+          const words = [...text.matchAll(/\w+/g)];
+          const word = way === 'word' ? words[place % words.length] : undefined;
+          const from = word?.index ?? place % (text.length + 1);
+          const to = from + (word?.[0].length ?? length);
+          if (way === 'end') return text.slice(0, from);
+          return text.slice(0, from) + (way === 'repeat' ? text.slice(from, to).repeat(2) : junk) + text.slice(to);
+        }, sample),
+      )
+      // An edit may cut an emoji in half, which no file can hold.
+      .map((text) => Buffer.from(text).toString())
+  );
 }
 
 /** The paths in a result that hold what a parser gives by mistake: NaN, a function, or `undefined` written as text. */
