@@ -4,7 +4,7 @@ import type { JsonObject } from '../../../model/json.ts';
 import { NONE } from '../partial.ts';
 import { ADDRESS, conditions, flag, integer, items, NUMBER, PHRASE, TRUTH, type Table } from './table.ts';
 
-const READINESS: Record<string, string> = { Ready: 'True', NotReady: 'False', Unknown: 'Unknown' };
+const READINESS = new Map(Object.entries({ Ready: 'True', NotReady: 'False', Unknown: 'Unknown' }));
 
 export const nodes: Table = {
   kind: 'Node',
@@ -32,7 +32,7 @@ export const nodes: Table = {
       someLabels: roleLabels(cells.ROLES),
       spec: { unschedulable: marks.includes('SchedulingDisabled') || undefined },
       status: {
-        conditions: conditions({ Ready: READINESS[readiness] }),
+        conditions: conditions({ Ready: READINESS.get(readiness) }),
         addresses: addresses.length > 0 ? addresses : undefined,
         nodeInfo: {
           kubeletVersion: cells.VERSION,
