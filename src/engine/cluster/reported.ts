@@ -2,7 +2,7 @@
 import { messageOfLine, unescapeQuotes, parseLogLine } from '../../formats/log-line.ts';
 import { formatMonitorLine, monitorIntervalOf } from '../../formats/monitor.ts';
 import { toTime } from '../../formats/time.ts';
-import { groupBy } from '../../model/collections.ts';
+import { groupBy, remembered } from '../../model/collections.ts';
 import { entity } from '../../model/entity.ts';
 import { isObject, objectAt, stringAt, type Json, type JsonObject, type Path } from '../../model/json.ts';
 import type { Episode, Medium, Source } from '../../model/observation.ts';
@@ -34,11 +34,8 @@ export function matchReports(
 ): Episode[] {
   // Events repeat each other word for word.
   const matchesByMessage = new Map<string, Match[]>();
-  const matchesOf = (message: string): Match[] => {
-    let matches = matchesByMessage.get(message);
-    if (!matches) matchesByMessage.set(message, (matches = matcher.matchText(message)));
-    return matches;
-  };
+  const matchesOf = (message: string): Match[] =>
+    remembered(matchesByMessage, message, () => matcher.matchText(message));
   const collect = (occurrences: Iterable<Occurrence>): Episode[] => {
     let collector: EpisodeCollector | undefined;
     for (const occurrence of occurrences) {

@@ -1,5 +1,5 @@
 import { quotedSpanAt, subjectOf } from '../../formats/mentions.ts';
-import { extended } from '../../model/collections.ts';
+import { extended, remembered } from '../../model/collections.ts';
 import type { Episode, Sighting, Source } from '../../model/observation.ts';
 import { DEFAULT_QUIET_MS, type Signal } from '../../model/signal.ts';
 import { elapsed, withYearOf, type Span, type Time } from '../../model/time.ts';
@@ -81,8 +81,7 @@ export class EpisodeCollector {
   private writerOf(source: Source): WriterEpisodes {
     if (this.last?.source === source) return this.last.writer;
     const writerKey = `${source.medium}|${source.node}|${source.unit}|${source.pod}|${source.container}|${source.label}|${source.hearsay}|${source.condition}`;
-    let writer = this.byWriter.get(writerKey);
-    if (!writer) this.byWriter.set(writerKey, (writer = { writerKey, latestByKey: new Map() }));
+    const writer = remembered(this.byWriter, writerKey, () => ({ writerKey, latestByKey: new Map() }));
     this.last = { source, writer };
     return writer;
   }

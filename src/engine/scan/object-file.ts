@@ -117,10 +117,12 @@ export async function scanObjectFile(
 
 /** The line that opens a list's items, or else the first. */
 function openingOf(content: Buffer): Line {
-  const head = decodeText(content.subarray(0, 400));
-  const start = head.lastIndexOf('\n', head.indexOf('items') - 1) + 1;
-  const before = head.includes('items') ? head.slice(0, start) : '';
-  return { line: before.split('\n').length, text: head.slice(before.length).split('\n', 1)[0]! };
+  const lines = decodeText(content.subarray(0, 400)).split(/\r?\n/);
+  const index = Math.max(
+    lines.findIndex((line) => line.includes('items')),
+    0,
+  );
+  return { line: index + 1, text: lines[index]! };
 }
 
 function resourceVersionIn(yaml: Buffer): string | undefined {

@@ -1,4 +1,5 @@
 // Lines of signals that are matched on demand. There are many, and on most inputs nothing asks, so they stay bytes.
+import { sumBy } from '../../model/collections.ts';
 import type { Evidence } from '../../model/evidence.ts';
 import type { WrittenLine } from './sighting.ts';
 
@@ -13,7 +14,7 @@ export interface WaitingLines {
 const NEWLINE = 10;
 
 export function joinLines(lines: readonly Uint8Array[]): Uint8Array {
-  const joined = new Uint8Array(lines.reduce((length, line) => length + line.length + 1, 0));
+  const joined = new Uint8Array(sumBy(lines, (line) => line.length + 1));
   let at = 0;
   for (const line of lines) {
     joined.set(line, at);
@@ -24,7 +25,7 @@ export function joinLines(lines: readonly Uint8Array[]): Uint8Array {
 }
 
 export function countWaiting(chunks: readonly WaitingLines[]): number {
-  return chunks.reduce((count, { numbers }) => count + numbers.length, 0);
+  return sumBy(chunks, ({ numbers }) => numbers.length);
 }
 
 export function decodeWaiting({ bytes, numbers, contexts }: WaitingLines): WrittenLine[] {

@@ -22,7 +22,7 @@ export interface Child extends ValueSpan {
 export type ChildFinder = (text: string, parent: ValueSpan) => Child[] | undefined;
 
 // Remembering every smaller span would take more memory than the file does.
-const REMEMBERED_LENGTH = 16_384;
+export const REMEMBERED_LENGTH = 16_384;
 const MOST_RECENT = 32;
 
 export class Locator {

@@ -3,15 +3,13 @@
 import { arrayAt, isObject, type Path } from '../../model/json.ts';
 import type { Line, Located } from '../../model/records.ts';
 import { startOfValue } from '../json/flow.ts';
-import { Locator } from '../json/located.ts';
+import { Locator, REMEMBERED_LENGTH } from '../json/located.ts';
 import { Damage, LimitExceeded, SourceText, type ReadSettings } from '../json/source.ts';
 import { blockChildren } from './blocks.ts';
 import { parseGoYaml, type GoYaml } from './fast.ts';
 import { holdsClientMessage, isCutList } from './read.ts';
 
 const CARRIAGE_RETURN = 0x0d;
-// Keeping the text of every cited item would take more memory than the file does.
-const REMEMBERED_BYTES = 16_384;
 
 /** Undefined for any other file, which `readYaml` then takes apart. */
 export function readWholeYaml(content: Buffer, firstLine: number, settings: ReadSettings): Located | undefined {
@@ -59,7 +57,7 @@ class WholeYaml implements Located {
     const { itemStarts, linesBefore } = this.parsed;
     const text = this.content.toString('utf8', itemStarts[index], itemStarts[index + 1]);
     const linesAt = locatorOf(text, this.firstLine + linesBefore[index]!);
-    if (text.length > REMEMBERED_BYTES) this.largeItems.set(index, linesAt);
+    if (text.length > REMEMBERED_LENGTH) this.largeItems.set(index, linesAt);
     this.lastItem = { index, linesAt };
     return linesAt;
   }
